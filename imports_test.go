@@ -16,13 +16,13 @@ const module = "github.com/hunch/hunch"
 // layers lists the packages from the top down. A subpackage belongs to its parent's row.
 var layers = [][]string{
 	{"cmd"},
-	{"."},
+	{"element", "trace", "examples", "."},
 	{"internal/plan", "internal/report", "internal/outline"},
 	{"internal/infer"},
 	{"internal/lang", "internal/stage"},
 	{"internal/vm", "internal/symbol", "internal/graph", "internal/posterior"},
 	{"internal/view"},
-	{"internal/core", "dist", "internal/kernel", "internal/data"},
+	{"internal/core", "dist", "internal/families", "internal/kernel", "internal/data"},
 	{"internal/expr", "internal/source", "internal/special", "internal/parallel", "internal/chart"},
 }
 

@@ -1,8 +1,8 @@
 package core
 
 import (
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 )
 
 // Host is a function written in Go. It has no effect at which an execution stops.
@@ -44,7 +44,7 @@ type Machine interface {
 	// Apply computes a pure operation of one or two numbers.
 	Apply(op expr.Op, a, b Value) Value
 	// Score computes a log density.
-	Score(family *dist.Family, params []Value, x Value) Value
+	Score(family *families.Family, params []Value, x Value) Value
 
 	// Outcomes lists the values of a distribution, if they are finite in number.
 	Outcomes(distribution Value) (values []Value, finite bool)

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 )
 
-// Law is a distribution that is not of a dist.Family. It never changes.
+// Law is a distribution that is not of a families.Family. It never changes.
 type Law interface {
 	Object
 	Draw(m Machine, r *rand.Rand) Value

@@ -4,8 +4,8 @@
 package core
 
 import (
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/source"
 )
 
@@ -232,14 +232,14 @@ type (
 	// Distribution makes a distribution value. Using one whose parameters are invalid is a rejection.
 	Distribution struct {
 		At
-		Family   *dist.Family
+		Family   *families.Family
 		Args     []Expr
 		Spelling *Spelling // may be nil
 	}
 	// Score gives a measure of a distribution at a number.
 	Score struct {
 		At
-		Measure     dist.Measure
+		Measure     families.Measure
 		Dist, Value Expr
 	}
 	// Sample draws from a distribution: an Int if it is discrete, otherwise a Real.

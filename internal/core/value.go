@@ -5,8 +5,8 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 )
 
 // Value is a value of the core language. Numbers and Booleans are held in it, unboxed; anything else
@@ -122,7 +122,7 @@ func (*Closure) Kind() string { return "function" }
 
 // Dist is a distribution: a family with its parameters.
 type Dist struct {
-	Family   *dist.Family
+	Family   *families.Family
 	Params   []Value
 	Spelling *Spelling // nil in a notation that has the family's own
 }

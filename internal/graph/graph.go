@@ -5,8 +5,8 @@ package graph
 import (
 	"slices"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/source"
 )
 
@@ -42,8 +42,8 @@ func (g *Graph) Owner(coordinate int) int { return int(g.owners[coordinate]) }
 // Site is the origin of a factor, a check or a call.
 type Site struct {
 	Pos    source.Pos
-	Family *dist.Family // of a factor; nil if the factor is a bare term
-	Fatal  bool         // a failure here is a fault in the program, and no mere rejection
+	Family *families.Family // of a factor; nil if the factor is a bare term
+	Fatal  bool             // a failure here is a fault in the program, and no mere rejection
 	// Jacobian marks the factor that a parameter's transform adds.
 	Jacobian bool
 }
@@ -66,7 +66,7 @@ func (g *Graph) AddSite(site Site) int {
 }
 
 // Score writes a measure of a distribution at x, after the checks on its parameters.
-func Score(b *expr.Builder, site int, family *dist.Family, m dist.Measure, x *expr.Node, params []*expr.Node) *expr.Node {
+func Score(b *expr.Builder, site int, family *families.Family, m families.Measure, x *expr.Node, params []*expr.Node) *expr.Node {
 	for _, requirement := range family.Requirements(b, params) {
 		b.Check(requirement.Holds, site)
 	}
@@ -75,13 +75,13 @@ func Score(b *expr.Builder, site int, family *dist.Family, m dist.Measure, x *ex
 
 // scoreFactor is Score for a log density that goes straight to the weight. In a loop it leaves out the
 // checks whose failure the weight shows by not being finite.
-func scoreFactor(b *expr.Builder, site int, family *dist.Family, x *expr.Node, params []*expr.Node) *expr.Node {
+func scoreFactor(b *expr.Builder, site int, family *families.Family, x *expr.Node, params []*expr.Node) *expr.Node {
 	for _, requirement := range family.Requirements(b, params) {
 		if !requirement.Implied || requirement.Holds.Depth() == 0 {
 			b.Check(requirement.Holds, site)
 		}
 	}
-	return family.Score(b, dist.LogDensity, x, params)
+	return family.Score(b, families.LogDensity, x, params)
 }
 
 // expandFactors returns the program with each factor written as an addition to the weight.

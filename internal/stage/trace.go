@@ -4,8 +4,8 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/graph"
 	"github.com/hunch/hunch/internal/source"
 	"github.com/hunch/hunch/internal/vm"
@@ -68,7 +68,7 @@ type roller struct {
 
 type siteKey struct {
 	pos    source.Pos
-	family *dist.Family
+	family *families.Family
 }
 
 // plate is some terms of one shape.
@@ -196,7 +196,7 @@ func (r *roller) operandNodes(step *vm.Step, node func(vm.Operand) *expr.Node) (
 	return nodes
 }
 
-func (r *roller) site(family *dist.Family) int {
+func (r *roller) site(family *families.Family) int {
 	key := siteKey{r.Pos, family}
 	if r.sites[key] == 0 {
 		r.sites[key] = r.graph.AddSite(graph.Site{Pos: r.Pos, Family: family})
@@ -207,7 +207,7 @@ func (r *roller) site(family *dist.Family) int {
 func (r *roller) write(step *vm.Step, args []*expr.Node) *expr.Node {
 	r.Pos = step.Pos
 	if family, last := step.Rule.Family, len(args)-1; family != nil {
-		return graph.Score(r.Builder, r.site(nil), family, dist.LogDensity, args[last], args[:last])
+		return graph.Score(r.Builder, r.site(nil), family, families.LogDensity, args[last], args[:last])
 	}
 	return r.Convert(step.Rule.Write(r.Builder, args), expr.Real)
 }

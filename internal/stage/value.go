@@ -3,9 +3,9 @@ package stage
 import (
 	"slices"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 )
 
 // value is a staged value: a scalar, *tensor, *closure, *distribution or known. Nil is nil.
@@ -26,7 +26,7 @@ type closure struct {
 }
 
 type distribution struct {
-	family *dist.Family
+	family *families.Family
 	params []*expr.Node
 }
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 )
 
 // Rule is a function of some reals, with a formula for each set of them that has needed derivatives.
@@ -15,7 +15,7 @@ type Rule struct {
 	arity  int
 	define expr.Definition
 	// Family is set if the rule is its log density, of the parameters and then the value.
-	Family    *dist.Family
+	Family    *families.Family
 	lenient   *Rule   // of a family: gives −∞ for invalid parameters, where compiled code would reject the point
 	op        expr.Op // if it is that of a pure operation
 	isLenient bool

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/source"
 )
 
@@ -110,7 +110,7 @@ func store(v *core.Var, value term, where ...term) core.Expr {
 }
 
 func family(name string, params ...term) core.Expr {
-	return &core.Distribution{Family: dist.Lookup(name), Args: nodes(params...)}
+	return &core.Distribution{Family: families.Lookup(name), Args: nodes(params...)}
 }
 
 func normal(location, scale term) core.Expr { return family("normal", location, scale) }

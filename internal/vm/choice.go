@@ -4,9 +4,9 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/view"
 )
 
@@ -145,7 +145,7 @@ func (x *execution) Nudge(c *view.Choice, v core.Value, scale float64, r *rand.R
 func (x *execution) Beyond(c *view.Choice, n int) float64 {
 	l := c.Of.(*law)
 	x.args = append(append(x.args[:0], c.Params[:l.valid.arity]...), float64(n))
-	return x.evaluate(l.measures[dist.LogCCDF].formula(0), x.args)
+	return x.evaluate(l.measures[families.LogCCDF].formula(0), x.args)
 }
 
 // lean notes that the run reads a distribution, which may be a lazy answer with some weight missing.
@@ -260,7 +260,7 @@ func (l *law) bounds(x *execution, params *[3]float64) (lo, hi float64) {
 	return x.evaluate(l.ends[0].formula(0), p), x.evaluate(l.ends[1].formula(0), p)
 }
 
-func kindOf(family *dist.Family) view.Kind {
+func kindOf(family *families.Family) view.Kind {
 	switch {
 	case !family.Discrete:
 		return view.Continuous

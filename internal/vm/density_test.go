@@ -6,9 +6,9 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/view"
 )
 
@@ -150,7 +150,7 @@ func TestReport(t *testing.T) {
 	var streams [view.Lanes]rand.PCG
 	streams[7].Seed(1, 2)
 	r.Position()[7] = 3
-	want := []float64{11, 21, 12, 22, dist.Lookup("normal").Sample(rand.New(rand.NewPCG(1, 2)), []float64{5, 3})}
+	want := []float64{11, 21, 12, 22, families.Lookup("normal").Sample(rand.New(rand.NewPCG(1, 2)), []float64{5, 3})}
 	for range 2 { // the caller's stream does not move
 		if err := r.Generate(t.Context(), 1<<7, &streams); err != nil {
 			t.Fatal(err)

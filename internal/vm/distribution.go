@@ -6,23 +6,23 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/view"
 )
 
 // law holds the formulas of a family, as one notation spells it.
 type law struct {
-	family   *dist.Family
+	family   *families.Family
 	spelling *core.Spelling // nil for the family's own
 	kind     view.Kind
 	boolean  bool
-	dist.Plain
+	families.Plain
 
-	valid    *Rule                   // of the parameters
-	ends     [2]*Rule                // of the support
-	measures [dist.LogCCDF + 1]*Rule // these are of the parameters, then the value or its coordinate
+	valid    *Rule                       // of the parameters
+	ends     [2]*Rule                    // of the support
+	measures [families.LogCCDF + 1]*Rule // these are of the parameters, then the value or its coordinate
 
 	constrained                      bool
 	constrain, jacobian, unconstrain *Rule
@@ -36,11 +36,11 @@ func (l *law) logDensity(x float64, params *[3]float64) float64 {
 }
 
 type lawKey struct {
-	family   *dist.Family
+	family   *families.Family
 	spelling *core.Spelling
 }
 
-func (in *Instance) law(family *dist.Family, spelling *core.Spelling) *law {
+func (in *Instance) law(family *families.Family, spelling *core.Spelling) *law {
 	if last := in.lastLaw.Load(); last != nil && last.family == family && last.spelling == spelling {
 		return last
 	}
@@ -49,7 +49,7 @@ func (in *Instance) law(family *dist.Family, spelling *core.Spelling) *law {
 	return l
 }
 
-func newLaw(family *dist.Family, spelling *core.Spelling) *law {
+func newLaw(family *families.Family, spelling *core.Spelling) *law {
 	n := len(family.Params)
 	l := &law{
 		family: family, spelling: spelling, kind: kindOf(family), boolean: spelling != nil && spelling.Boolean,
@@ -58,14 +58,14 @@ func newLaw(family *dist.Family, spelling *core.Spelling) *law {
 	ofValue := func(define func(b *expr.Builder, x *expr.Node, p []*expr.Node) *expr.Node) *Rule {
 		return newRule(n+1, func(b *expr.Builder, args []*expr.Node) *expr.Node { return define(b, args[n], args[:n:n]) })
 	}
-	for m := range dist.Measure(len(l.measures)) {
+	for m := range families.Measure(len(l.measures)) {
 		l.measures[m] = ofValue(func(b *expr.Builder, x *expr.Node, p []*expr.Node) *expr.Node { return family.Score(b, m, x, p) })
 	}
-	l.measures[dist.LogDensity].Family = family
-	l.measures[dist.LogDensity].lenient = ofValue(func(b *expr.Builder, x *expr.Node, p []*expr.Node) *expr.Node {
-		return b.Apply(expr.OpSelect, family.Valid(b, p), family.Score(b, dist.LogDensity, x, p), b.Real(math.Inf(-1)))
+	l.measures[families.LogDensity].Family = family
+	l.measures[families.LogDensity].lenient = ofValue(func(b *expr.Builder, x *expr.Node, p []*expr.Node) *expr.Node {
+		return b.Apply(expr.OpSelect, family.Valid(b, p), family.Score(b, families.LogDensity, x, p), b.Real(math.Inf(-1)))
 	})
-	l.measures[dist.LogDensity].lenient.isLenient = true
+	l.measures[families.LogDensity].lenient.isLenient = true
 	l.constrain, l.jacobian, l.unconstrain = ofValue(family.Constrain), ofValue(family.LogJacobian), ofValue(family.Unconstrain)
 	for end := range l.ends {
 		l.ends[end] = newRule(n, func(b *expr.Builder, p []*expr.Node) *expr.Node { return family.Bounds(b, p)[end] })
@@ -138,7 +138,7 @@ func (l *law) parameter(k int) string {
 func (x *execution) invalid(l *law) {
 	family := l.family
 	for i := 0; ; i++ {
-		var r dist.Requirement
+		var r families.Requirement
 		holds := expr.NewFormula(len(x.args), func(b *expr.Builder, p []*expr.Node) *expr.Node {
 			r = family.Requirements(b, p)[i]
 			return r.Holds
@@ -173,11 +173,11 @@ func (x *execution) score(in *instruction) {
 		x.scoreOther(x.at(in.operands[0]), at)
 		return
 	}
-	measure := dist.LogDensity
+	measure := families.LogDensity
 	if score, ok := in.node.(*core.Score); ok {
 		measure = score.Measure
 	}
-	if measure > dist.LogCCDF || !l.family.Has(measure) {
+	if measure > families.LogCCDF || !l.family.Has(measure) {
 		x.fail("%s has no cumulative distribution function", l.family.Name)
 	}
 	if !at.Scalar && l.spelling != nil && l.family.Discrete {
@@ -186,7 +186,7 @@ func (x *execution) score(in *instruction) {
 	}
 	var value float64
 	var slot int32
-	if x.tape == nil && measure == dist.LogDensity {
+	if x.tape == nil && measure == families.LogDensity {
 		copy(p[:], x.args)
 		value = l.logDensity(x.number(at), &p)
 	} else {
@@ -216,7 +216,7 @@ func (x *execution) scoreOther(distribution, at *core.Value) {
 }
 
 // suspectScore notes why a score of x.args is not finite, in case it spoils the log density.
-func (x *execution) suspectScore(in *instruction, family *dist.Family, measure dist.Measure, score float64) {
+func (x *execution) suspectScore(in *instruction, family *families.Family, measure families.Measure, score float64) {
 	if _, observed := in.node.(*core.Observe); x.suspect != nil && !observed {
 		return
 	}
@@ -227,7 +227,7 @@ func (x *execution) suspectScore(in *instruction, family *dist.Family, measure d
 	}
 	subject := is(x.nameOf(in.operands[len(in.operands)-1]), "the value", x.args[last])
 	distribution := family.Name + "(" + strings.Join(params, ", ") + ")"
-	if measure == dist.LogDensity && math.IsInf(score, -1) && !math.IsNaN(x.args[last]) {
+	if measure == families.LogDensity && math.IsInf(score, -1) && !math.IsNaN(x.args[last]) {
 		x.suspect = x.errorf("%s, which is impossible under %s", subject, distribution)
 		return
 	}

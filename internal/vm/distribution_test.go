@@ -4,9 +4,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 )
 
 // validParameters searches for parameters that a family accepts, and returns them with a draw.
@@ -14,7 +14,7 @@ func validParameters(tb testing.TB, name string) (params []term, draw core.Value
 	candidates, r, result := []float64{0.3, 0.6, 1.7, 2, 5, 9}, rand.New(rand.NewPCG(1, 2)), global("result")
 	for range 1000 {
 		params = params[:0]
-		for range dist.Lookup(name).Params {
+		for range families.Lookup(name).Params {
 			params = append(params, candidates[r.IntN(len(candidates))])
 		}
 		if in, err := tryBind(tb, &core.Program{Setup: let(result, sample(family(name, params...)))}, nil, Options{}); err == nil {
@@ -28,7 +28,7 @@ func validParameters(tb testing.TB, name string) (params []term, draw core.Value
 // rowsOf returns a model that observes the same draw many times, with derivatives for all parameters.
 func rowsOf(tb testing.TB, name string, rows int) *core.Program {
 	params, draw := validParameters(tb, name)
-	if (draw.Type == expr.Int) != dist.Lookup(name).Discrete {
+	if (draw.Type == expr.Int) != families.Lookup(name).Discrete {
 		tb.Errorf("a draw has type %v", draw.Type)
 	}
 	theta := local("theta")
@@ -39,7 +39,7 @@ func rowsOf(tb testing.TB, name string, rows int) *core.Program {
 }
 
 func TestNoFamilyAllocates(t *testing.T) {
-	for _, name := range dist.Names() {
+	for _, name := range families.Names() {
 		const rows = 100
 		in := bind(t, rowsOf(t, name, rows))
 		e, point := in.Density().NewEvaluator(1), make([]float64, in.Dimension())

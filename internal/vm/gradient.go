@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/view"
 )
 
@@ -118,7 +118,7 @@ func (q *query) ChooseScored(v core.Value) {
 func (x *execution) scoreChoice(v core.Value) core.Value {
 	switch d := x.choice.Of.(type) {
 	case *law:
-		return x.ofChoice(d.measures[dist.LogDensity], v)
+		return x.ofChoice(d.measures[families.LogDensity], v)
 	case core.Law:
 		return d.Score(x, v)
 	case *core.Compound:

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/view"
 )
 
@@ -71,13 +71,13 @@ func (x *execution) Apply(op expr.Op, a, b core.Value) core.Value {
 }
 
 // Score implements core.Machine.
-func (x *execution) Score(family *dist.Family, params []core.Value, at core.Value) core.Value {
+func (x *execution) Score(family *families.Family, params []core.Value, at core.Value) core.Value {
 	x.args, x.slots = x.args[:0], x.slots[:0]
 	for i := range params {
 		x.load(&params[i])
 	}
 	x.load(&at)
-	value, slot := x.apply(x.instance.law(family, nil).measures[dist.LogDensity], x.args, x.slots)
+	value, slot := x.apply(x.instance.law(family, nil).measures[families.LogDensity], x.args, x.slots)
 	return core.Taped(value, slot)
 }
 

@@ -1,13 +1,13 @@
 // Package conjugate finds the independent parts of a model whose posteriors have closed forms, and draws
-// from them exactly. The families' side of that is dist.Message.
+// from them exactly. The families' side of that is families.Message.
 package conjugate
 
 import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/graph"
 	"github.com/hunch/hunch/internal/graph/unroll"
 )
@@ -91,13 +91,13 @@ func mayBeConjugate(flow *graph.Flow, n *expr.Node) bool {
 	if flow.Folded(n) || family == nil {
 		return !flow.Folded(n) && len(flow.Reads(n)) == 1
 	}
-	var classes []dist.Class
+	var classes []families.Class
 	for k, arg := range n.Args {
 		if flow.Varies(arg) {
 			classes = append(classes, family.Message(k, [4]float64{0, 0, 1}).Class)
 		}
 	}
-	return len(classes) == 1 && classes[0] != dist.NoClass || slices.Equal(classes, []dist.Class{dist.NormalClass, dist.NormalClass})
+	return len(classes) == 1 && classes[0] != families.NoClass || slices.Equal(classes, []families.Class{families.NormalClass, families.NormalClass})
 }
 
 // component is some coordinates, and all the statements that read them.

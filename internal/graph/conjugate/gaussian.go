@@ -7,8 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/graph"
 	"github.com/hunch/hunch/internal/graph/unroll"
 	"github.com/hunch/hunch/internal/special"
@@ -50,7 +50,7 @@ func (c *component) gaussian() (Part, bool) {
 			g.columns[j][row] += coefficient
 		}
 		weight := math.Sqrt(2 * message.Rate)
-		if message.Class != dist.NormalClass || !linear(factor.Args[0], weight, add) || len(factor.Args) > 1 && !linear(factor.Args[1], -weight, add) {
+		if message.Class != families.NormalClass || !linear(factor.Args[0], weight, add) || len(factor.Args) > 1 && !linear(factor.Args[1], -weight, add) {
 			return Part{}, false
 		}
 		if x := factor.Args[0]; x.IsCoordinate() {

@@ -6,8 +6,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/graph/unroll"
 )
 
@@ -15,7 +15,7 @@ import (
 type scalar struct {
 	link   unroll.Link
 	power  float64
-	family *dist.Family
+	family *families.Family
 	params []float64
 }
 
@@ -48,7 +48,7 @@ func asMonomial(t *unroll.Term) monomial {
 
 // belief adds up the messages about one parameter.
 type belief struct {
-	dist.Message
+	families.Message
 	parameter *unroll.Term
 	priors    int
 }
@@ -59,9 +59,9 @@ func (b *belief) absorb(factor unroll.Statement) bool {
 		return false
 	}
 	m, t := factor.Site.Family.Message(varying[0], args), monomial{factor.Args[varying[0]], 1, 1}
-	if m.Class == dist.GammaClass {
+	if m.Class == families.GammaClass {
 		t = asMonomial(t.base)
-	} else if m.Class != dist.BetaClass {
+	} else if m.Class != families.BetaClass {
 		return false
 	}
 	if b.parameter == nil {
@@ -97,9 +97,9 @@ func (c *component) scalar() (Part, bool) {
 		slices.ContainsFunc(unroll.Probes(), func(u float64) bool { return !(math.Abs(jacobian.At(u)-link.LogSlope(u)) < 1e-9) }) {
 		return Part{}, false
 	}
-	s, top := scalar{link, 1, dist.Lookup("beta"), []float64{b.Log + 1, b.LogRest + 1}}, 1.0
-	if b.Class == dist.GammaClass {
-		s, top = scalar{link, b.Power, dist.Lookup("gamma"), []float64{(b.Log + 1) / b.Power, b.Rate}}, math.Inf(1)
+	s, top := scalar{link, 1, families.Lookup("beta"), []float64{b.Log + 1, b.LogRest + 1}}, 1.0
+	if b.Class == families.GammaClass {
+		s, top = scalar{link, b.Power, families.Lookup("gamma"), []float64{(b.Log + 1) / b.Power, b.Rate}}, math.Inf(1)
 	}
 	lo, hi := link.At(math.Inf(-1)), link.At(math.Inf(1))
 	covers := min(lo, hi) <= 0 && max(lo, hi) >= top

@@ -5,8 +5,8 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/graph"
 	"github.com/hunch/hunch/internal/kernel"
 	"github.com/hunch/hunch/internal/view"
@@ -92,7 +92,7 @@ func (p *prober) pull(e view.Evaluator, m *Member, lane int) float64 {
 	score := p.scores[m.Site]
 	if score == nil {
 		score = expr.NewGradientFormula(1+len(m.params), func(b *expr.Builder, args []*expr.Node) *expr.Node {
-			return m.family.Score(b, dist.LogDensity, args[0], args[1:])
+			return m.family.Score(b, families.LogDensity, args[0], args[1:])
 		})
 		p.scores[m.Site] = score
 	}

@@ -3,8 +3,8 @@ package reparam
 import (
 	"slices"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/graph"
 	"github.com/hunch/hunch/internal/graph/unroll"
 )
@@ -22,7 +22,7 @@ type Member struct {
 	Coordinate int
 	Site       *graph.Site // of its prior
 
-	family          *dist.Family
+	family          *families.Family
 	params          []*unroll.Term
 	location, scale *unroll.Term
 	level           int
@@ -65,7 +65,7 @@ func FindFunnels(flow *graph.Flow, position func(int) *unroll.Term) Funnels {
 func asMember(factor unroll.Statement) (m Member, ok bool) {
 	x, family := factor.Args[0], factor.Site.Family
 	if family.Name == "lognormal" && !x.Unknown() && x.Op == expr.OpExp {
-		x, family = x.Args[0], dist.Lookup("normal")
+		x, family = x.Args[0], families.Lookup("normal")
 	} else if family.Constrained() {
 		return m, false
 	}

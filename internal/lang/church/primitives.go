@@ -4,9 +4,9 @@ import (
 	"math"
 	"strings"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/lang/script"
 )
 
@@ -23,17 +23,17 @@ type draw struct {
 
 func draws() map[string]draw {
 	none := math.NaN()
-	family := func(name string, f *dist.Family, params ...string) script.Maker {
+	family := func(name string, f *families.Family, params ...string) script.Maker {
 		return script.Family(f, &core.Spelling{Name: name, Params: params, Boolean: name == "flip"})
 	}
 	return map[string]draw{
-		"flip":            {family("flip", dist.Lookup("bernoulli"), "p"), []float64{0.5}},
-		"gaussian":        {family("gaussian", dist.Lookup("normal"), "mu", "sigma"), []float64{0, 1}},
-		"uniform":         {family("uniform", dist.Lookup("uniform"), "a", "b"), []float64{none, none}},
-		"gamma":           {family("gamma", dist.GammaByScale(), "shape", "scale"), []float64{none, none}},
-		"beta":            {family("beta", dist.Lookup("beta"), "a", "b"), []float64{none, none}},
-		"exponential":     {family("exponential", dist.Lookup("exponential"), "rate"), []float64{none}},
-		"poisson":         {family("poisson", dist.Lookup("poisson"), "mu"), []float64{none}},
+		"flip":            {family("flip", families.Lookup("bernoulli"), "p"), []float64{0.5}},
+		"gaussian":        {family("gaussian", families.Lookup("normal"), "mu", "sigma"), []float64{0, 1}},
+		"uniform":         {family("uniform", families.Lookup("uniform"), "a", "b"), []float64{none, none}},
+		"gamma":           {family("gamma", families.GammaByScale(), "shape", "scale"), []float64{none, none}},
+		"beta":            {family("beta", families.Lookup("beta"), "a", "b"), []float64{none, none}},
+		"exponential":     {family("exponential", families.Lookup("exponential"), "rate"), []float64{none}},
+		"poisson":         {family("poisson", families.Lookup("poisson"), "mu"), []float64{none}},
 		"dirichlet":       {script.Hosted("dirichlet", script.Dirichlet(true)), []float64{none}},
 		"random-integer":  {script.Hosted("random-integer", script.RandomInteger), []float64{none}},
 		"sample-discrete": {script.Hosted("sample-discrete", script.Discrete), []float64{none}},

@@ -4,21 +4,21 @@ import (
 	"math"
 	"math/rand/v2"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 )
 
 // dirichlet is the distribution on a simplex. Its values are vectors, or else linked lists.
 type dirichlet struct {
 	alpha  []core.Value
 	linked bool
-	gamma  *dist.Family
+	gamma  *families.Family
 }
 
 // Dirichlet returns the host that makes one.
 func Dirichlet(linked bool) Func {
-	gamma := dist.Lookup("gamma")
+	gamma := families.Lookup("gamma")
 	return func(m core.Machine, args core.Args) core.Value {
 		alpha := numbers(m, args.At(0), "alpha")
 		for i, a := range alpha {

@@ -4,16 +4,16 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 )
 
 // Maker builds a distribution from its parameters.
 type Maker func(at At, params []core.Expr) core.Expr
 
 // Family returns the maker of a family under a notation's names.
-func Family(family *dist.Family, spelling *core.Spelling) Maker {
+func Family(family *families.Family, spelling *core.Spelling) Maker {
 	return func(at At, params []core.Expr) core.Expr {
 		return &core.Distribution{At: core.At(at), Family: family, Spelling: spelling, Args: params}
 	}

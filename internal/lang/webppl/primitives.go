@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/lang/script"
 )
 
@@ -104,14 +104,14 @@ type distribution struct {
 }
 
 func distributions() map[string]script.Primitive {
-	family := func(name string, f *dist.Family, params ...string) distribution {
+	family := func(name string, f *families.Family, params ...string) distribution {
 		return distribution{name, params, script.Family(f, &core.Spelling{Name: name, Params: params, Boolean: name == "Bernoulli", TrueFirst: true})}
 	}
 	hosted := func(name string, call script.Func, params ...string) distribution {
 		return distribution{name, params, script.Hosted(name, call)}
 	}
-	bernoulli, uniform := family("Bernoulli", dist.Lookup("bernoulli"), "p"), family("Uniform", dist.Lookup("uniform"), "a", "b")
-	binomial := family("Binomial", dist.Lookup("binomial"), "n", "p").make
+	bernoulli, uniform := family("Bernoulli", families.Lookup("bernoulli"), "p"), family("Uniform", families.Lookup("uniform"), "a", "b")
+	binomial := family("Binomial", families.Lookup("binomial"), "n", "p").make
 	all := map[string]script.Primitive{
 		"flip": {Arity: 1, Build: func(at at, a exprs) core.Expr {
 			return at.Sample(bernoulli.make(at, exprs{at.Or(script.Arg(a, 0), script.Number(0.5))}))
@@ -121,11 +121,11 @@ func distributions() map[string]script.Primitive {
 		}},
 	}
 	for _, d := range []distribution{
-		bernoulli, uniform, family("Beta", dist.Lookup("beta"), "a", "b"), family("Cauchy", dist.Lookup("cauchy"), "location", "scale"),
-		family("Exponential", dist.Lookup("exponential"), "a"), family("Gamma", dist.GammaByScale(), "shape", "scale"),
-		family("Gaussian", dist.Lookup("normal"), "mu", "sigma"), family("Laplace", dist.Lookup("double_exponential"), "location", "scale"),
-		family("LogNormal", dist.Lookup("lognormal"), "mu", "sigma"), family("Poisson", dist.Lookup("poisson"), "mu"),
-		family("StudentT", dist.Lookup("student_t"), "df", "location", "scale"),
+		bernoulli, uniform, family("Beta", families.Lookup("beta"), "a", "b"), family("Cauchy", families.Lookup("cauchy"), "location", "scale"),
+		family("Exponential", families.Lookup("exponential"), "a"), family("Gamma", families.GammaByScale(), "shape", "scale"),
+		family("Gaussian", families.Lookup("normal"), "mu", "sigma"), family("Laplace", families.Lookup("double_exponential"), "location", "scale"),
+		family("LogNormal", families.Lookup("lognormal"), "mu", "sigma"), family("Poisson", families.Lookup("poisson"), "mu"),
+		family("StudentT", families.Lookup("student_t"), "df", "location", "scale"),
 		{"Binomial", []string{"p", "n"}, func(at at, a exprs) core.Expr { return binomial(at, exprs{a[1], a[0]}) }},
 		hosted("Discrete", script.Discrete, "ps"), hosted("RandomInteger", script.RandomInteger, "n"),
 		hosted("Categorical", script.Categorical, "ps", "vs"), hosted("Dirichlet", script.Dirichlet(false), "alpha"),

@@ -3,7 +3,7 @@ package check
 import (
 	"slices"
 
-	"github.com/hunch/hunch/dist"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/lang/stan/syntax"
 	"github.com/hunch/hunch/internal/lang/stan/types"
 )
@@ -26,7 +26,7 @@ func derivedFunction(name string) (derived, bool) {
 	if suffix == "" {
 		return derived{}, false
 	}
-	family := dist.Lookup(stem)
+	family := families.Lookup(stem)
 	if family == nil {
 		return derived{}, false
 	}
@@ -48,16 +48,16 @@ func derivedFunction(name string) (derived, bool) {
 	return f, true
 }
 
-func measureOf(suffix string, discrete bool) (dist.Measure, bool) {
+func measureOf(suffix string, discrete bool) (families.Measure, bool) {
 	switch suffix {
 	case "_lcdf", "_cdf":
-		return dist.LogCDF, true
+		return families.LogCDF, true
 	case "_lccdf":
-		return dist.LogCCDF, true
+		return families.LogCCDF, true
 	case "_lpmf":
-		return dist.LogDensity, discrete
+		return families.LogDensity, discrete
 	}
-	return dist.LogDensity, suffix == "_lpdf" && !discrete
+	return families.LogDensity, suffix == "_lpdf" && !discrete
 }
 
 func (p derivedParam) accepts(t types.Type) bool {

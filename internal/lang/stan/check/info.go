@@ -3,8 +3,8 @@
 package check
 
 import (
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/lang/stan/syntax"
 	"github.com/hunch/hunch/internal/lang/stan/types"
 	"github.com/hunch/hunch/internal/source"
@@ -67,12 +67,12 @@ type (
 	Vectorised struct{ *Function }
 	// Score sums a measure of a distribution over the elements of its arguments.
 	Score struct {
-		Family  *dist.Family
-		Measure dist.Measure
+		Family  *families.Family
+		Measure families.Measure
 		Exp     bool // the result is a probability, and not its logarithm
 	}
 	// Draw samples a distribution, once for each element of its arguments.
-	Draw struct{ Family *dist.Family }
+	Draw struct{ Family *families.Family }
 	// Operator is a call that names an operator, as add(a, b) does.
 	Operator struct{ Expr syntax.Expr }
 	// Primitive is an operation of the numeric language.

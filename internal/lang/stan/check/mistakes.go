@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hunch/hunch/dist"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/lang/stan/library"
 	"github.com/hunch/hunch/internal/lang/stan/syntax"
 	"github.com/hunch/hunch/internal/lang/stan/types"
@@ -72,7 +72,7 @@ func (c *checker) badDistribution(e *syntax.Call, names []string) *source.Error 
 func (c *checker) functionNames() []string {
 	names := slices.DeleteFunc(library.Names(), func(name string) bool { return strings.HasSuffix(name, "__") })
 	names = slices.AppendSeq(names, maps.Keys(c.defined))
-	for _, family := range dist.Names() {
+	for _, family := range families.Names() {
 		for _, suffix := range [...]string{"_lpdf", "_lpmf", "_lcdf", "_lccdf", "_cdf", "_rng"} {
 			if _, ok := derivedFunction(family + suffix); ok {
 				names = append(names, family+suffix)

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/lang/stan/check"
 	"github.com/hunch/hunch/internal/lang/stan/syntax"
 	"github.com/hunch/hunch/internal/lang/stan/types"
@@ -22,7 +22,7 @@ func (l *lowerer) fields(args []operand) []field {
 	return fields
 }
 
-func (l *lowerer) distribution(family *dist.Family, params []field, index []atom) core.Expr {
+func (l *lowerer) distribution(family *families.Family, params []field, index []atom) core.Expr {
 	args := make([]core.Expr, len(params))
 	for i, param := range params {
 		args[i] = param.at(index)
@@ -95,7 +95,7 @@ func (l *lowerer) increment(e syntax.Expr) {
 	var observations []func()
 	var rest func(e syntax.Expr) core.Expr // nil if there is none
 	rest = func(e syntax.Expr) core.Expr {
-		if s, ok := l.Callees[e].(check.Score); ok && s.Measure == dist.LogDensity {
+		if s, ok := l.Callees[e].(check.Score); ok && s.Measure == families.LogDensity {
 			args := l.operands(e.(*syntax.Call).Args)
 			observations = append(observations, func() { l.observe(s, args) })
 			return nil

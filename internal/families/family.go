@@ -1,7 +1,7 @@
-// Package dist defines each probability distribution once: its parameters, support, log density,
+// Package families defines each probability distribution once: its parameters, support, log density,
 // cumulative distribution and sampler. Densities are formulas, so their derivatives are derived, and
 // every notation, back end and algorithm uses the same definition.
-package dist
+package families
 
 import (
 	"math"

@@ -1,4 +1,4 @@
-package dist
+package families
 
 //go:generate go test -run TestPlainFormsAreUpToDate -update
 

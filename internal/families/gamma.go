@@ -1,4 +1,4 @@
-package dist
+package families
 
 import (
 	"math/rand/v2"
