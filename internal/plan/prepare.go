@@ -49,8 +49,22 @@ type Model struct {
 	Unstaged *source.Error // what kept the Density or the Report off the fast path, if anything did
 }
 
-// Prepare runs a program's setup on the data, and compiles as much of the rest as can be staged.
+// Program is a program that may be bound to many sets of data, by any number of goroutines.
+type Program struct {
+	core *core.Program
+}
+
+// Compile returns a program to bind.
+func Compile(program *core.Program) *Program { return &Program{core: program} }
+
+// Prepare binds a program that is used once.
 func Prepare(ctx context.Context, program *core.Program, data core.Data, options Options) (*Model, error) {
+	return Compile(program).Bind(ctx, data, options)
+}
+
+// Bind runs the program's setup on the data, and compiles as much of the rest as can be staged.
+func (p *Program) Bind(ctx context.Context, data core.Data, options Options) (*Model, error) {
+	program := p.core
 	instance, err := vm.Bind(ctx, program, data, vm.Options{Seed: options.Seed, Print: options.Print, StageValues: options.stageValues})
 	if err != nil {
 		return nil, err
