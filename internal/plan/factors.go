@@ -81,6 +81,7 @@ func Choose(ctx context.Context, f *view.Factors, q view.Question, o FactorOptio
 	if err := o.check(f, q); err != nil {
 		return nil, err
 	}
+	f, q = f.Absorb(q)
 	s := &Strategy{Method: o.Method, factors: f, options: o}
 	var err error
 	switch o.Method {

@@ -60,15 +60,22 @@ func (t *Table) Zero() float64 {
 // Observation fixes a variable's state.
 type Observation struct{ Variable, State int }
 
+// Likelihood is soft evidence: a finite weight, not negative, for each of a variable's states.
+type Likelihood struct {
+	Variable int
+	Weights  []float64
+}
+
 // Question says what is wanted of some Factors. What it leaves out need not be computed.
 type Question struct {
-	Observed  []Observation
-	Marginals []int // each of these variables' own distributions
-	Joint     []int // their joint distribution
-	Best      []int // their most probable states, with all other variables summed out
-	Drawn     []int // their states in each of so many Draws
-	Draws     int
-	Seed      uint64
+	Observed    []Observation
+	Likelihoods []Likelihood // an algorithm that does not read them is given the result of Absorb
+	Marginals   []int        // each of these variables' own distributions
+	Joint       []int        // their joint distribution
+	Best        []int        // their most probable states, with all other variables summed out
+	Drawn       []int        // their states in each of so many Draws
+	Draws       int
+	Seed        uint64
 }
 
 // Check refuses a question about variables or states that do not exist.
@@ -77,6 +84,13 @@ func (q *Question) Check(f *Factors) error {
 	for _, o := range q.Observed {
 		if unknown(o.Variable) || o.State < 0 || o.State >= f.Sizes[o.Variable] {
 			return fmt.Errorf("there is no state %d of variable %d", o.State, o.Variable)
+		}
+	}
+	for _, l := range q.Likelihoods {
+		if unknown(l.Variable) || len(l.Weights) != f.Sizes[l.Variable] {
+			return fmt.Errorf("there is no variable %d with %d states", l.Variable, len(l.Weights))
+		} else if slices.ContainsFunc(l.Weights, func(w float64) bool { return !(w >= 0 && w <= math.MaxFloat64) }) {
+			return fmt.Errorf("the weights in the likelihood of variable %d must be finite and not negative", l.Variable)
 		}
 	}
 	for _, variables := range [][]int{q.Marginals, q.Joint, q.Best, q.Drawn} {
@@ -88,6 +102,19 @@ func (q *Question) Check(f *Factors) error {
 		return fmt.Errorf("there cannot be %d draws", q.Draws)
 	}
 	return nil
+}
+
+// Absorb gives the same question with no likelihoods, and factors that have them as further tables.
+func (f *Factors) Absorb(q Question) (*Factors, Question) {
+	if len(q.Likelihoods) == 0 {
+		return f, q
+	}
+	weighed := &Factors{Sizes: f.Sizes, Tables: slices.Clip(f.Tables), LogScale: f.LogScale}
+	for _, l := range q.Likelihoods {
+		weighed.Tables = append(weighed.Tables, Table{Scope: []int{l.Variable}, Values: l.Weights})
+	}
+	q.Likelihoods = nil
+	return weighed, q
 }
 
 // Answer answers a Question, in its order. A variable that it names may be observed.
