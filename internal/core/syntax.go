@@ -246,6 +246,7 @@ type (
 	Sample struct {
 		At
 		Dist  Expr
+		Name  Expr // may be nil; gives a string that no other choice of the run has, which is then its address
 		Drift Expr // may be nil; a function from the present value to a distribution of proposals
 	}
 	// Observe weighs the execution by the density of a number.

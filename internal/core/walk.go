@@ -61,7 +61,7 @@ func effectChildren(e Expr) []Expr {
 	case *Score:
 		return []Expr{e.Dist, e.Value}
 	case *Sample:
-		return []Expr{e.Dist, e.Drift}
+		return []Expr{e.Dist, e.Name, e.Drift}
 	case *Observe:
 		return []Expr{e.Dist, e.Value}
 	case *Factor:

@@ -62,7 +62,7 @@ var ErrOrderMatters = errors.New("the calls must be made in order")
 // Choice is a random choice that an execution came to. It stays valid when the execution moves on.
 type Choice struct {
 	// Address tells it from the other choices of its run, and is the same in a run that comes to it by
-	// the same calls and iterations.
+	// the same calls and iterations, or that gives it the same name.
 	Address uint64
 	Of      core.Object // with Params, the distribution, which only the Execution reads
 	Params  [3]float64
@@ -122,6 +122,8 @@ type Execution interface {
 	Solve(r *rand.Rand) (solves bool, _ error)
 	// Site stands for the place in the program of the present choice.
 	Site() uint64
+	// Name is the one that the program gives the present choice, or "".
+	Name() string
 	// Proposal is the distribution that the program proposes from, for a present choice that Drifts.
 	Proposal(from core.Value) Choice
 

@@ -14,7 +14,9 @@ import (
 // distribution is a program, and has begun that instead.
 func (x *execution) offer(in *instruction) bool {
 	c := &x.choice
-	c.Address, c.Drifts = x.here(), in.drifts
+	if c.Address, c.Drifts = x.here(), in.drifts; in.named {
+		c.Address = x.namedAddress(in)
+	}
 	switch {
 	case in.op == opNoise:
 		c.Of, c.Kind = nil, view.Noise
@@ -25,12 +27,38 @@ func (x *execution) offer(in *instruction) bool {
 	default:
 		v := x.at(in.operands[0])
 		if compound, ok := v.Object.(*core.Compound); ok && !in.drifts {
-			x.invoke(&compound.Sampler, nil)
+			if x.invoke(&compound.Sampler, nil); in.named && x.next == 0 {
+				x.address = c.Address // from which those of its own choices follow
+			}
 			return false
 		}
 		x.describe(c, v)
 	}
 	return true
+}
+
+// givenName is the register of a named Sample's name.
+func (x *execution) givenName(in *instruction) *core.Value {
+	if in.drifts {
+		return x.at(in.operands[len(in.operands)-2])
+	}
+	return x.at(in.operands[len(in.operands)-1])
+}
+
+func (x *execution) namedAddress(in *instruction) uint64 {
+	name, ok := x.givenName(in).Object.(core.String)
+	if !ok {
+		x.fail("the name of a choice must be a string, but this one is %s", core.Describe(*x.givenName(in)))
+	}
+	return core.TextDigest(string(name)).A
+}
+
+// Name implements view.Execution.
+func (x *execution) Name() string {
+	if in := x.current(); in.named {
+		return string(x.givenName(in).Object.(core.String))
+	}
+	return ""
 }
 
 func (x *execution) describe(c *view.Choice, v *core.Value) {

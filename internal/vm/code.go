@@ -112,6 +112,7 @@ type site struct {
 	rule       *Rule     // arithmetic
 	law        *law      // of a literal distribution, whose parameters lead the operands
 	drifts     bool      // opSample: the last operand gives its proposals
+	named      bool      // opSample: the last operand, but for that one, is its name
 	name       string    // opField
 	otherwise  *core.Host
 	host       *core.Host

@@ -38,11 +38,9 @@ func (c *compiler) expression(to operand, e core.Expr) {
 	case *core.Score:
 		c.withDistribution(instruction{op: opScore, to: to}, e, e.Dist, e.Value)
 	case *core.Sample:
-		if e.Drift == nil {
-			c.withDistribution(instruction{op: opSample, to: to}, e, e.Dist)
-		} else {
-			c.withDistribution(instruction{op: opSample, to: to}, e, e.Dist, e.Drift).drifts = true
-		}
+		extras := slices.DeleteFunc([]core.Expr{e.Name, e.Drift}, func(e core.Expr) bool { return e == nil })
+		s := c.withDistribution(instruction{op: opSample, to: to}, e, e.Dist, extras...)
+		s.named, s.drifts = e.Name != nil, e.Drift != nil
 	case *core.Parameter:
 		c.emit(instruction{op: opParameter, to: to}, e)
 	case *core.Weight:

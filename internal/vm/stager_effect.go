@@ -35,7 +35,14 @@ func (s *stager) weigh(term core.Value) bool {
 // draw stages a Sample whose distribution is not a program.
 func (s *stager) draw(in *instruction, looks []look) core.Value {
 	x := s.x
-	if v, fixed := s.fixed[x.here()]; fixed {
+	address := x.here()
+	if in.named && len(s.fixed) > 0 {
+		if unknown(x.givenName(in)) {
+			s.Refuse("the name of this choice is random")
+		}
+		address = x.namedAddress(in)
+	}
+	if v, fixed := s.fixed[address]; fixed {
 		return s.take(in, looks, v)
 	}
 	if in.law != nil && in.law.kind != view.Finite || in.law == nil && slices.ContainsFunc(s.alternatives(*x.at(in.operands[0])), s.infinite) {
