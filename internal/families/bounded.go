@@ -17,7 +17,7 @@ var beta = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return betaTail(b, x, oneMinus(x), p[0], p[1], upper)
 	},
-	sample: func(r *rand.Rand, p []float64) float64 { return drawBeta(r, p[0], p[1]) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return drawBeta(r, p[0], p[1]) },
 }
 
 var betaProportion = Family{
@@ -26,7 +26,7 @@ var betaProportion = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return beta.tail(b, x, betaShapes(p[0], p[1]), upper)
 	},
-	sample: func(r *rand.Rand, p []float64) float64 { return drawBeta(r, p[0]*p[1], (1-p[0])*p[1]) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return drawBeta(r, p[0]*p[1], (1-p[0])*p[1]) },
 }
 
 func betaShapes(mean, precision node) []node {
@@ -43,7 +43,7 @@ var uniform = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return shareTail(b, x.Sub(p[0]), p[1].Sub(x), upper)
 	},
-	sample: func(r *rand.Rand, p []float64) float64 {
+	sample: func(r *rand.Rand, p [3]float64) float64 {
 		u := drawOpenUnit(r)
 		return min(max((1-u)*p[0]+u*p[1], p[0]), p[1])
 	},
@@ -65,7 +65,7 @@ var vonMises = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return b.Apply(expr.OpLogVonMisesCDF, reflect(x, upper), reflect(p[0], upper), p[1])
 	},
-	sample: func(r *rand.Rand, p []float64) float64 {
+	sample: func(r *rand.Rand, p [3]float64) float64 {
 		return p[0] - 2*math.Pi*math.Floor(p[0]/(2*math.Pi)) + drawVonMises(r, p[1])
 	},
 }

@@ -29,6 +29,19 @@ func (f *Family) Requirements(b *expr.Builder, p []*expr.Node) []Requirement {
 	return all
 }
 
+// Unmet returns the first requirement that some invalid parameters fail.
+func (f *Family) Unmet(p []float64) (r Requirement) {
+	for i := 0; ; i++ {
+		holds := expr.NewFormula(len(p), func(b *expr.Builder, p []*expr.Node) *expr.Node {
+			r = f.Requirements(b, p)[i]
+			return r.Holds
+		})
+		if holds.Eval(p, nil) == 0 {
+			return r
+		}
+	}
+}
+
 // Valid writes whether the parameters meet all the requirements.
 func (f *Family) Valid(b *expr.Builder, p []*expr.Node) *expr.Node {
 	all := b.Bool(true)

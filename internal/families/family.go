@@ -38,7 +38,7 @@ type Family struct {
 	density func(b *expr.Builder, x node, p []node) node
 	tail    func(b *expr.Builder, x node, p []node, upper bool) node
 
-	sample func(r *rand.Rand, p []float64) float64
+	sample func(r *rand.Rand, p [3]float64) float64
 }
 
 // Has reports whether the family defines a measure.
@@ -89,7 +89,17 @@ func (f *Family) tailAt(b *expr.Builder, x, lo node, p []node, upper bool) node 
 
 // Sample draws a value, given parameters that meet the requirements. A draw that is too large for a
 // float64 is infinite.
-func (f *Family) Sample(r *rand.Rand, p []float64) float64 { return f.sample(r, p) }
+func (f *Family) Sample(r *rand.Rand, p []float64) float64 {
+	var all [3]float64
+	copy(all[:], p)
+	return f.sample(r, all)
+}
+
+// Draw is Sample for three parameters, of which it ignores those that the family lacks.
+func (f *Family) Draw(r *rand.Rand, p [3]float64) float64 { return f.sample(r, p) }
+
+// OffPole moves a draw that has rounded to a pole of the density just inside the support, so that it can be scored.
+func OffPole(x, lo, hi float64) float64 { return min(max(x, lo+1e-300), math.Nextafter(hi, lo)) }
 
 // families is static data: no definition may call a function outside its formulas and sampler, or it
 // would cost time at start-up.

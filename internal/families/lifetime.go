@@ -13,7 +13,7 @@ var lognormal = Family{
 	Name: "lognormal", Params: locationScale, domains: locationScaleDomains, support: aboveZero,
 	density: func(_ *expr.Builder, x node, p []node) node { return logNormal(x.Log(), p[0], p[1]).Sub(x.Log()) },
 	tail:    func(b *expr.Builder, x node, p []node, upper bool) node { return normal.tail(b, x.Log(), p, upper) },
-	sample:  func(r *rand.Rand, p []float64) float64 { return math.Exp(normal.sample(r, p)) },
+	sample:  func(r *rand.Rand, p [3]float64) float64 { return math.Exp(normal.sample(r, p)) },
 }
 
 var exponential = Family{
@@ -22,7 +22,7 @@ var exponential = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return survivalTail(b, p[0].Mul(x).Neg(), upper)
 	},
-	sample: func(r *rand.Rand, p []float64) float64 { return r.ExpFloat64() / p[0] },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return r.ExpFloat64() / p[0] },
 }
 
 var weibull = Family{
@@ -33,7 +33,7 @@ var weibull = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return hazardTail(b, logPower(x, p[0], p[1]), upper)
 	},
-	sample: func(r *rand.Rand, p []float64) float64 { return p[1] * math.Exp(math.Log(drawExponential(r))/p[0]) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return p[1] * math.Exp(math.Log(drawExponential(r))/p[0]) },
 }
 
 var frechet = Family{
@@ -45,7 +45,7 @@ var frechet = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return hazardTail(b, logPower(x, p[0], p[1]).Neg(), !upper)
 	},
-	sample: func(r *rand.Rand, p []float64) float64 { return p[1] * math.Exp(-math.Log(drawExponential(r))/p[0]) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return p[1] * math.Exp(-math.Log(drawExponential(r))/p[0]) },
 }
 
 var loglogistic = Family{
@@ -56,7 +56,7 @@ var loglogistic = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return logisticTail(b, logPower(x, p[1], p[0]), upper)
 	},
-	sample: func(r *rand.Rand, p []float64) float64 { return p[0] * math.Exp(drawLogistic(r)/p[1]) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return p[0] * math.Exp(drawLogistic(r)/p[1]) },
 }
 
 // logPower returns the log of (x/scale)^shape.
@@ -75,7 +75,7 @@ var rayleigh = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return hazardTail(b, logPower(x, b.Real(2), p[0]).Plus(-math.Ln2), upper)
 	},
-	sample: func(r *rand.Rand, p []float64) float64 { return p[0] * math.Sqrt(2*r.ExpFloat64()) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return p[0] * math.Sqrt(2*r.ExpFloat64()) },
 }
 
 var pareto = Family{
@@ -86,7 +86,7 @@ var pareto = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return paretoType2.tail(b, x, []node{p[0], p[0], p[1]}, upper)
 	},
-	sample: func(r *rand.Rand, p []float64) float64 { return p[0] * math.Exp(r.ExpFloat64()/p[1]) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return p[0] * math.Exp(r.ExpFloat64()/p[1]) },
 }
 
 var paretoType2 = Family{
@@ -98,5 +98,5 @@ var paretoType2 = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return survivalTail(b, p[2].Mul(standardise(x, p[0], p[1]).Log1p()).Neg(), upper)
 	},
-	sample: func(r *rand.Rand, p []float64) float64 { return p[0] + p[1]*math.Expm1(r.ExpFloat64()/p[2]) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return p[0] + p[1]*math.Expm1(r.ExpFloat64()/p[2]) },
 }

@@ -16,7 +16,7 @@ var gumbel = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return hazardTail(b, standardise(x, p[0], p[1]).Neg(), !upper)
 	},
-	sample: func(r *rand.Rand, p []float64) float64 { return p[0] - p[1]*math.Log(drawExponential(r)) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return p[0] - p[1]*math.Log(drawExponential(r)) },
 }
 
 var skewNormal = Family{
@@ -28,7 +28,7 @@ var skewNormal = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return b.Apply(expr.OpLogSkewPhi, reflect(standardise(x, p[0], p[1]), upper), reflect(p[2], upper))
 	},
-	sample: func(r *rand.Rand, p []float64) float64 {
+	sample: func(r *rand.Rand, p [3]float64) float64 {
 		z := r.NormFloat64()
 		if r.NormFloat64() > p[2]*z {
 			z = -z
@@ -53,7 +53,7 @@ var expModNormal = Family{
 		}
 		return b.Select(other.Less(this), other.Exp().Neg().Log1p(), this)
 	},
-	sample: func(r *rand.Rand, p []float64) float64 { return p[0] + p[1]*r.NormFloat64() + r.ExpFloat64()/p[2] },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return p[0] + p[1]*r.NormFloat64() + r.ExpFloat64()/p[2] },
 }
 
 // logDelayed returns log P(Z ≤ z < Z + E), for a standard normal Z and an exponential E of the given rate.
@@ -76,7 +76,7 @@ var skewDoubleExponential = Family{
 		outer := skewDecay(b, z, p[2]).Add(b.Select(left, p[2].Log(), p[2].Neg().Log1p()))
 		return b.Select(left, survivalTail(b, outer, !upper), survivalTail(b, outer, upper))
 	},
-	sample: func(r *rand.Rand, p []float64) float64 {
+	sample: func(r *rand.Rand, p [3]float64) float64 {
 		return p[0] + p[1]/2*(r.ExpFloat64()/p[2]-r.ExpFloat64()/(1-p[2]))
 	},
 }

@@ -19,7 +19,7 @@ var normal = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return logPhi(b, reflect(standardise(x, p[0], p[1]), upper))
 	},
-	sample: func(r *rand.Rand, p []float64) float64 { return p[0] + p[1]*r.NormFloat64() },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return p[0] + p[1]*r.NormFloat64() },
 }
 
 func logNormal(x, location, scale node) node {
@@ -30,7 +30,7 @@ var stdNormal = Family{
 	Name:    "std_normal",
 	density: func(_ *expr.Builder, x node, _ []node) node { return logStdNormal(x) },
 	tail:    func(b *expr.Builder, x node, _ []node, upper bool) node { return logPhi(b, reflect(x, upper)) },
-	sample:  func(r *rand.Rand, _ []float64) float64 { return r.NormFloat64() },
+	sample:  func(r *rand.Rand, _ [3]float64) float64 { return r.NormFloat64() },
 }
 
 var studentT = Family{
@@ -48,7 +48,7 @@ var studentT = Family{
 			return b.Select(b.Real(-1e-8).Less(z), tangent, outer)
 		})
 	},
-	sample: func(r *rand.Rand, p []float64) float64 {
+	sample: func(r *rand.Rand, p [3]float64) float64 {
 		return p[1] + p[2]*r.NormFloat64()*math.Sqrt(p[0]/2/drawGamma(r, p[0]/2))
 	},
 }
@@ -68,7 +68,7 @@ var cauchy = Family{
 			return b.Apply(expr.OpAtan2, b.Real(1), z.Neg()).Times(1 / math.Pi).Log()
 		})
 	},
-	sample: func(r *rand.Rand, p []float64) float64 { return p[0] + p[1]*math.Tan(math.Pi*(drawOpenUnit(r)-0.5)) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return p[0] + p[1]*math.Tan(math.Pi*(drawOpenUnit(r)-0.5)) },
 }
 
 var doubleExponential = Family{
@@ -79,7 +79,7 @@ var doubleExponential = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return symmetricTail(b, reflect(standardise(x, p[0], p[1]), upper), func(z node) node { return z.Plus(-math.Ln2) })
 	},
-	sample: func(r *rand.Rand, p []float64) float64 { return p[0] + p[1]*(r.ExpFloat64()-r.ExpFloat64()) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return p[0] + p[1]*(r.ExpFloat64()-r.ExpFloat64()) },
 }
 
 var logistic = Family{
@@ -91,7 +91,7 @@ var logistic = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return logisticTail(b, standardise(x, p[0], p[1]), upper)
 	},
-	sample: func(r *rand.Rand, p []float64) float64 { return p[0] + p[1]*drawLogistic(r) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return p[0] + p[1]*drawLogistic(r) },
 }
 
 func logisticTail(b *expr.Builder, z node, upper bool) node {

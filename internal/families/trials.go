@@ -21,13 +21,13 @@ var bernoulli = Family{
 		}
 		return b.Select(x.Eq(b.Real(0)), tail, x) // the only other x that gets here is NaN
 	},
-	sample: func(r *rand.Rand, p []float64) float64 { return drawBernoulli(r, p[0]) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return drawBernoulli(r, p[0]) },
 }
 
 var bernoulliLogit = Family{
 	Name: "bernoulli_logit", Params: []string{"log odds"}, Discrete: true, domains: []domain{number | implied}, support: unitInterval,
 	density: func(b *expr.Builder, x node, p []node) node { return log1pExp(b, x.Times(-2).Plus(1).Mul(p[0])).Neg() },
-	sample:  func(r *rand.Rand, p []float64) float64 { return drawBernoulli(r, invLogit(p[0])) },
+	sample:  func(r *rand.Rand, p [3]float64) float64 { return drawBernoulli(r, invLogit(p[0])) },
 }
 
 var binomial = Family{
@@ -39,7 +39,7 @@ var binomial = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return betaTail(b, oneMinus(p[1]), p[1], p[0].Sub(x), x.Plus(1), upper)
 	},
-	sample: func(r *rand.Rand, p []float64) float64 { return drawBinomial(r, p[0], p[1]) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return drawBinomial(r, p[0], p[1]) },
 }
 
 var binomialLogit = Family{
@@ -48,7 +48,7 @@ var binomialLogit = Family{
 	density: func(b *expr.Builder, x node, p []node) node {
 		return x.Mul(p[1]).Sub(p[0].Mul(log1pExp(b, p[1]))).Add(logChoose(b, p[0], x))
 	},
-	sample: func(r *rand.Rand, p []float64) float64 { return drawBinomial(r, p[0], invLogit(p[1])) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return drawBinomial(r, p[0], invLogit(p[1])) },
 }
 
 var betaBinomial = Family{
@@ -64,7 +64,7 @@ var betaBinomial = Family{
 		place := p[0].Mul(p[0].Plus(1)).Times(0.5).Add(x)
 		return logisticTail(b, b.Apply(expr.OpBetaBinomialLogit, p[1], p[2], place), upper)
 	},
-	sample: func(r *rand.Rand, p []float64) float64 { return drawBinomial(r, p[0], drawBeta(r, p[1], p[2])) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return drawBinomial(r, p[0], drawBeta(r, p[1], p[2])) },
 }
 
 var hypergeometric = Family{
@@ -79,7 +79,7 @@ var hypergeometric = Family{
 	density: func(b *expr.Builder, x node, p []node) node {
 		return logChoose(b, p[1], x).Add(logChoose(b, p[2], p[0].Sub(x))).Sub(logChoose(b, p[1].Add(p[2]), p[0]))
 	},
-	sample: func(r *rand.Rand, p []float64) float64 { return drawHypergeometric(r, p[0], p[1], p[2]) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return drawHypergeometric(r, p[0], p[1], p[2]) },
 }
 
 var discreteRange = Family{
@@ -92,7 +92,7 @@ var discreteRange = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return shareTail(b, x.Sub(p[0]).Plus(1), p[1].Sub(x), upper)
 	},
-	sample: func(r *rand.Rand, p []float64) float64 {
+	sample: func(r *rand.Rand, p [3]float64) float64 {
 		return float64(int64(p[0]) + r.Int64N(int64(p[1])-int64(p[0])+1))
 	},
 }

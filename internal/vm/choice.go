@@ -272,10 +272,10 @@ func (l *law) value(number float64) core.Value {
 // draw samples the family. In a dynamic notation a draw that rounds to a pole of the density, as one from
 // Beta(0.001, 1) does, moves just inside the support, so that it can be scored.
 func (l *law) draw(x *execution, r *rand.Rand, params *[3]float64) float64 {
-	number := l.family.Sample(r, params[:l.valid.arity])
+	number := l.family.Draw(r, *params)
 	if l.spelling != nil && l.kind == view.Continuous && (number == 0 || number == 1) && !finite(l.logDensity(number, params)) {
 		lo, hi := l.bounds(x, params)
-		return min(max(number, lo+1e-300), math.Nextafter(hi, lo))
+		return families.OffPole(number, lo, hi)
 	}
 	return number
 }

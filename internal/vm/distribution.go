@@ -136,25 +136,15 @@ func (l *law) parameter(k int) string {
 
 // invalid rejects the execution for the first requirement that x.args fail.
 func (x *execution) invalid(l *law) {
-	family := l.family
-	for i := 0; ; i++ {
-		var r families.Requirement
-		holds := expr.NewFormula(len(x.args), func(b *expr.Builder, p []*expr.Node) *expr.Node {
-			r = family.Requirements(b, p)[i]
-			return r.Holds
-		})
-		if holds.Eval(x.args, nil) != 0 {
-			continue
+	r := l.family.Unmet(x.args)
+	subject := l.parameter(r.Param)
+	if in := x.current(); in.law != nil && l.spelling == nil {
+		if name := x.nameOf(in.operands[r.Param]); name != "" {
+			subject += ", " + name + ","
 		}
-		subject := l.parameter(r.Param)
-		if in := x.current(); in.law != nil && l.spelling == nil {
-			if name := x.nameOf(in.operands[r.Param]); name != "" {
-				subject += ", " + name + ","
-			}
-		}
-		value := x.args[r.Param]
-		x.reject(x.hintNaN(x.errorf("%s is %s, but it must be %s", subject, formatExactly(value), r.Text), value))
 	}
+	value := x.args[r.Param]
+	x.reject(x.hintNaN(x.errorf("%s is %s, but it must be %s", subject, formatExactly(value), r.Text), value))
 }
 
 func (x *execution) score(in *instruction) {
