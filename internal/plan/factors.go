@@ -76,9 +76,7 @@ type FactorResult struct {
 // Choose plans a question. The choice depends on estimates of the work, and never on the clock.
 // Either it or Run may find that the evidence is impossible, and return view.ErrImpossible.
 func Choose(ctx context.Context, f *view.Factors, q view.Question, o FactorOptions) (*Strategy, error) {
-	o.MaxBytes, o.MaxOperations = cmp.Or(o.MaxBytes, DefaultMaxBytes), cmp.Or(o.MaxOperations, DefaultMaxOperations)
-	o.Threads = cmp.Or(o.Threads, runtime.GOMAXPROCS(0))
-	if err := o.check(f, q); err != nil {
+	if err := o.complete(f, q); err != nil {
 		return nil, err
 	}
 	f, q = f.Absorb(q)
@@ -100,8 +98,12 @@ func Choose(ctx context.Context, f *view.Factors, q view.Question, o FactorOptio
 	return s, nil
 }
 
-// check refuses bad options, and a question whose answer alone would not fit in memory.
-func (o *FactorOptions) check(f *view.Factors, q view.Question) error {
+// complete fills in the defaults. It refuses bad options, and a question whose answer alone would not fit in memory.
+func (o *FactorOptions) complete(f *view.Factors, q view.Question) error {
+	o.MaxBytes, o.MaxOperations = cmp.Or(o.MaxBytes, DefaultMaxBytes), cmp.Or(o.MaxOperations, DefaultMaxOperations)
+	if o.Threads == 0 {
+		o.Threads = runtime.GOMAXPROCS(0)
+	}
 	if err := q.Check(f); err != nil {
 		return err
 	}
@@ -133,13 +135,7 @@ func (o *FactorOptions) refusal(p *exact.Plan, spent float64) *TooLargeError {
 
 // preferExact takes the whole question to one exact method, unless that is dear and the parts offer something better.
 func (s *Strategy) preferExact(ctx context.Context, q view.Question) error {
-	o, method := &s.options, exact.Auto
-	switch o.Method {
-	case core.Elimination:
-		method = exact.Elimination
-	case core.JunctionTree:
-		method = exact.JunctionTree
-	}
+	o, method := &s.options, exactMethod(s.options.Method)
 	whole, err := exact.Prepare(ctx, s.factors, q, exact.Options{Threads: o.Threads, Method: method})
 	if err != nil {
 		return err
@@ -168,6 +164,16 @@ func (s *Strategy) tryParts(ctx context.Context, q view.Question, whole *exact.P
 	return forced || s.Exact && s.operations() < whole.Operations/2, err
 }
 
+func exactMethod(method core.Method) exact.Method {
+	switch method {
+	case core.Elimination:
+		return exact.Elimination
+	case core.JunctionTree:
+		return exact.JunctionTree
+	}
+	return exact.Auto
+}
+
 func methodOf(p *exact.Plan) core.Method {
 	if p.Method == exact.JunctionTree {
 		return core.JunctionTree
@@ -176,6 +182,9 @@ func methodOf(p *exact.Plan) core.Method {
 }
 
 func (s *Strategy) operations() (sum float64) {
+	if s.whole != nil {
+		return s.whole.Operations
+	}
 	for _, solver := range s.solvers {
 		sum += solver.operations()
 	}

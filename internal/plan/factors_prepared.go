@@ -3,20 +3,44 @@ package plan
 import (
 	"context"
 
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/infer/exact"
 	"github.com/hunch/hunch/internal/view"
 )
 
-// PreparedFactors answers many questions about the same factors, from any number of goroutines.
+// PreparedFactors answers many questions about the same factors, from any number of goroutines. No answer depends
+// on the questions that came before.
 type PreparedFactors struct {
 	factors *view.Factors
+	exact   *exact.Prepared
 }
 
-// PrepareFactors does no work until a question needs it.
-func PrepareFactors(f *view.Factors) *PreparedFactors { return &PreparedFactors{factors: f} }
+// PrepareFactors does no work until a question needs it. For one question alone, Choose is quicker.
+func PrepareFactors(f *view.Factors) *PreparedFactors {
+	return &PreparedFactors{f, exact.NewPrepared(f)}
+}
 
-// Choose is the package's Choose, for these factors.
+// Choose is the package's Choose, but takes a tree that serves for any evidence unless this evidence has a quicker one.
 func (p *PreparedFactors) Choose(ctx context.Context, q view.Question, o FactorOptions) (*Strategy, error) {
-	return Choose(ctx, p.factors, q, o)
+	if o.Method != core.Auto && o.Method != core.Enumerate && o.Method != core.JunctionTree {
+		return Choose(ctx, p.factors, q, o)
+	}
+	if err := o.complete(p.factors, q); err != nil {
+		return nil, err
+	}
+	ready, sure, err := p.exact.Plan(ctx, q, exact.Options{Method: exactMethod(o.Method), Threads: o.Threads})
+	if err != nil {
+		return nil, err
+	}
+	if ready == nil || o.refusal(ready, 0) != nil {
+		return Choose(ctx, p.factors, q, o)
+	}
+	if !sure {
+		if fresh, err := Choose(ctx, p.factors, q, o); err == nil && fresh.Exact && fresh.operations() < ready.Operations {
+			return fresh, nil
+		}
+	}
+	return &Strategy{Method: methodOf(ready), Exact: true, factors: p.factors, whole: ready}, ctx.Err()
 }
 
 // Answer chooses a strategy and runs it.

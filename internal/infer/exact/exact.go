@@ -55,6 +55,7 @@ type Plan struct {
 	sums     []*program // the first gives the evidence, the joint distribution and the draws
 	forwards []int32    // the tables from which the draws are finished
 	best     *program
+	prepared *Prepared // if the programs are its circuits
 }
 
 // Prepare absorbs the evidence, prunes, and chooses an order. It allocates no large table. It reports
@@ -63,7 +64,7 @@ func Prepare(ctx context.Context, f *view.Factors, q view.Question, o Options) (
 	if err := q.Check(f); err != nil {
 		return nil, err
 	}
-	if q.Draws == 0 {
+	if f, q = f.Absorb(q); q.Draws == 0 {
 		q.Drawn = nil
 	}
 	m, err := newModel(f, q.Observed)
@@ -87,12 +88,18 @@ func Prepare(ctx context.Context, f *view.Factors, q view.Question, o Options) (
 		}
 		p.then(p.best.Estimate)
 	}
-	answer := 16*entries(f.Sizes, q.Joint) + float64(q.Draws)*float64(24+4*len(q.Drawn))
-	for _, v := range q.Marginals {
-		answer += float64(24 + 8*f.Sizes[v])
-	}
-	p.Bytes, p.Operations = p.Bytes+answer, p.Operations+answer/8+float64(q.Draws)*m.forwardCost(p.forwards)
+	p.addAnswer()
 	return p, nil
+}
+
+// addAnswer counts the answer itself into the estimate.
+func (p *Plan) addAnswer() {
+	q, sizes := &p.question, p.model.Sizes
+	answer := 16*entries(sizes, q.Joint) + float64(q.Draws)*float64(24+4*len(q.Drawn))
+	for _, v := range q.Marginals {
+		answer += float64(24 + 8*sizes[v])
+	}
+	p.Bytes, p.Operations = p.Bytes+answer, p.Operations+answer/8+float64(q.Draws)*p.model.forwardCost(p.forwards)
 }
 
 func entries(sizes, variables []int) float64 {

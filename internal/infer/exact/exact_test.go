@@ -60,6 +60,20 @@ func indexOf[T int | int32](f *view.Factors, variables []int, states []T) (index
 	return index
 }
 
+func agree(t *testing.T, f *view.Factors, q view.Question, got *view.Answer, truth *viewtest.Enumeration) {
+	t.Helper()
+	near(t, "the evidence", []float64{got.LogEvidence}, truth.LogWeights())
+	for i, v := range q.Marginals {
+		near(t, fmt.Sprint("the marginal of ", v), got.Marginals[i], truth.Posterior(v))
+	}
+	if len(q.Joint) > 0 {
+		near(t, "the joint distribution", got.Joint, truth.Posterior(q.Joint...))
+	}
+	weights := truth.LogWeights(q.Best...)
+	near(t, "the best weight, and that of the best states", []float64{got.LogBest, weights[indexOf(f, q.Best, got.Best)]},
+		slices.Repeat([]float64{slices.Max(weights)}, 2))
+}
+
 func TestAnswersAgreeWithEnumeration(t *testing.T) {
 	possible := 0
 	randomCases(t, 1500, func(t *testing.T, r *rand.Rand, f *view.Factors, observed []view.Observation) {
@@ -77,16 +91,7 @@ func TestAnswersAgreeWithEnumeration(t *testing.T) {
 				t.Fatal(err)
 			}
 			possible++
-			near(t, "the evidence", []float64{got.LogEvidence}, evidence)
-			for i, v := range q.Marginals {
-				near(t, fmt.Sprint("the marginal of ", v), got.Marginals[i], truth.Posterior(v))
-			}
-			if len(q.Joint) > 0 {
-				near(t, "the joint distribution", got.Joint, truth.Posterior(q.Joint...))
-			}
-			weights := truth.LogWeights(q.Best...)
-			near(t, "the best weight, and that of the best states", []float64{got.LogBest, weights[indexOf(f, q.Best, got.Best)]},
-				slices.Repeat([]float64{slices.Max(weights)}, 2))
+			agree(t, f, q, got, truth)
 		}
 	})
 	if possible < 2000 {
@@ -127,16 +132,21 @@ func TestDrawsFollowThePosterior(t *testing.T) {
 		if err != nil || len(got.Draws) != draws {
 			t.Fatal(err)
 		}
-		want := truth.Posterior(q.Drawn...)
-		counts := make([]float64, len(want))
-		for _, states := range got.Draws {
-			counts[indexOf(f, q.Drawn, states)]++
-		}
-		for i, p := range want {
-			// By Bernstein's inequality a count is further off than this less than once in ten million.
-			if limit := 12 + 6*math.Sqrt(draws*p*max(1-p, 0)); math.Abs(counts[i]-draws*p) > limit || p == 0 && counts[i] > 0 {
-				t.Fatalf("setting %d has probability %g, and was drawn %g times in %d", i, p, counts[i], draws)
-			}
-		}
+		follow(t, f, q, got, truth)
 	})
+}
+
+func follow(t *testing.T, f *view.Factors, q view.Question, got *view.Answer, truth *viewtest.Enumeration) {
+	t.Helper()
+	want, draws := truth.Posterior(q.Drawn...), float64(q.Draws)
+	counts := make([]float64, len(want))
+	for _, states := range got.Draws {
+		counts[indexOf(f, q.Drawn, states)]++
+	}
+	for i, p := range want {
+		// By Bernstein's inequality a count is further off than this less than once in ten million.
+		if limit := 12 + 6*math.Sqrt(draws*p*max(1-p, 0)); math.Abs(counts[i]-draws*p) > limit || p == 0 && counts[i] > 0 {
+			t.Fatalf("setting %d has probability %g, and was drawn %g times in %g", i, p, counts[i], draws)
+		}
+	}
 }

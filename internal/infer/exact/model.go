@@ -71,6 +71,13 @@ func newModel(f *view.Factors, observed []view.Observation) (*model, error) {
 	return m, nil
 }
 
+// fork gives a model that can be visited while this one is.
+func (m *model) fork() *model {
+	own := *m
+	own.visits, own.local = make([]int32, len(m.Sizes)), make([]int, len(m.Sizes))
+	return &own
+}
+
 func (m *model) fixed(v int) bool { return len(m.states[v]) == 1 }
 
 // include adds a barren variable and its ancestors, unless this visit has done so.

@@ -19,6 +19,7 @@ type part struct {
 	marginals []int
 	drawn     []int
 	draws     int
+	reruns    float64 // how many further runs the search may count on
 }
 
 // leaf is what the remaining states leave of one of the model's tables.
@@ -164,7 +165,7 @@ func (p *part) plan(ctx context.Context, effort float64) (*program, error) {
 		if best == nil || t.price < best.price {
 			best = t
 		}
-		return t.passes() * t.price
+		return (1 + p.reruns) * t.passes() * t.price
 	}
 	o, err := order.Search(ctx, p.Problem)
 	if err != nil {
@@ -176,7 +177,7 @@ func (p *part) plan(ctx context.Context, effort float64) (*program, error) {
 		}
 		p.Price(o)
 	}
-	price := best.passes() * best.price
+	price := (1 + p.reruns) * best.passes() * best.price
 	best = best.anneal(ctx, min(annealingShare*price, order.Allowance(effort, price)))
 	return compile(best), ctx.Err()
 }

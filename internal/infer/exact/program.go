@@ -17,6 +17,7 @@ type program struct {
 	sizes        []int32
 	variables    []int // their numbers in the model
 	arena, slots int
+	circuit      *circuit // if it serves for any evidence
 }
 
 type step struct {
@@ -27,6 +28,7 @@ type step struct {
 	leaf    int32
 	slot    int32 // which of the runner's tables it fills
 	scope   span
+	cost    float32 // its share of the Operations
 	entries int
 	offset  int // in the arena, or none if the table is elsewhere
 }
@@ -52,6 +54,7 @@ type assembler struct {
 	engine        table.Engine
 	result, order []int32
 	converted     map[values]bool // from logarithms
+	charged       float64         // the Operations of the steps so far
 	scratch       float64         // the most bytes that one step needs for itself
 }
 
@@ -77,6 +80,7 @@ func (s *assembler) emit(next step, scope []int32) int32 {
 	if s.Operations += nodePrice; next.offset != none {
 		s.Operations += entryPrice / 2 * float64(next.entries)
 	}
+	next.cost, s.charged = float32(s.Operations-s.charged), s.Operations
 	s.steps = append(s.steps, next)
 	return int32(len(s.steps) - 1)
 }
@@ -144,7 +148,7 @@ func (s *assembler) contract(a, b *int32, kept []int32, maximum bool) int32 {
 		return *a + *b // it is unchanged; but a marginal is used up, and must be a table of its own
 	}
 	arrangement := s.engine.Arrange(x, y, s.result)
-	if s.Operations += arrangement.Cost; arrangement.Products > s.Largest {
+	if arrangement.Products > s.Largest {
 		s.Largest, s.Width = arrangement.Products, arrangement.Width
 	}
 	if arrangement.CopyA {
@@ -157,6 +161,7 @@ func (s *assembler) contract(a, b *int32, kept []int32, maximum bool) int32 {
 	if len(arrangement.Run) > 0 && slices.Contains(scope, arrangement.Run[0]) {
 		scope = s.endWith(scope, arrangement.Run)
 	}
+	s.Operations += arrangement.Cost
 	return s.emit(step{kind: contract, a: *a, b: *b, maximum: maximum}, scope)
 }
 

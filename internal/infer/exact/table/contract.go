@@ -48,15 +48,10 @@ func (e *Engine) Contract(ctx context.Context, out, a, b *Table, maximum bool) e
 	if b.sparse() {
 		a, b = b, a
 	}
-	products := e.findAxes(out.Scope, a, b)
-	out.exponent, out.rare = a.exponent+b.exponent, nil
+	products := e.begin(out.Scope, a, b)
 	n := nest{out: out, a: a, b: b, run: run{length: 1, maximum: maximum}}
-	if a.wide() || b.wide() {
+	if out.rare = nil; a.wide() || b.wide() {
 		out.rare = &rare{exponents: make([]float64, len(out.Values))}
-	}
-	e.block = append(e.block[:0], offsets{})
-	if a.sparse() {
-		products = e.listEntries(a)
 	}
 	if products <= tiny {
 		clear(out.Values)
@@ -68,13 +63,27 @@ func (e *Engine) Contract(ctx context.Context, out, a, b *Table, maximum bool) e
 	} else if err := e.loop(ctx, n, products); err != nil {
 		return err
 	}
-	out.least, out.most = a.least*b.least, a.most*b.most*float64(products)
-	if out.wide() {
-		out.narrow()
-	} else if !out.inRange() {
-		out.rescale()
-	}
+	out.settle(a, b, float64(products))
 	return nil
+}
+
+// settle scales the result of so many products of a and b.
+func (t *Table) settle(a, b *Table, products float64) {
+	t.exponent, t.least, t.most = a.exponent+b.exponent, a.least*b.least, a.most*b.most*products
+	if t.wide() {
+		t.narrow()
+	} else if !t.inRange() {
+		t.rescale()
+	}
+}
+
+// begin finds the axes and the first block of a contraction, and counts its products. Only a may be sparse.
+func (e *Engine) begin(out []int32, a, b *Table) (products int) {
+	e.block = append(e.block[:0], offsets{})
+	if products = e.findAxes(out, a, b); a.sparse() {
+		return e.listEntries(a)
+	}
+	return products
 }
 
 // findAxes lists the variables of both operands, with a's first and last to first, and counts their settings.
@@ -147,7 +156,7 @@ func (e *Engine) loop(ctx context.Context, n nest, products int) error {
 	if !n.out.wide() {
 		e.takeRun(&n.run)
 	}
-	e.sortAxes(offsets{int32(len(n.a.Values)), int32(len(n.b.Values)), int32(len(n.out.Values))})
+	e.sortAxes(n.out, n.a, n.b)
 	e.takeBlock(products / n.length)
 	n.block, n.outer = e.block, e.axes
 	switch {
@@ -188,7 +197,8 @@ func (e *Engine) takeRun(r *run) {
 }
 
 // sortAxes puts first those that reuse the largest table's entries, and then those that take short steps.
-func (e *Engine) sortAxes(sizes offsets) {
+func (e *Engine) sortAxes(out, a, b *Table) {
+	sizes := offsets{int32(len(a.Values)), int32(len(b.Values)), int32(len(out.Values))}
 	largest := max(sizes.a, sizes.b, sizes.out)
 	distance := func(stride, size int32) float32 {
 		switch {

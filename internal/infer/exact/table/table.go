@@ -134,20 +134,16 @@ func (t *Table) narrow() {
 		t.exponents[i] -= high
 	}
 	if high-low <= 2*rangeBits-4 {
-		t.flatten()
+		for i := range t.Values {
+			t.Values[i] = t.flat(i)
+		}
+		t.rare = nil
 		t.rescale()
 	}
 }
 
-// flatten drops the exponents of a wide table, and with them any weight below 1e-308 of the largest.
-func (t *Table) flatten() {
-	if t.wide() {
-		for i, exponent := range t.exponents {
-			t.Values[i] *= power(min(exponent, 0))
-		}
-		t.rare = nil
-	}
-}
+// flat is a wide table's value without its own exponent, or 0 if it is below 1e-308 of the largest.
+func (t *Table) flat(i int) float64 { return t.Values[i] * power(min(t.exponents[i], 0)) }
 
 // power is 2 to a whole power below 1024, or 0 if that is not a normal number.
 func power(exponent float64) float64 {
@@ -173,17 +169,19 @@ func (t *Table) Log() float64 {
 	return math.Log(2*fraction) + (float64(exponent-1)+t.exponent)*math.Ln2
 }
 
-// Normalise uses up the table, and gives its weights as shares of their total.
-func (t *Table) Normalise() []float64 {
-	t.flatten()
-	total := 0.0
-	for _, x := range t.Values {
-		total += x
+// Normalise gives the weights as shares of their total, in some room, which may be the Values if they are used up.
+func (t *Table) Normalise(room []float64) []float64 {
+	shares, total := room[:len(t.Values)], 0.0
+	for i, x := range t.Values {
+		if t.wide() {
+			x = t.flat(i)
+		}
+		shares[i], total = x, total+x
 	}
-	for i := range t.Values {
-		t.Values[i] /= total
+	for i := range shares {
+		shares[i] /= total
 	}
-	return t.Values
+	return shares
 }
 
 // WideLogs gives the logarithms of the weights' shares of their total, or nil if Normalise would lose none of them.
