@@ -49,6 +49,10 @@ func (s *splitter) split(name string, values []core.Value, depth int) {
 		return
 	}
 	s.m.Spend(len(values) / 8)
+	if slices.ContainsFunc(values, isForeign) {
+		s.split(name, s.unfold(values), depth+1)
+		return
+	}
 	boolean := all(values, func(v *core.Value) bool { return v.Scalar && !v.IsNumber() })
 	switch {
 	case boolean || all(values, (*core.Value).IsNumber):
@@ -67,6 +71,18 @@ func (s *splitter) split(name string, values []core.Value, depth int) {
 	case slices.ContainsFunc(values, func(v core.Value) bool { _, text := v.Object.(core.String); return v.Scalar || text }):
 		s.label(name, values)
 	}
+}
+
+func isForeign(v core.Value) bool { _, is := v.Object.(core.Foreign); return is }
+
+func (s *splitter) unfold(values []core.Value) []core.Value {
+	values = slices.Clone(values)
+	for i, v := range values {
+		if foreign, is := v.Object.(core.Foreign); is {
+			values[i] = foreign.Unfold(s.m)
+		}
+	}
+	return values
 }
 
 func isSequence(v *core.Value) bool {

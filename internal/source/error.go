@@ -35,7 +35,7 @@ func (e *Error) WithHint(format string, args ...any) *Error {
 func (e *Error) Error() string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s: %s", e.File.Where(e.Pos), Plain(e.Message))
-	if e.Pos != 0 {
+	if e.Pos != 0 && e.File.Place == nil {
 		line, column, text := e.File.Locate(e.Pos)
 		shown, margin := excerpt(text, column-1)
 		fmt.Fprintf(&out, "\n%5d | %s\n      | %s^", line, shown, margin)

@@ -18,10 +18,16 @@ func At(offset int) Pos { return Pos(offset + 1) }
 type File struct {
 	Name string
 	Text string
+	// Place, unless it is nil, gives the file and the line of a position in a model that is written in Go. There is then no Text.
+	Place func(Pos) (file string, line int)
 }
 
 // Locate returns the line and column of pos, both counted from 1, and the text of that line.
 func (f *File) Locate(pos Pos) (line, column int, text string) {
+	if f.Place != nil {
+		_, line = f.Place(pos)
+		return line, 1, ""
+	}
 	offset := min(max(int(pos)-1, 0), len(f.Text))
 	start := strings.LastIndexByte(f.Text[:offset], '\n') + 1
 	text, _, _ = strings.Cut(f.Text[start:], "\n")
@@ -33,6 +39,9 @@ func (f *File) Locate(pos Pos) (line, column int, text string) {
 func (f *File) Where(pos Pos) string {
 	if pos == 0 {
 		return f.Name
+	} else if f.Place != nil {
+		file, line := f.Place(pos)
+		return fmt.Sprintf("%s:%d", file, line)
 	}
 	line, column, _ := f.Locate(pos)
 	return fmt.Sprintf("%s:%d:%d", f.Name, line, column)

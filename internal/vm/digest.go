@@ -144,6 +144,8 @@ func (d *digester) other(v *core.Value) core.Digest {
 		return core.TextDigest(object.Name).With(d.value(&object.Params))
 	case core.Law:
 		return object.Digest(d.x)
+	case core.Foreign:
+		return object.Digest()
 	case *memo:
 		if object.table == nil {
 			return object.key.With(d.value(&object.function))

@@ -1,0 +1,279 @@
+// Package native joins Go to the core language: its values, its positions and its panics.
+//
+// Numbers, Booleans and strings are the core's own, slices and arrays are lists, and structs are records. All else is
+// boxed. A conversion copies a value as far as its pointers, so neither side can change what the other holds.
+package native
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"unsafe"
+
+	"github.com/hunch/hunch/internal/core"
+)
+
+// maxExact is the greatest integer up to which a float64 holds them all. Larger ones are boxed.
+const maxExact = 1 << 53
+
+// Converter turns Go values into the core's, and back. It is for one goroutine, and its zero value is ready.
+type Converter struct {
+	// Owner owns the containers that it makes: see core.Machine.
+	Owner uint64
+	// Number reads a number that has a slot. If it is nil, the slot is ignored.
+	Number func(core.Value) float64
+
+	keys map[reflect.Type]*core.Keys
+}
+
+// Encode returns the core's form of a Go value.
+func Encode[T any](c *Converter, v T) core.Value {
+	switch p := any(&v).(type) {
+	case *float64:
+		return core.Real(*p)
+	case *bool:
+		return core.Bool(*p)
+	case *string:
+		return core.Text(*p)
+	case *int:
+		if n := int64(*p); -maxExact <= n && n <= maxExact {
+			return core.Real(float64(n))
+		}
+	}
+	return c.encode(reflect.ValueOf(new(v)).Elem())
+}
+
+// EncodeAny is Encode by the dynamic type of a value, or by a static one that is not nil.
+func (c *Converter) EncodeAny(v any, static reflect.Type) core.Value {
+	if static == nil {
+		if static = reflect.TypeOf(v); v == nil {
+			return core.Of(core.Null{})
+		}
+	}
+	place := reflect.New(static).Elem()
+	if v != nil {
+		place.Set(reflect.ValueOf(v))
+	}
+	return c.encode(place)
+}
+
+// encode needs an addressable value.
+func (c *Converter) encode(v reflect.Value) core.Value {
+	switch kind := v.Kind(); {
+	case kind == reflect.Bool:
+		return core.Bool(v.Bool())
+	case kind == reflect.String:
+		return core.Text(v.String())
+	case v.CanFloat():
+		return core.Real(v.Float())
+	case v.CanInt() && -maxExact <= v.Int() && v.Int() <= maxExact:
+		return core.Real(float64(v.Int()))
+	case v.CanUint() && v.Uint() <= maxExact:
+		return core.Real(float64(v.Uint()))
+	case kind == reflect.Slice || kind == reflect.Array:
+		list := core.NewList(v.Len(), c.Owner)
+		for i := range list.Items {
+			list.Items[i] = c.encode(v.Index(i))
+		}
+		return core.Of(list)
+	case kind == reflect.Struct:
+		record := core.NewRecord(c.keysOf(v.Type()), c.Owner)
+		for i := range record.Items {
+			record.Items[i] = c.encode(field(v, i))
+		}
+		return core.Of(record)
+	case kind == reflect.Pointer && v.IsNil():
+		return core.Of(core.Null{})
+	case kind == reflect.Pointer:
+		if task, ok := v.Interface().(core.Task); ok {
+			return core.Of(task)
+		}
+	}
+	return core.Of(&box{value: copied(v)})
+}
+
+// field gives a field of an addressable struct, which may be read and set even if it is not exported.
+func field(v reflect.Value, i int) reflect.Value {
+	f := v.Field(i)
+	if f.CanSet() {
+		return f
+	}
+	return reflect.NewAt(f.Type(), unsafe.Pointer(f.UnsafeAddr())).Elem() //nolint:gosec // the pointer keeps its type
+}
+
+func (c *Converter) keysOf(t reflect.Type) *core.Keys {
+	keys := c.keys[t]
+	if keys == nil {
+		names := make([]string, t.NumField())
+		for i := range names {
+			if names[i] = t.Field(i).Name; names[i] == "_" {
+				names[i] = fmt.Sprint("_", i)
+			}
+		}
+		if keys = core.NewKeys(names...); c.keys == nil {
+			c.keys = map[reflect.Type]*core.Keys{}
+		}
+		c.keys[t] = keys
+	}
+	return keys
+}
+
+// Decode returns the Go form of a value, whose containers must be as the machine exports them.
+func Decode[T any](c *Converter, v core.Value) (result T, _ error) {
+	if v.Scalar && v.Slot == 0 {
+		switch p := any(&result).(type) {
+		case *float64:
+			*p = v.Number
+			return result, nil
+		case *bool:
+			if !v.IsNumber() {
+				*p = v.True()
+				return result, nil
+			}
+		case *int:
+			if *p = int(v.Number); float64(*p) == v.Number {
+				return result, nil
+			}
+		}
+	}
+	place := new(T)
+	err := c.decode(v, reflect.ValueOf(place).Elem())
+	return *place, err
+}
+
+func (c *Converter) decode(v core.Value, into reflect.Value) error {
+	if v.Scalar {
+		return c.decodeScalar(v, into)
+	}
+	switch o := v.Object.(type) {
+	case *box:
+		return set(v, into, copied(o.value))
+	case core.Task:
+		return set(v, into, reflect.ValueOf(o))
+	case core.Null, nil:
+		if kind := into.Kind(); kind == reflect.Pointer || kind == reflect.Interface {
+			return nil
+		}
+	case core.String:
+		if into.Kind() != reflect.String {
+			return set(v, into, reflect.ValueOf(string(o)))
+		}
+		into.SetString(string(o))
+		return nil
+	case *core.Record:
+		return c.decodeRecord(o, into)
+	case *core.List:
+		return c.decodeItems(v, o.Items, into)
+	case *core.Tensor, *core.Pair, core.Empty:
+		return c.decodeItems(v, core.Elements(nil, v), into)
+	}
+	return mismatch(v, into)
+}
+
+func (c *Converter) decodeScalar(v core.Value, into reflect.Value) error {
+	x := v.Number
+	if v.Slot != 0 && c.Number != nil {
+		x = c.Number(v)
+	}
+	switch whole := x == math.Trunc(x) && math.Abs(x) <= maxExact; {
+	case into.CanFloat():
+		into.SetFloat(x)
+	case into.CanInt() && whole && !into.OverflowInt(int64(x)):
+		into.SetInt(int64(x))
+	case into.CanUint() && whole && x >= 0 && !into.OverflowUint(uint64(x)):
+		into.SetUint(uint64(x))
+	case into.Kind() == reflect.Bool && (x == 0 || x == 1):
+		into.SetBool(x == 1)
+	case v.IsNumber():
+		return set(v, into, reflect.ValueOf(x))
+	default:
+		return set(v, into, reflect.ValueOf(x != 0))
+	}
+	return nil
+}
+
+// decodeItems also fills a struct, field by field.
+func (c *Converter) decodeItems(v core.Value, items []core.Value, into reflect.Value) error {
+	part := into.Index
+	switch kind := into.Kind(); {
+	case kind == reflect.Interface:
+		return decodeVia[[]any](c, v, into)
+	case kind == reflect.Slice:
+		into.Grow(len(items))
+		into.SetLen(len(items))
+	case kind == reflect.Struct && into.NumField() == len(items):
+		part = func(i int) reflect.Value { return field(into, i) }
+	case kind != reflect.Array || into.Len() != len(items):
+		return mismatch(v, into)
+	}
+	for i := range items {
+		if err := c.decode(items[i], part(i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func decodeVia[T any](c *Converter, v core.Value, into reflect.Value) error {
+	plain, err := Decode[T](c, v)
+	if err != nil {
+		return err
+	}
+	return set(v, into, reflect.ValueOf(plain))
+}
+
+func (c *Converter) decodeRecord(record *core.Record, into reflect.Value) error {
+	v, t := core.Of(record), into.Type()
+	switch {
+	case t.Kind() == reflect.Interface:
+		return decodeVia[map[string]any](c, v, into)
+	case t.Kind() == reflect.Map && t.Key().Kind() == reflect.String:
+		into.Set(reflect.MakeMapWithSize(t, len(record.Items)))
+		for i, name := range record.Keys.Names {
+			item := reflect.New(t.Elem()).Elem()
+			if err := c.decode(record.Items[i], item); err != nil {
+				return err
+			}
+			into.SetMapIndex(reflect.ValueOf(name).Convert(t.Key()), item)
+		}
+		return nil
+	case t.Kind() != reflect.Struct:
+		return mismatch(v, into)
+	}
+	for i, name := range c.keysOf(t).Names {
+		place := findField(record.Keys, name, i)
+		if place < 0 {
+			return fmt.Errorf("the value has no field %s, which %v needs", name, t)
+		} else if err := c.decode(record.Items[place], field(into, i)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// findField takes a name in another letter case too, since a program's fields are seldom capitalised.
+func findField(keys *core.Keys, name string, likely int) int {
+	if likely < len(keys.Names) && keys.Names[likely] == name {
+		return likely
+	} else if place := keys.Find(name); place >= 0 {
+		return place
+	}
+	return slices.IndexFunc(keys.Names, func(key string) bool { return strings.EqualFold(key, name) })
+}
+
+func set(v core.Value, into, to reflect.Value) error {
+	if to.Kind() == reflect.Interface && !to.Type().AssignableTo(into.Type()) && !to.IsNil() {
+		to = to.Elem()
+	}
+	if !to.Type().AssignableTo(into.Type()) {
+		return mismatch(v, into)
+	}
+	into.Set(to)
+	return nil
+}
+
+func mismatch(v core.Value, into reflect.Value) error {
+	return fmt.Errorf("the value is %s, which is not of type %v", core.Describe(v), into.Type())
+}
