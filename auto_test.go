@@ -38,7 +38,7 @@ return x`, 0, 0.001, false},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			mean, result := evaluate[float64](t, "const see = (mu, sigma, y) => observe(Gaussian({mu, sigma}), y)\n"+
-				"expectation(Infer(function() { "+c.body+" }))", hunch.RunOptions{Seed: 1})
+				"expectation(Infer(function() { "+c.body+" }))", hunch.Question{Seed: 1})
 			const leastESS = 400
 			if !result.Trusted() && !c.mayFail {
 				t.Errorf("it is distrusted: %v", result.Diagnostics().Problems)

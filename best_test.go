@@ -22,12 +22,12 @@ func TestMostProbablePath(t *testing.T) {
 	const evidence = `mapIndexed((i, x) => observe(Bernoulli({p: see(x) ? 0.8 : 0.25}), i % 3 == 0), xs)`
 	for name, chain := range hiddenChains {
 		t.Run(name, func(t *testing.T) {
-			run := func(n int, text string, options hunch.RunOptions) *hunch.Result {
-				return must(must(hunch.Parse("m.wppl", fmt.Sprintf("const n = %d\n%s", n, text))).Run(t.Context(), hunch.Data{}, options))
+			run := func(n int, text string, options hunch.Question) *hunch.Result {
+				return must(query(t, must(hunch.Parse("m.wppl", fmt.Sprintf("const n = %d\n%s", n, text))), hunch.Data{}, options))
 			}
-			model, options := chain+"\n"+evidence, hunch.RunOptions{MostProbable: true, Query: []string{"xs"}}
+			model, options := chain+"\n"+evidence, hunch.Question{MostProbable: true, Variables: []string{"xs"}}
 			search := "const d = Infer({method: 'enumerate', maxExecutions: 1e6}, () => {" + model + "\nreturn xs })\nMAP(d).score + d.normalizationConstant"
-			want := must(strconv.ParseFloat(run(5, search, hunch.RunOptions{}).Value(), 64))
+			want := must(strconv.ParseFloat(run(5, search, hunch.Question{}).Value(), 64))
 			if got := run(5, model, options).MostProbable().LogProbability; !(math.Abs(got-want) < 1e-9) {
 				t.Errorf("the best path has a log probability of %v, want %v", got, want)
 			}

@@ -23,7 +23,7 @@ func (c weighed) check(t *testing.T, mayFail bool) {
 	}
 	mean, sd := mean/total, math.Sqrt(max(square/total-mean*mean/total/total, 0))
 	got, result := evaluate[[2]*float64](t, "const see = (mu, sigma, y) => observe(Gaussian({mu, sigma}), y)\n"+
-		"const d = Infer(function() { "+c.body+" });\n[expectation(d), d.normalizationConstant]", hunch.RunOptions{Seed: 1})
+		"const d = Infer(function() { "+c.body+" });\n[expectation(d), d.normalizationConstant]", hunch.Question{Seed: 1})
 	switch {
 	case !result.Trusted() && !mayFail:
 		t.Errorf("it is distrusted: %v", result.Diagnostics().Problems)
@@ -119,7 +119,7 @@ Math.exp(Infer(() => {
   const ws = repeat(randomInteger(5), () => gaussian(0, 3))
   mapIndexed((x, y) => factor(-3 * Math.pow(horner(ws, x) - y, 2)), [0.01, 1.95, 6.03, 12.01, 20])
   return ws.length
-}).score(3))`, hunch.RunOptions{Seed: seed})
+}).score(3))`, hunch.Question{Seed: seed})
 		if !result.Trusted() || math.Abs(share-0.9673) > 0.003 {
 			t.Errorf("three weights have a share of %v", share)
 		}

@@ -76,7 +76,7 @@ func TestMomentsOfContinuousPrograms(t *testing.T) {
 					estimates, _ := evaluate[[][]float64](t, fmt.Sprintf(`repeat(%d, function() {
   const d = Infer({%s}, function() { %s }), weight = %s
   return [weight * expectation(d), weight * expectation(d, x => Math.pow(x - (%v), 2)), weight]
-})`, replicates, fmt.Sprintf(method.options, method.size*effort), c.body, weight, c.mean), hunch.RunOptions{Seed: seed})
+})`, replicates, fmt.Sprintf(method.options, method.size*effort), c.body, weight, c.mean), hunch.Question{Seed: seed})
 					return estimates
 				}, want, nil); found != "" {
 					t.Error(found)

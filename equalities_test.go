@@ -30,7 +30,7 @@ func TestEachFunctionIsInverted(t *testing.T) {
 		"sum([1, x, 2])":              func(x float64) float64 { return 3 + x },
 	} {
 		got, result := evaluate[[3]float64](t, fmt.Sprintf(`const d = Infer(() => { const x = gaussian(0, 1), y = %s; condition(y === %v); return [x, y] })
-d.support()[0].concat(d.normalizationConstant)`, text, f(x)), hunch.RunOptions{})
+d.support()[0].concat(d.normalizationConstant)`, text, f(x)), hunch.Question{})
 		want := logNormal(x, 0, 1) - math.Log(math.Abs(f(x+1e-6)-f(x-1e-6))/2e-6)
 		if !(math.Abs(got[0]-x) < 1e-9 && got[1] == f(x) && math.Abs(got[2]-want) < 1e-7) || !result.Trusted() {
 			t.Errorf("%s gives %v, but should give %v", text, got, [3]float64{x, f(x), want})
@@ -100,7 +100,7 @@ func TestAnEqualityIsAnObservation(t *testing.T) {
 			}
 			t.Run(options+"/"+c.name, func(t *testing.T) {
 				got, result := evaluate[[3]*float64](t, fmt.Sprintf("const d = Infer({%s}, function() { %s });\n"+
-					"[expectation(d), expectation(d, x => Math.pow(x - (%v), 2)), d.normalizationConstant]", options, c.body, c.mean), hunch.RunOptions{Seed: 1})
+					"[expectation(d), expectation(d, x => Math.pow(x - (%v), 2)), d.normalizationConstant]", options, c.body, c.mean), hunch.Question{Seed: 1})
 				const limit = 3.0 / 20 // for 400 effective draws
 				if !result.Trusted() || !(math.Abs(*got[0]-c.mean) <= limit*math.Sqrt(c.variance)+1e-9 && math.Abs(*got[1]-c.variance) <= 1.5*limit*c.variance+1e-9) {
 					t.Errorf("the mean and variance are %v and %v, but should be %v and %v; %v", *got[0], *got[1], c.mean, c.variance, result.Diagnostics().Problems)
@@ -129,7 +129,7 @@ condition(_.isEqual(map(y => Math.exp(mu + 0.1 * gaussian(0, 1)), ys), map(Math.
 	}
 	c.logEvidence += 3 * logNormal(0, 0, 1.01)
 	for _, backend := range []string{"", "tape"} {
-		got, result := evaluate[[2]float64](t, "const d = Infer(function() { "+c.body+" });\n[expectation(d), d.normalizationConstant]", hunch.RunOptions{Seed: 1, Backend: backend})
+		got, result := evaluate[[2]float64](t, "const d = Infer(function() { "+c.body+" });\n[expectation(d), d.normalizationConstant]", hunch.Question{Seed: 1}, hunch.Options{Backend: backend})
 		if !result.Trusted() || !(math.Abs(got[0]-c.mean) < math.Sqrt(c.variance)/5 && math.Abs(got[1]-c.logEvidence) < 0.05) {
 			t.Errorf("on %q the mean and the log evidence are %v, but should be %v and %v", backend, got, c.mean, c.logEvidence)
 		}
@@ -155,7 +155,7 @@ func TestEvidenceOnAComputedVariable(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		result, err := model.Run(t.Context(), hunch.Data{}, hunch.RunOptions{Seed: 1, Observe: map[string]string{"y": c.y}})
+		result, err := query(t, model, hunch.Data{}, hunch.Question{Seed: 1, Observe: hunch.Evidence{"y": hunch.Literal(c.y)}})
 		if err != nil {
 			t.Errorf("%s: %v", c.text, err)
 			continue
@@ -181,7 +181,7 @@ func TestAnEqualityThatCannotBeSolved(t *testing.T) {
 	} {
 		model, err := hunch.Parse("m.wppl", "Infer(() => {\nconst x = gaussian(0, 1), z = gaussian(0, 1)\ncondition("+test+")\nreturn x })")
 		if err == nil {
-			_, err = model.Run(t.Context(), hunch.Data{}, hunch.RunOptions{})
+			_, err = query(t, model, hunch.Data{}, hunch.Question{})
 		}
 		if err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "m.wppl:3:") {
 			t.Errorf("%s gives %v", test, err)
@@ -191,7 +191,7 @@ func TestAnEqualityThatCannotBeSolved(t *testing.T) {
 
 func TestAnInnerQuerySolvesItsOwn(t *testing.T) {
 	got, _ := evaluate[float64](t, `const inner = () => { const x = gaussian(0, 1); condition(4 * x == 1); return x }
-expectation(Infer({method: 'importance', samples: 3}, () => { const z = gaussian(0, 1); condition(z + expectation(Infer(inner)) == 1); return z }))`, hunch.RunOptions{})
+expectation(Infer({method: 'importance', samples: 3}, () => { const z = gaussian(0, 1); condition(z + expectation(Infer(inner)) == 1); return z }))`, hunch.Question{})
 	if math.Abs(got-0.75) > 1e-12 {
 		t.Errorf("got %v", got)
 	}
@@ -200,7 +200,7 @@ expectation(Infer({method: 'importance', samples: 3}, () => { const z = gaussian
 func TestARehearsalPrintsNothing(t *testing.T) {
 	var lines []string
 	evaluate[float64](t, "expectation(Infer({method: 'importance', samples: 3}, () => { const y = 2 * gaussian(0, 1); display('drawn'); condition(y == 1); return y }))",
-		hunch.RunOptions{Print: func(line string) { lines = append(lines, line) }})
+		hunch.Question{}, hunch.Options{Print: func(line string) { lines = append(lines, line) }})
 	if len(lines) != 3 {
 		t.Errorf("it printed %q", lines)
 	}

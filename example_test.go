@@ -19,11 +19,11 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	posterior, err := model.Bind(ctx, data, hunch.BindOptions{})
+	posterior, err := model.Prepare(ctx, data, hunch.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
-	result, err := posterior.Sample(ctx, hunch.SampleOptions{Seed: 1})
+	result, err := posterior.Query(ctx, hunch.Question{Seed: 1})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -44,13 +44,13 @@ parameters { real<lower=0, upper=1> p; }
 model { heads ~ bernoulli(p); }`
 
 // tossed returns the posterior of a coin that gave three heads in four tosses: Beta(4, 2).
-func tossed() *hunch.Posterior {
+func tossed() *hunch.Prepared {
 	model, err := hunch.Parse("coin.stan", coin)
 	if err != nil {
 		log.Fatal(err)
 	}
 	data := hunch.Values(map[string]any{"N": 4, "heads": []bool{true, true, false, true}})
-	posterior, err := model.Bind(context.Background(), data, hunch.BindOptions{})
+	posterior, err := model.Prepare(context.Background(), data, hunch.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -65,7 +65,7 @@ func ExampleValues() {
 	}
 	for _, n := range []int{3, 4} {
 		data := hunch.Values(map[string]any{"N": n, "heads": []int{1, 0, 1}})
-		_, err = model.Bind(context.Background(), data, hunch.BindOptions{})
+		_, err = model.Prepare(context.Background(), data, hunch.Options{})
 		fmt.Printf("N = %d fits: %t\n", n, err == nil)
 	}
 	// Output:
@@ -74,7 +74,7 @@ func ExampleValues() {
 }
 
 // The unconstrained coordinate of p is its log odds, so 0 is p = 1/2.
-func ExamplePosterior_Density() {
+func ExamplePrepared_Density() {
 	density, err := tossed().Density(context.Background(), []float64{0})
 	if err != nil {
 		log.Fatal(err)
@@ -84,7 +84,7 @@ func ExamplePosterior_Density() {
 }
 
 func ExampleResult_Draws() {
-	result, err := tossed().Sample(context.Background(), hunch.SampleOptions{Seed: 1, Chains: 4, Draws: 2500})
+	result, err := tossed().Query(context.Background(), hunch.Question{Seed: 1, Draws: 10_000, Sampler: hunch.Sampler{Chains: 4}})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -105,7 +105,7 @@ func ExampleResult_Draws() {
 }
 
 // A file with no query is itself the model. A goal was missed: was the cross accurate?
-func ExampleModel_Run() {
+func ExamplePrepared_Query() {
 	model, err := hunch.Parse("kick.wppl", `
 const tall = flip(0.3), cross = flip(0.5), keeper = flip(0.6)
 const header = flip(tall && cross ? 0.8 : 0.1)
@@ -113,7 +113,11 @@ const goal = flip(header && !keeper ? 0.7 : 0.3)`)
 	if err != nil {
 		log.Fatal(err)
 	}
-	result, err := model.Run(context.Background(), hunch.Data{}, hunch.RunOptions{Observe: map[string]string{"goal": "false"}})
+	prepared, err := model.Prepare(context.Background(), hunch.Data{}, hunch.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := prepared.Query(context.Background(), hunch.Question{Observe: hunch.Evidence{"goal": false}})
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -126,13 +130,17 @@ const goal = flip(header && !keeper ? 0.7 : 0.3)`)
 }
 
 // Ask a Bayesian network why a loaf was dense.
-func ExampleModel_Run_network() {
+func ExamplePrepared_Query_network() {
 	model, err := hunch.Load("examples/bakery.bif")
 	if err != nil {
 		log.Fatal(err)
 	}
-	evidence := map[string]string{"loaf": "dense"}
-	result, err := model.Run(context.Background(), hunch.Data{}, hunch.RunOptions{Observe: evidence})
+	evidence := hunch.Evidence{"loaf": "dense"}
+	prepared, err := model.Prepare(context.Background(), hunch.Data{}, hunch.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := prepared.Query(context.Background(), hunch.Question{Observe: evidence})
 	if err != nil {
 		log.Fatal(err)
 	}

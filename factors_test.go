@@ -23,7 +23,7 @@ func TestFactorsAgreeWithBruteForce(t *testing.T) {
 	// These have aliases, inner queries and memoised functions of what changes. They may be refused, but never be wrong.
 	t.Run("any", func(t *testing.T) {
 		forRandomPrograms(t, 60, recipe{conditioning: strictConditions, statements: 3, mostRuns: 500}, func(t *testing.T, text string, sum truth) {
-			_, err := must(hunch.Parse("any.wppl", text+"Infer({method: 'elimination'}, model)")).Run(t.Context(), hunch.Data{}, hunch.RunOptions{})
+			_, err := query(t, must(hunch.Parse("any.wppl", text+"Infer({method: 'elimination'}, model)")), hunch.Data{}, hunch.Question{})
 			if err != nil && strings.Contains(err.Error(), "needs the program as a table of factors") {
 				t.Skip(err)
 			}
@@ -39,7 +39,7 @@ func TestLazyBoundsHoldTheTruth(t *testing.T) {
 	forRandomPrograms(t, 30, want, func(t *testing.T, text string, sum truth) {
 		for _, tolerance := range []float64{0.5, 0.02, 1e-7} {
 			bounds, _ := evaluate[[][2]float64](t, fmt.Sprintf(
-				"%s%sconst d = Infer({method: 'lazy', tolerance: %g}, unfolded)\nmapN(v => d.bounds(v), %d)", text, endless, tolerance, outcomes), hunch.RunOptions{})
+				"%s%sconst d = Infer({method: 'lazy', tolerance: %g}, unfolded)\nmapN(v => d.bounds(v), %d)", text, endless, tolerance, outcomes), hunch.Question{})
 			for value, b := range bounds {
 				if p := sum.weights[value] / sum.evidence; p < b[0]-1e-12 || p > b[1]+1e-12 || b[1]-b[0] > tolerance+1e-11 {
 					t.Fatalf("the bounds of %d are %v for a tolerance of %g, and the truth is %v\n%s", value, b, tolerance, p, text)
@@ -57,7 +57,7 @@ func TestFreedContainersDoNotMergeStates(t *testing.T) {
   const box = [flip(poisson(2000) / 10000) === true]
   box.push(flip() || flip())
   return box[0]
-}))`, hunch.RunOptions{})
+}))`, hunch.Question{})
 	if math.Abs(got-0.2) > 1e-9 {
 		t.Errorf("the mean is %v, and should be 0.2", got)
 	}

@@ -24,9 +24,9 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func bind(t *testing.T, text string) *hunch.Posterior {
+func bind(t *testing.T, text string) *hunch.Prepared {
 	t.Helper()
-	return must(must(hunch.Parse("m.stan", text)).Bind(t.Context(), hunch.Data{}, hunch.BindOptions{}))
+	return must(must(hunch.Parse("m.stan", text)).Prepare(t.Context(), hunch.Data{}, hunch.Options{}))
 }
 
 // grid has elements whose means are their subscripts: 23 for m[2,3].
@@ -45,8 +45,8 @@ func TestExamplesRecoverWhatWasSimulated(t *testing.T) {
 	for _, path := range must(filepath.Glob("examples/*.stan")) {
 		stem := strings.TrimSuffix(path, ".stan")
 		files := slices.DeleteFunc(must(filepath.Glob(stem+".*")), func(file string) bool { return file == path })
-		posterior := must(must(hunch.Load(path)).Bind(t.Context(), must(hunch.ReadData(files...)), hunch.BindOptions{}))
-		result := must(posterior.Sample(t.Context(), hunch.SampleOptions{Seed: 1}))
+		posterior := must(must(hunch.Load(path)).Prepare(t.Context(), must(hunch.ReadData(files...)), hunch.Options{}))
+		result := must(posterior.Query(t.Context(), hunch.Question{Seed: 1}))
 		truth := truths[filepath.Base(stem)]
 		if truth == nil || !result.Trusted() || posterior.Uncompiled() != nil {
 			t.Errorf("%s: truth %v, problems %q, uncompiled %v", path, truth, result.Diagnostics().Problems, posterior.Uncompiled())
@@ -60,7 +60,7 @@ func TestExamplesRecoverWhatWasSimulated(t *testing.T) {
 }
 
 func TestElementsByName(t *testing.T) {
-	result := must(bind(t, grid).Sample(t.Context(), hunch.SampleOptions{Seed: 1}))
+	result := must(bind(t, grid).Query(t.Context(), hunch.Question{Seed: 1}))
 	for name, want := range map[string]float64{"m[1,1]": 11, "m[1,3]": 13, "m[2,1]": 21} {
 		draw, mean := must(result.Draws(name))[0][0], must(result.Summary(name)).Mean
 		if math.Abs(draw-want) > 0.1 || math.Abs(mean-want) > 0.1 {
@@ -79,7 +79,7 @@ func TestElementsByName(t *testing.T) {
 }
 
 func TestQueryKeepsParametersAndWhatItNames(t *testing.T) {
-	result := must(bind(t, grid).Sample(t.Context(), hunch.SampleOptions{Query: []string{"twice"}}))
+	result := must(bind(t, grid).Query(t.Context(), hunch.Question{Variables: []string{"twice"}}))
 	want := []hunch.Variable{{Name: "a"}, {Name: "m", Dims: []int{2, 3}}, {Name: "twice"}}
 	if got := result.Variables(); !slices.EqualFunc(got, want, func(a, b hunch.Variable) bool { return a.Name == b.Name && slices.Equal(a.Dims, b.Dims) }) {
 		t.Errorf("kept %v", got)
@@ -91,12 +91,13 @@ func TestQueryKeepsParametersAndWhatItNames(t *testing.T) {
 
 func TestBadOptionsAreRefused(t *testing.T) {
 	posterior := tossed()
-	for _, options := range []hunch.SampleOptions{
-		{Chains: -1}, {Draws: -1}, {Warmup: -2}, {Threads: -1}, {MaxDepth: -1},
-		{TargetAccept: 1}, {TargetAccept: math.NaN()}, {Query: []string{"q"}},
+	for _, options := range []hunch.Question{
+		{Sampler: hunch.Sampler{Chains: -1}}, {Sampler: hunch.Sampler{Warmup: -2}}, {Sampler: hunch.Sampler{MaxDepth: -1}},
+		{Sampler: hunch.Sampler{TargetAccept: 1}}, {Sampler: hunch.Sampler{TargetAccept: math.NaN()}},
+		{Draws: -1}, {Threads: -1}, {Method: "bp"}, {Observe: hunch.Evidence{"p": 0.5}}, {Variables: []string{"q"}},
 	} {
 		var option *hunch.OptionError
-		if _, err := posterior.Sample(t.Context(), options); !errors.As(err, &option) {
+		if _, err := posterior.Query(t.Context(), options); !errors.As(err, &option) {
 			t.Errorf("%+v gave %v", options, err)
 		}
 	}
@@ -104,11 +105,11 @@ func TestBadOptionsAreRefused(t *testing.T) {
 
 func TestAPosteriorIsSharedByGoroutines(t *testing.T) {
 	posterior := tossed()
-	want := must(posterior.Sample(t.Context(), hunch.SampleOptions{Seed: 7, Threads: 1})).Summaries()
+	want := must(posterior.Query(t.Context(), hunch.Question{Seed: 7, Threads: 1})).Summaries()
 	var group sync.WaitGroup
 	for i := range 6 {
 		group.Go(func() {
-			if got := must(posterior.Sample(t.Context(), hunch.SampleOptions{Seed: 7, Threads: i})).Summaries(); !reflect.DeepEqual(got, want) {
+			if got := must(posterior.Query(t.Context(), hunch.Question{Seed: 7, Threads: i})).Summaries(); !reflect.DeepEqual(got, want) {
 				t.Errorf("%d threads gave %v, not %v", i, got, want)
 			}
 			for x := float64(i); x < 10; x += 0.1 {
@@ -126,21 +127,21 @@ func TestCancellingKeepsTheDrawsSoFar(t *testing.T) {
 	const draws = 1_000_000
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	options := hunch.SampleOptions{Draws: draws, Progress: func(p hunch.Progress) {
+	options := hunch.Question{Draws: 8 * draws, Progress: func(p hunch.Progress) {
 		if p.Phase == "sampling" && p.Done > 1000 {
 			cancel()
 		}
 	}}
-	if d := must(tossed().Sample(ctx, options)).Diagnostics(); !d.Interrupted || d.Draws == 0 || d.Draws >= 8*draws {
+	if d := must(tossed().Query(ctx, options)).Diagnostics(); !d.Interrupted || d.Draws == 0 || d.Draws >= 8*draws {
 		t.Errorf("got %+v", d)
 	}
-	if _, err := tossed().Sample(ctx, options); !errors.Is(err, context.Canceled) {
+	if _, err := tossed().Query(ctx, options); !errors.Is(err, context.Canceled) {
 		t.Errorf("with no draws, got %v", err)
 	}
 }
 
 func TestSavedDrawsGiveTheSameSummary(t *testing.T) {
-	result := must(bind(t, grid).Sample(t.Context(), hunch.SampleOptions{Seed: 1, Chains: 2}))
+	result := must(bind(t, grid).Query(t.Context(), hunch.Question{Seed: 1, Sampler: hunch.Sampler{Chains: 2}}))
 	saved := must(hunch.ReadDraws(must(result.WriteCSV(filepath.Join(t.TempDir(), "out.csv")))...))
 	for _, want := range result.Summaries() {
 		if got := must(saved.Summary(want.Name)); math.Abs(got.Mean-want.Mean) > 0.01*want.SD || math.Abs(got.SD/want.SD-1) > 0.01 {
@@ -160,22 +161,22 @@ func TestARejectedPointIsExplained(t *testing.T) {
 	}
 }
 
-func sampleText(t *testing.T, text string, data hunch.Data, options hunch.SampleOptions) (*hunch.Result, error) {
-	t.Helper()
-	model, err := hunch.Parse("m.stan", text)
-	if err != nil {
-		t.Fatal(err)
-	}
-	posterior, err := model.Bind(t.Context(), data, hunch.BindOptions{})
+// query prepares a model, with the options if there are any, and asks it one question.
+func query(t *testing.T, model *hunch.Model, data hunch.Data, question hunch.Question, options ...hunch.Options) (*hunch.Result, error) {
+	prepared, err := model.Prepare(t.Context(), data, append(options, hunch.Options{})[0])
 	if err != nil {
 		return nil, err
 	}
-	return posterior.Sample(t.Context(), options)
+	return prepared.Query(t.Context(), question)
+}
+
+func sampleText(t *testing.T, text string, data hunch.Data, question hunch.Question) (*hunch.Result, error) {
+	return query(t, must(hunch.Parse("m.stan", text)), data, question)
 }
 
 func TestARareRejectionInGeneratedQuantitiesLosesNoDraws(t *testing.T) {
 	const text = "parameters { real a; } model { a ~ normal(%d, 1); } generated quantities { real y = normal_rng(0, a); }"
-	result, err := sampleText(t, fmt.Sprintf(text, 2), hunch.Data{}, hunch.SampleOptions{Seed: 1})
+	result, err := sampleText(t, fmt.Sprintf(text, 2), hunch.Data{}, hunch.Question{Seed: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -194,7 +195,7 @@ func TestARareRejectionInGeneratedQuantitiesLosesNoDraws(t *testing.T) {
 	if warnings := strings.Join(result.Diagnostics().Warnings, " "); !strings.Contains(warnings, fmt.Sprintf("quantities of %d of", rejected)) {
 		t.Errorf("%d draws were rejected, and the warnings are %q", rejected, warnings)
 	}
-	_, err = sampleText(t, fmt.Sprintf(text, -20), hunch.Data{}, hunch.SampleOptions{Seed: 1})
+	_, err = sampleText(t, fmt.Sprintf(text, -20), hunch.Data{}, hunch.Question{Seed: 1})
 	if at, ok := errors.AsType[*hunch.SourceError](err); !ok || at.Pos == 0 {
 		t.Errorf("when every draw is rejected the error is %v", err)
 	}
@@ -206,7 +207,7 @@ func TestAServiceReadsAndWritesJSON(t *testing.T) {
 		t.Fatal(err)
 	}
 	result, err := sampleText(t, `data { vector[2] y; real s; } parameters { real a; } model { y ~ normal(a, s); } generated quantities { real c = s; }`,
-		body.With(hunch.Values(map[string]any{"s": 2})), hunch.SampleOptions{Seed: 1})
+		body.With(hunch.Values(map[string]any{"s": 2})), hunch.Question{Seed: 1})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -227,7 +228,7 @@ parameters { real a; }
 model {
   a ~ normal(-1, 0.1);
   target += 0 * sum(ode_rk45(decay, [2]', 0, linspaced_array(100, 1, 100), a > 1 ? 1e6 : exp(a))[:, 1]);
-}`, hunch.Data{}, hunch.SampleOptions{Seed: 1})
+}`, hunch.Data{}, hunch.Question{Seed: 1})
 	if err != nil || !result.Trusted() {
 		t.Errorf("got %v", err)
 	}

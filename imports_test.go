@@ -17,6 +17,7 @@ const module = "github.com/hunch/hunch"
 var layers = [][]string{
 	{"cmd"},
 	{"element", "trace", "examples", "."},
+	{"internal/ask"},
 	{"internal/plan", "internal/report", "internal/outline"},
 	{"internal/infer"},
 	{"internal/lang", "internal/stage"},

@@ -38,7 +38,7 @@ func TestIntegerParametersAreSummedOutExactly(t *testing.T) {
 			given, total, gradient := must(hunch.Parse("m.stan", fmt.Sprintf(program, declaration, "", body))), 0.0, make([]float64, len(point))
 			for i := range 81 {
 				z := hunch.Values(map[string]any{"z": []int{1 + i%3, 1 + i/3%3, 1 + i/9%3, 1 + i/27}})
-				d := must(must(given.Bind(t.Context(), z, hunch.BindOptions{Backend: "tape"})).Density(t.Context(), point))
+				d := must(must(given.Prepare(t.Context(), z, hunch.Options{Backend: "tape"})).Density(t.Context(), point))
 				for k := 0; k < len(point) && !math.IsInf(d.Log, -1); k++ {
 					gradient[k] += math.Exp(d.Log) * d.Gradient[k]
 				}
@@ -46,7 +46,7 @@ func TestIntegerParametersAreSummedOutExactly(t *testing.T) {
 			}
 			summed := must(hunch.Parse("m.stan", fmt.Sprintf(program, "", declaration, body)))
 			for _, backend := range []string{"", "portable", "tape"} {
-				d := must(must(summed.Bind(t.Context(), hunch.Data{}, hunch.BindOptions{Backend: backend})).Density(t.Context(), point))
+				d := must(must(summed.Prepare(t.Context(), hunch.Data{}, hunch.Options{Backend: backend})).Density(t.Context(), point))
 				distance := math.Abs(d.Log - math.Log(total))
 				for k := range point {
 					distance += math.Abs(d.Gradient[k] - gradient[k]/total)
@@ -64,7 +64,7 @@ func TestIntegersAreDrawnWithTheReals(t *testing.T) {
 	const text = `parameters { real<lower=0, upper=1> mu; array[200] int<lower=0, upper=1> z; }
 model { for (i in 1:200) z[i] ~ bernoulli(mu^i); }
 generated quantities { int both = z[1] * z[2]; real weighed = mu * z[1]; }`
-	result := must(bind(t, text).Sample(t.Context(), hunch.SampleOptions{Seed: 1}))
+	result := must(bind(t, text).Query(t.Context(), hunch.Question{Seed: 1}))
 	for name, want := range map[string]float64{"z[1]": 1.0 / 2, "z[9]": 1.0 / 10, "both": 1.0 / 4, "weighed": 1.0 / 3} {
 		if s := must(result.Summary(name)); math.Abs(s.Mean-want) > 4*s.MCSEMean {
 			t.Errorf("the mean of %s is %v ± %v, and should be %v", name, s.Mean, s.MCSEMean, want)
@@ -81,7 +81,7 @@ func TestIntegersThatCannotBeSummedAreRefused(t *testing.T) {
 		"parameters { int<lower=0, upper=3> z; vector[3] x; } model { x[z] ~ std_normal(); }": "index 0 is out of range",
 		"parameters { int<lower=0, upper=3> z; } model { 5 ~ binomial(z, 0.5); }":             "no values of the parameters",
 	} {
-		if _, err := must(hunch.Parse("m.stan", text)).Bind(t.Context(), hunch.Data{}, hunch.BindOptions{}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := must(hunch.Parse("m.stan", text)).Prepare(t.Context(), hunch.Data{}, hunch.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\ngives %v, and should say %q", text, err, want)
 		}
 	}
@@ -89,7 +89,7 @@ func TestIntegersThatCannotBeSummedAreRefused(t *testing.T) {
 
 func TestAnIntegerThatIsCertainIsTrusted(t *testing.T) {
 	result := must(bind(t, `parameters { vector<lower=0>[2] rate; int<lower=1, upper=20> onset; }
-model { rate ~ exponential(0.03); for (t in 1:20) (t < 8 ? 2 : 60) ~ poisson(rate[1 + (t >= onset)]); }`).Sample(t.Context(), hunch.SampleOptions{Seed: 1}))
+model { rate ~ exponential(0.03); for (t in 1:20) (t < 8 ? 2 : 60) ~ poisson(rate[1 + (t >= onset)]); }`).Query(t.Context(), hunch.Question{Seed: 1}))
 	if s := must(result.Summary("onset")); s.Mean != 8 || !result.Trusted() {
 		t.Errorf("the onset is %v, with the problems %q", s.Mean, result.Diagnostics().Problems)
 	}

@@ -10,13 +10,13 @@ import (
 )
 
 // evaluate runs a WebPPL program, and decodes its last value.
-func evaluate[T any](t *testing.T, text string, options hunch.RunOptions) (value T, _ *hunch.Result) {
+func evaluate[T any](t *testing.T, text string, question hunch.Question, options ...hunch.Options) (value T, _ *hunch.Result) {
 	t.Helper()
 	model, err := hunch.Parse("m.wppl", text)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)
 	}
-	result, err := model.Run(t.Context(), hunch.Data{}, options)
+	result, err := query(t, model, hunch.Data{}, question, options...)
 	if err != nil {
 		t.Fatalf("%v\n%s", err, text)
 	}

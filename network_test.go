@@ -37,7 +37,7 @@ const goal = flip(header && !keeper ? 0.7 : 0.25)`,
 }
 
 // kickWeights gives the weight of each setting of some variables, such as "true,false", by brute force.
-func kickWeights(o hunch.RunOptions, names ...string) (weights map[string]float64, total float64) {
+func kickWeights(o hunch.Question, names ...string) (weights map[string]float64, total float64) {
 	weights = map[string]float64{}
 	for bits := range 32 {
 		is := func(name string) bool { return bits>>slices.Index(kickNames, name)&1 == 1 }
@@ -52,9 +52,9 @@ func kickWeights(o hunch.RunOptions, names ...string) (weights map[string]float6
 		for _, name := range kickNames {
 			state := strconv.FormatBool(is(name))
 			switch {
-			case o.Observe[name] != "" && o.Observe[name] != state, o.Do[name] != "" && o.Do[name] != state:
+			case o.Observe[name] != nil && o.Observe[name] != state, o.Do[name] != nil && o.Do[name] != state:
 				weight = 0
-			case o.Do[name] != "":
+			case o.Do[name] != nil:
 			case is(name):
 				weight *= chance[name]
 			default:
@@ -73,8 +73,8 @@ func kickWeights(o hunch.RunOptions, names ...string) (weights map[string]float6
 	return weights, total
 }
 
-func randomKickQuestion(r *rand.Rand) hunch.RunOptions {
-	o := hunch.RunOptions{Observe: map[string]string{}, Do: map[string]string{}, Likelihood: map[string]map[string]float64{}}
+func randomKickQuestion(r *rand.Rand) hunch.Question {
+	o := hunch.Question{Observe: hunch.Evidence{}, Do: hunch.Evidence{}, Likelihood: map[string]map[string]float64{}}
 	for _, i := range r.Perm(len(kickNames)) {
 		switch name, state := kickNames[i], strconv.FormatBool(r.IntN(2) == 0); r.IntN(7) {
 		case 0:
@@ -84,8 +84,8 @@ func randomKickQuestion(r *rand.Rand) hunch.RunOptions {
 		case 2:
 			o.Likelihood[name] = map[string]float64{"true": 3 * r.Float64(), "false": r.Float64()}
 		}
-		if r.IntN(2) == 0 || o.Query == nil {
-			o.Query = append(o.Query, kickNames[i])
+		if r.IntN(2) == 0 || o.Variables == nil {
+			o.Variables = append(o.Variables, kickNames[i])
 		}
 	}
 	return o
@@ -100,13 +100,13 @@ func parsed(t *testing.T, name, text string) *hunch.Model {
 	return model
 }
 
-func checkKick(t *testing.T, model *hunch.Model, o hunch.RunOptions) error {
-	weights, total := kickWeights(o, o.Query...)
-	result, err := model.Run(t.Context(), hunch.Data{}, o)
+func checkKick(t *testing.T, model *hunch.Model, o hunch.Question) error {
+	weights, total := kickWeights(o, o.Variables...)
+	result, err := query(t, model, hunch.Data{}, o)
 	if err != nil {
 		return err
 	}
-	got, err := result.Probabilities(strings.Join(o.Query, ","))
+	got, err := result.Probabilities(strings.Join(o.Variables, ","))
 	if err != nil {
 		return err
 	}
@@ -120,14 +120,14 @@ func checkKick(t *testing.T, model *hunch.Model, o hunch.RunOptions) error {
 		}
 	}
 	o.MostProbable = true
-	if result, err = model.Run(t.Context(), hunch.Data{}, o); err != nil {
+	if result, err = query(t, model, hunch.Data{}, o); err != nil {
 		return err
 	}
 	best, states := result.MostProbable(), []string{}
-	for _, name := range o.Query {
+	for _, name := range o.Variables {
 		states = append(states, best.Values[name])
 	}
-	if math.Abs(weights[strings.Join(states, ",")]/most-1) > 1e-9 || math.Abs(best.LogProbability-math.Log(most)) > 1e-9 || len(best.Values) != len(o.Query) {
+	if math.Abs(weights[strings.Join(states, ",")]/most-1) > 1e-9 || math.Abs(best.LogProbability-math.Log(most)) > 1e-9 || len(best.Values) != len(o.Variables) {
 		return fmt.Errorf("the most probable are %v, but the weights are %v", best, weights)
 	}
 	return nil
@@ -150,20 +150,20 @@ func TestEveryNotationTakesEveryQuestionConcurrently(t *testing.T) {
 }
 
 func TestExactDrawsFollowThePosterior(t *testing.T) {
-	o := hunch.RunOptions{Observe: map[string]string{"goal": "true"}, KeepDraws: true, Samples: 20_000, Seed: 1}
+	o := hunch.Question{Observe: hunch.Evidence{"goal": "true"}, KeepDraws: true, Draws: 20_000, Seed: 1}
 	weights, total := kickWeights(o, "header", "keeper")
 	for name, text := range kicks {
-		result, err := parsed(t, name, text).Run(t.Context(), hunch.Data{}, o)
+		result, err := query(t, parsed(t, name, text), hunch.Data{}, o)
 		if err != nil {
 			t.Fatal(err)
 		}
 		header, _ := result.Draws("header")
 		keeper, _ := result.Draws("keeper")
 		share, want := 0.0, (weights["true,false"]+weights["false,true"])/total
-		for i := range o.Samples {
-			share += math.Abs(header[0][i]-keeper[0][i]) / float64(o.Samples)
+		for i := range o.Draws {
+			share += math.Abs(header[0][i]-keeper[0][i]) / float64(o.Draws)
 		}
-		if !result.Exact() || math.Abs(share-want) > 4*math.Sqrt(want*(1-want)/float64(o.Samples)) {
+		if !result.Exact() || math.Abs(share-want) > 4*math.Sqrt(want*(1-want)/float64(o.Draws)) {
 			t.Errorf("%s: they differ in %v of the draws, and not %v", name, share, want)
 		}
 	}
@@ -174,10 +174,10 @@ func TestCasesAgreeWithSingleQuestions(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rows := []map[string]string{{"goal": "true"}, {"goal": "false", "tall": "true"}, {}, nil, {"goal": "true"}}
+	rows := []hunch.Evidence{{"goal": "true"}, {"goal": "false", "tall": "true"}, {}, nil, {"goal": "true"}}
 	for name, text := range kicks {
-		o := hunch.RunOptions{Do: map[string]string{"keeper": "false"}, Likelihood: map[string]map[string]float64{"header": {"true": 2, "false": 1}}}
-		cases, err := parsed(t, name, text).RunCases(t.Context(), hunch.Data{}, table, o)
+		o := hunch.Question{Do: hunch.Evidence{"keeper": "false"}, Likelihood: map[string]map[string]float64{"header": {"true": 2, "false": 1}}}
+		cases, err := must(parsed(t, name, text).Prepare(t.Context(), hunch.Data{}, hunch.Options{})).QueryCases(t.Context(), table, o)
 		if err != nil || cases.Len() != len(rows) {
 			t.Fatalf("%s: %v", name, err)
 		}
@@ -195,14 +195,14 @@ func TestCasesAgreeWithSingleQuestions(t *testing.T) {
 
 // TestAConflictIsMinimal hides three facts that conflict among many that do not.
 func TestAConflictIsMinimal(t *testing.T) {
-	text, observed := "", map[string]string{}
+	text, observed := "", hunch.Evidence{}
 	for i := range 60 {
 		text += fmt.Sprintf("variable v%d { type discrete [2] {n, y}; } probability (v%[1]d) { table 0.5 0.5; }\n", i)
 		observed["v"+strconv.Itoa(i)] = "y"
 	}
 	text += "variable both { type discrete [2] {n, y}; } probability (both | v17, v42) { (y, y) 0 1; default 1 0; }"
-	options := hunch.RunOptions{Observe: observed, Likelihood: map[string]map[string]float64{"both": {"n": 1, "*": 0}}}
-	_, err := parsed(t, "many.bif", text).Run(t.Context(), hunch.Data{}, options)
+	options := hunch.Question{Observe: observed, Likelihood: map[string]map[string]float64{"both": {"n": 1, "*": 0}}}
+	_, err := query(t, parsed(t, "many.bif", text), hunch.Data{}, options)
 	if impossible, ok := errors.AsType[*hunch.ImpossibleError](err); !ok || !slices.Equal(impossible.Conflict, []string{"v17=y", "v42=y", "the likelihood of both"}) {
 		t.Errorf("got %v", err)
 	}
@@ -217,8 +217,8 @@ for (const x of xs) count += x ? 1 : 0`
 	for _, method := range []string{"auto", "rejection"} {
 		for observed, want := range map[string]float64{"count=2": 2.0 / 3, "second=true": 0.2, "xs[0]=true": 1, "xs=[false,true,true]": 0} {
 			name, value, _ := strings.Cut(observed, "=")
-			options := hunch.RunOptions{Observe: map[string]string{name: value}, Query: []string{"first"}, Method: method, Seed: 1}
-			result, err := parsed(t, "a.wppl", text).Run(t.Context(), hunch.Data{}, options)
+			options := hunch.Question{Observe: hunch.Evidence{name: hunch.Literal(value)}, Variables: []string{"first"}, Method: method, Seed: 1}
+			result, err := query(t, parsed(t, "a.wppl", text), hunch.Data{}, options)
 			if err != nil {
 				t.Fatal(err)
 			}

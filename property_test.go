@@ -38,7 +38,7 @@ func ask(t *testing.T, text, options string, seed uint64, times int) ([]answer, 
 	return evaluate[[]answer](t, fmt.Sprintf(`%srepeat(%d, function() {
   const d = Infer({%s}, model)
   return {logEvidence: d.normalizationConstant, probabilities: mapN(v => Math.exp(d.score(v)), %d)}
-})`, text, times, options, outcomes), hunch.RunOptions{Seed: seed})
+})`, text, times, options, outcomes), hunch.Question{Seed: seed})
 }
 
 // mustBe holds an exact answer to the truth.

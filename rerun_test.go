@@ -14,7 +14,7 @@ func printed(t *testing.T, program string) (lines int) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := model.Run(t.Context(), hunch.Data{}, hunch.RunOptions{Seed: 1, Print: func(string) { lines++ }}); err != nil {
+	if _, err := query(t, model, hunch.Data{}, hunch.Question{Seed: 1}, hunch.Options{Print: func(string) { lines++ }}); err != nil {
 		t.Fatal(err)
 	}
 	return lines

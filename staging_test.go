@@ -60,7 +60,7 @@ func TestStagedProgramsAgreeWithTheTape(t *testing.T) {
 			chain := func(backend string) (draws []draw, runs int) {
 				draws, _ = evaluate[[]draw](t, `const see = (mu, sigma, y) => observe(Gaussian({mu, sigma}), y)
 Infer({method: 'MCMC', samples: 30, kernel: {HMConly: {steps: 3, stepSize: 0.05}}}, function() { display('run')
-`+body+"}).samples", hunch.RunOptions{Seed: 1, Backend: backend, Print: func(string) { runs++ }})
+`+body+"}).samples", hunch.Question{Seed: 1}, hunch.Options{Backend: backend, Print: func(string) { runs++ }})
 				return draws, runs
 			}
 			want, runs := chain("tape")
@@ -95,13 +95,13 @@ func TestBranchesOnContinuousChoicesAreCompiled(t *testing.T) {
   factor(-Math.abs(pair[0] - state.sum))
   return pair[1]
 }).samples.flatMap(s => [s.value, s.score])`
-	want, _ := evaluate[[]float64](t, fmt.Sprintf(program, "display('run')"), hunch.RunOptions{Seed: 1})
-	got, _ := evaluate[[]float64](t, fmt.Sprintf(program, ""), hunch.RunOptions{Seed: 1})
+	want, _ := evaluate[[]float64](t, fmt.Sprintf(program, "display('run')"), hunch.Question{Seed: 1})
+	got, _ := evaluate[[]float64](t, fmt.Sprintf(program, ""), hunch.Question{Seed: 1})
 	if !slices.EqualFunc(got, want, func(a, b float64) bool { return math.Abs(a-b) < 1e-7 }) {
 		t.Errorf("the draws are %v, but the tape's are %v", got, want)
 	}
 	var text strings.Builder
-	plan := must(must(hunch.Parse("m.wppl", fmt.Sprintf(program, ""))).Explain(t.Context(), hunch.Data{}, hunch.RunOptions{}))
+	plan := must(must(must(hunch.Parse("m.wppl", fmt.Sprintf(program, ""))).Prepare(t.Context(), hunch.Data{}, hunch.Options{})).Explain(t.Context(), hunch.Question{}))
 	if err := plan.WriteText(&text, hunch.TextOptions{}); err != nil || strings.Contains(text.String(), "does not stage") {
 		t.Error(text.String(), err)
 	}

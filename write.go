@@ -6,9 +6,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"runtime"
-	"time"
+	"math"
 
+	"github.com/hunch/hunch/internal/ask"
 	"github.com/hunch/hunch/internal/plan"
 	"github.com/hunch/hunch/internal/posterior"
 	"github.com/hunch/hunch/internal/report"
@@ -22,41 +22,26 @@ type TextOptions struct {
 	Colour bool // use ANSI styles
 }
 
-func (o TextOptions) shown(elapsed time.Duration) report.Options {
-	return report.Options{Width: o.Width, All: o.All, Colour: o.Colour, Elapsed: elapsed}
-}
-
-func (r *Result) reportOptions(options TextOptions) report.Options {
-	if r.saved {
-		return options.shown(0)
-	}
-	return options.shown(r.readTime + r.inferTime)
+func (o TextOptions) inner() report.Options {
+	return report.Options{Width: o.Width, All: o.All, Colour: o.Colour}
 }
 
 // WriteText writes a table of the summaries, with a small histogram for each, and the verdict.
 func (r *Result) WriteText(w io.Writer, options TextOptions) (err error) {
-	defer catch(&err)
-	if r.value != nil {
-		_, err := io.WriteString(w, r.value.text)
-		return err
-	}
-	return report.Text(w, r.summary, r.reportOptions(options))
+	defer ask.Catch(&err)
+	return r.inner().WriteText(w, options.inner())
 }
 
 // WriteAdvice writes the warnings and the problems, with what to try. It writes nothing if there are none.
 func (r *Result) WriteAdvice(w io.Writer, options TextOptions) (err error) {
-	defer catch(&err)
-	return report.Advice(w, r.summary, r.reportOptions(options))
+	defer ask.Catch(&err)
+	return r.inner().WriteAdvice(w, options.inner())
 }
 
 // WriteJSON writes the summaries and the diagnostics as one JSON object.
 func (r *Result) WriteJSON(w io.Writer) (err error) {
-	defer catch(&err)
-	var more []report.Field
-	if r.value != nil {
-		more = append(more, report.Field{Name: "value", JSON: r.value.json})
-	}
-	return report.JSON(w, r.summary, report.Seconds{Read: r.readTime.Seconds(), Infer: r.inferTime.Seconds()}, more...)
+	defer ask.Catch(&err)
+	return r.inner().WriteJSON(w)
 }
 
 // MarshalJSON gives the object of [Result.WriteJSON].
@@ -79,7 +64,7 @@ func (s Summary) MarshalJSON() ([]byte, error) {
 
 // appendNumber writes a number for JSON, which has none that is not finite.
 func appendNumber(out []byte, x float64) []byte {
-	if notFinite(x) {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
 		return append(out, "null"...)
 	}
 	return fmt.Append(out, x)
@@ -89,37 +74,14 @@ func appendNumber(out []byte, x float64) []byte {
 // out.csv give out_1.csv, out_2.csv and so on. Each file is whole or absent. A network's draws are one plain
 // table, of the names of their states.
 func (r *Result) WriteCSV(path string) (_ []string, err error) {
-	defer catch(&err)
-	draws := *r.draws
-	if len(draws.Chains) == 0 {
-		return nil, badOption("this answer has no draws to save; ask to keep some")
-	}
-	if r.labelled != nil {
-		return []string{path}, posterior.WriteWhole(path, func(w io.Writer) error { return report.CSV(w, r.labelledDraws) })
-	}
-	if r.dynamic {
-		draws.Variables = posterior.WithPlainNames(draws.Variables)
-	}
-	return posterior.WriteFiles(&draws, path, cmp.Or(r.threads, runtime.GOMAXPROCS(0)))
-}
-
-// labelledDraws yields the header, and then a row for each draw.
-func (r *Result) labelledDraws(yield func([]string) bool) {
-	chain, row := r.draws.Chains[0], make([]string, len(r.labelled))
-	for i, v := range r.labelled {
-		row[i] = v.Name
-	}
-	for k := 0; yield(row) && k < chain.Len(); k++ {
-		for i, v := range r.labelled {
-			row[i] = v.States[int(chain.Column(i)[k])]
-		}
-	}
+	defer ask.Catch(&err)
+	return r.inner().WriteCSV(path)
 }
 
 // CheckCSV reports, before a long run, why [Result.WriteCSV] could not write to path after a run with
-// those options, or would replace a file that does not hold draws.
-func CheckCSV(path string, options SampleOptions) error {
-	if err := posterior.CheckOutput(path, min(cmp.Or(options.Chains, view.Lanes), plan.MaxChains)); err != nil {
+// so many chains, or 0 for the default, or would replace a file that does not hold draws.
+func CheckCSV(path string, chains int) error {
+	if err := posterior.CheckOutput(path, min(cmp.Or(chains, view.Lanes), plan.MaxChains)); err != nil {
 		return &OptionError{Err: err}
 	}
 	return nil

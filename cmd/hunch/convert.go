@@ -27,16 +27,15 @@ func newConvertCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			warn(model)
-			data, err := hunch.ReadData(in.data...)
+			prepared, err := in.prepare(command.Context(), model, hunch.Options{})
 			if err != nil {
 				return err
 			}
 			var renamed []string
 			if output == "" {
-				renamed, err = model.WriteBIF(command.Context(), os.Stdout, data)
+				renamed, err = prepared.WriteBIF(command.Context(), os.Stdout)
 			} else {
-				renamed, err = model.SaveBIF(command.Context(), output, data)
+				renamed, err = prepared.SaveBIF(command.Context(), output)
 			}
 			if err == nil && renamed != nil {
 				warnOfNames(renamed)

@@ -45,11 +45,11 @@ func (c *densityCommand) run(ctx context.Context) error {
 		return err
 	}
 	status := newStatusLine(os.Stderr)
-	posterior, err := c.bind(ctx, model, status)
+	prepared, err := c.prepareStan(ctx, model, status)
 	if err != nil {
 		return err
 	}
-	density, err := posterior.Density(ctx, point)
+	density, err := prepared.Density(ctx, point)
 	if err != nil {
 		return err
 	}

@@ -4,12 +4,13 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hunch/hunch"
 	"github.com/spf13/pflag"
 )
 
 // question is what is asked of a network, or of the variables of a program.
 type question struct {
-	observe, do  map[string]string
+	observe, do  map[string]any
 	likelihood   map[string]map[string]float64
 	cases        string
 	mostProbable bool
@@ -54,8 +55,8 @@ func settingFlag[T any](target *map[string]T, placeholder, wants string, parse f
 	}}
 }
 
-func valueFlag(target *map[string]string) checkedFlag {
-	return settingFlag(target, "NAME=VALUE", "a variable and its value, such as goal=false", func(text string) (string, bool) { return text, true })
+func valueFlag(target *map[string]any) checkedFlag {
+	return settingFlag(target, "NAME=VALUE", "a variable and its value, such as goal=false", func(text string) (any, bool) { return hunch.Literal(text), true })
 }
 
 // likelihoodFlag lets a state hold commas and colons, unless a number lies between them.

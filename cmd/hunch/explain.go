@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -59,21 +58,13 @@ func (c *explainCommand) foresee(ctx context.Context, model *hunch.Model) (*hunc
 	if c.cases != "" {
 		return nil, misuse("the plan depends on the evidence, so give one case with --observe in place of --cases")
 	}
-	warn(model)
-	data, err := hunch.ReadData(c.data...)
+	question, err := c.ask(model)
 	if err != nil {
 		return nil, err
 	}
-	if !model.IsStan() {
-		options, _ := c.runOptions(model) // it refuses only flags that this command lacks
-		return model.Explain(ctx, data, options)
-	}
-	if err := c.checkForStan(); err != nil {
-		return nil, err
-	}
-	posterior, err := model.Bind(ctx, data, hunch.BindOptions{Backend: os.Getenv("HUNCH_BACKEND")})
+	prepared, err := c.prepare(ctx, model, hunch.Options{})
 	if err != nil {
 		return nil, err
 	}
-	return posterior.Explain(ctx, hunch.SampleOptions{OnlyNUTS: strings.EqualFold(c.method, "nuts")})
+	return prepared.Explain(ctx, question)
 }

@@ -34,18 +34,24 @@ func (in *inputs) declare(command *cobra.Command) {
 	command.Flags().StringArrayVar(&in.data, "data", nil, "read data from a JSON or CSV `FILE`; repeatable")
 }
 
-func (in *inputs) bind(ctx context.Context, model *hunch.Model, status *statusLine) (*hunch.Posterior, error) {
-	warn(model)
+// prepare joins a model to the data. It prints the model's warnings.
+func (in *inputs) prepare(ctx context.Context, model *hunch.Model, options hunch.Options) (*hunch.Prepared, error) {
+	for _, warning := range model.Warnings() {
+		fmt.Fprintln(os.Stderr, "warning:", warning)
+	}
 	data, err := hunch.ReadData(in.data...)
 	if err != nil {
 		return nil, err
 	}
-	posterior, err := model.Bind(ctx, data, hunch.BindOptions{Backend: os.Getenv("HUNCH_BACKEND"), Seed: in.seed, Print: status.print})
-	if err != nil {
-		return nil, err
-	}
-	if cause := posterior.Uncompiled(); cause != nil {
+	options.Backend, options.Seed = os.Getenv("HUNCH_BACKEND"), in.seed
+	return model.Prepare(ctx, data, options)
+}
+
+// prepareStan also prints what the model prints, and why it is slow if it is.
+func (in *inputs) prepareStan(ctx context.Context, model *hunch.Model, status *statusLine) (*hunch.Prepared, error) {
+	prepared, err := in.prepare(ctx, model, hunch.Options{Print: status.print})
+	if cause := prepared.Uncompiled(); cause != nil {
 		status.print("Note: this model is interpreted, which is much slower, because of\n" + cause.Error())
 	}
-	return posterior, nil
+	return prepared, err
 }

@@ -9,13 +9,13 @@ import (
 )
 
 // checkOutput refuses a path that cannot be written, or whose files could replace one of the inputs.
-func checkOutput(output string, inputs []string, options hunch.SampleOptions) error {
+func checkOutput(output string, inputs []string, chains int) error {
 	for _, input := range inputs {
 		if replaces(output, input) {
 			return misuse("--output %s could overwrite the input %s; choose another name", output, input)
 		}
 	}
-	return hunch.CheckCSV(output, options)
+	return hunch.CheckCSV(output, chains)
 }
 
 // replaces says whether input is the file output, or is the file of one of its chains.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"os/signal"
@@ -21,7 +22,9 @@ type runCommand struct {
 	inputs
 	display
 	question
-	options hunch.SampleOptions
+	sampler hunch.Sampler
+	draws   int // of each chain
+	threads int
 	limit   time.Duration
 	output  string
 	method  string
@@ -44,8 +47,8 @@ Ctrl-C keeps the draws so far. A second Ctrl-C exits at once.`,
 			if c.chosen = !command.Flags().Changed("seed"); c.chosen {
 				c.seed = rand.Uint64N(1_000_000) // short enough to type again
 			}
-			if command.Flags().Changed("warmup") && c.options.Warmup == 0 {
-				c.options.Warmup = hunch.NoWarmup
+			if command.Flags().Changed("warmup") && c.sampler.Warmup == 0 {
+				c.sampler.Warmup = hunch.NoWarmup
 			}
 			return c.run(command.Context())
 		},
@@ -58,22 +61,22 @@ Ctrl-C keeps the draws so far. A second Ctrl-C exits at once.`,
 	flags.Var(durationFlag(&c.limit), "time", "stop after this long, with the draws so far")
 	c.question.declare(flags)
 	flags.Var(nameFlag(&c.method), "method", "auto, nuts, junction-tree, bp, ... (default auto)")
-	flags.Var(countFlag(&c.options.Chains, 1), "chains", "number of chains (default 8)")
-	flags.Var(countFlag(&c.options.Warmup, 0), "warmup", "warm-up of each chain (default: until settled)")
-	flags.Var(countFlag(&c.options.Draws, 1), "draws", "draws of each chain (default: 4,000 in all, or more)")
-	flags.Var(probabilityFlag(&c.options.TargetAccept), "target-accept", "mean acceptance to aim at (default: 0.8, or more)")
-	flags.Var(countFlag(&c.options.MaxDepth, 1), "max-depth", "greatest depth of a trajectory's tree (default 10)")
-	flags.Var(countFlag(&c.options.Threads, 1), "threads", "number of threads (default: all cores)")
+	flags.Var(countFlag(&c.sampler.Chains, 1), "chains", "number of chains (default 8)")
+	flags.Var(countFlag(&c.sampler.Warmup, 0), "warmup", "warm-up of each chain (default: until settled)")
+	flags.Var(countFlag(&c.draws, 1), "draws", "draws of each chain (default: 4,000 in all, or more)")
+	flags.Var(probabilityFlag(&c.sampler.TargetAccept), "target-accept", "mean acceptance to aim at (default: 0.8, or more)")
+	flags.Var(countFlag(&c.sampler.MaxDepth, 1), "max-depth", "greatest depth of a trajectory's tree (default 10)")
+	flags.Var(countFlag(&c.threads, 1), "threads", "number of threads (default: all cores)")
 	flags.Var(countFlag(&c.stackGB, 1), "max-stack", "gigabytes for a program's recursion (default 1)")
 	return command
 }
 
 func (c *runCommand) run(ctx context.Context) error {
-	if options := c.options; c.output != "" {
+	if chains := c.sampler.Chains; c.output != "" {
 		if c.cases != "" {
-			options.Chains = 1 // they are one file
+			chains = 1 // they are one file
 		}
-		if err := checkOutput(c.output, append([]string{c.model, c.cases}, c.data...), options); err != nil {
+		if err := checkOutput(c.output, append([]string{c.model, c.cases}, c.data...), chains); err != nil {
 			return err
 		}
 	}
@@ -83,16 +86,16 @@ func (c *runCommand) run(ctx context.Context) error {
 		defer cancel()
 	}
 	model, err := hunch.Load(c.model)
-	switch {
-	case err != nil:
-		return err
-	case !model.IsStan():
-		return c.runProgram(ctx, model)
-	}
-	if err := c.checkForStan(); err != nil {
+	if err != nil {
 		return err
 	}
-	result, err := c.sample(ctx, model)
+	question, err := c.ask(model)
+	if err != nil {
+		return err
+	} else if model.Notation() != hunch.Stan {
+		return c.runProgram(ctx, model, question)
+	}
+	result, err := c.sample(ctx, model, question)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("--time %v ran out before the first draw; allow longer, or shorten --warmup", c.limit)
@@ -102,6 +105,28 @@ func (c *runCommand) run(ctx context.Context) error {
 		return err
 	}
 	return c.finish(result)
+}
+
+// defaultChains is what --draws is multiplied by.
+const defaultChains = 8
+
+// ask puts the flags as a question, and refuses those that the model's notation cannot take.
+func (c *runCommand) ask(model *hunch.Model) (hunch.Question, error) {
+	question := hunch.Question{
+		Observe: c.observe, Likelihood: c.likelihood, Do: c.do, Variables: c.query, MostProbable: c.mostProbable,
+		KeepDraws: c.output != "" && c.cases == "", Method: c.method, Seed: c.seed, Threads: c.threads,
+		Draws: min(c.draws, math.MaxInt32) * min(cmp.Or(c.sampler.Chains, defaultChains), math.MaxInt16),
+	}
+	switch {
+	case model.Notation() == hunch.Stan:
+		question.Sampler = c.sampler
+		return question, c.checkForStan()
+	case c.sampler != hunch.Sampler{Chains: c.sampler.Chains}:
+		return question, misuse("--warmup, --target-accept and --max-depth are for Stan models")
+	case c.sampler.Chains != 0 && model.Notation() != hunch.Network:
+		return question, misuse("--chains is for Stan models and networks")
+	}
+	return question, nil
 }
 
 // checkForStan refuses the flags that a Stan model cannot take.
@@ -133,19 +158,18 @@ func (c *runCommand) footer(certain bool) string {
 	return fmt.Sprintf("This run used --seed %d.\n", c.seed)
 }
 
-func (c *runCommand) sample(ctx context.Context, model *hunch.Model) (*hunch.Result, error) {
+func (c *runCommand) sample(ctx context.Context, model *hunch.Model, question hunch.Question) (*hunch.Result, error) {
 	status := newStatusLine(os.Stderr)
 	defer status.clear()
-	posterior, err := c.bind(ctx, model, status)
+	prepared, err := c.prepareStan(ctx, model, status)
 	if err != nil {
 		return nil, err
 	}
 	// The first signal ends the context, and that restores the default, so that a second ends the process.
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop)
-	c.options.Seed, c.options.Query, c.options.OnlyNUTS = c.seed, c.query, strings.EqualFold(c.method, "nuts")
 	if status.width > 0 {
-		c.options.Progress = status.progress
+		question.Progress = status.progress
 	}
-	return posterior.Sample(ctx, c.options)
+	return prepared.Query(ctx, question)
 }

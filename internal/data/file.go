@@ -51,7 +51,21 @@ func Parse(file *source.File) (*Set, error) {
 // ReadText reads a file of text, which is compressed if its name ends in .gz. It is UTF-8 unless a
 // byte-order mark says otherwise.
 func ReadText(path string) (*source.File, error) {
-	text, err := readText(path)
+	return readWith(path, func(path string) (fs.File, error) { return os.Open(path) })
+}
+
+// ReaderOf returns ReadText for a file system.
+func ReaderOf(files fs.FS) func(path string) (*source.File, error) {
+	return func(path string) (*source.File, error) {
+		if files == nil {
+			return nil, fmt.Errorf("cannot read %s: the file system is nil", path)
+		}
+		return readWith(path, files.Open)
+	}
+}
+
+func readWith(path string, open func(string) (fs.File, error)) (*source.File, error) {
+	text, err := readText(path, open)
 	if pathError := (*fs.PathError)(nil); errors.As(err, &pathError) {
 		err = pathError.Err
 	}
@@ -61,8 +75,8 @@ func ReadText(path string) (*source.File, error) {
 	return &source.File{Name: path, Text: text}, nil
 }
 
-func readText(path string) (string, error) {
-	file, err := os.Open(path)
+func readText(path string, open func(string) (fs.File, error)) (string, error) {
+	file, err := open(path)
 	if err != nil {
 		return "", err
 	}

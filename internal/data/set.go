@@ -57,6 +57,9 @@ func Merge(sets ...*Set) *Set {
 	return merged
 }
 
+// Has reports whether there is a variable, even one with a fault.
+func (s *Set) Has(name string) bool { return s.variables[name] != nil }
+
 // Read implements core.Data. As in Stan, a variable with no elements may be left out, or be any empty array.
 func (s *Set) Read(name string, elem expr.Type, dims []int) ([]float64, error) {
 	v, empty := s.variables[name], slices.Contains(dims, 0)

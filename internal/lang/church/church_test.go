@@ -17,7 +17,7 @@ func TestPrograms(t *testing.T) {
 		if err != nil {
 			return scripttest.Outcome{Err: err}
 		}
-		result, err := model.Run(t.Context(), hunch.Data{}, hunch.RunOptions{Seed: 1, Print: got.Print})
+		result, err := prepared(model.Prepare(t.Context(), hunch.Data{}, hunch.Options{Print: got.Print})).Query(t.Context(), hunch.Question{Seed: 1})
 		if got.Err = err; err == nil {
 			got.Warnings, got.Problems = result.Diagnostics().Warnings, result.Diagnostics().Problems
 		}
@@ -30,8 +30,8 @@ func TestEvidence(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, evidence := range []map[string]string{{"wet": "#t"}, {"wet": "true"}, {"seen": `[true, "grass"]`}} {
-		result, err := model.Run(t.Context(), hunch.Data{}, hunch.RunOptions{Observe: evidence})
+	for _, evidence := range []hunch.Evidence{{"wet": "#t"}, {"wet": "true"}, {"seen": `[true, "grass"]`}} {
+		result, err := prepared(model.Prepare(t.Context(), hunch.Data{}, hunch.Options{})).Query(t.Context(), hunch.Question{Observe: evidence})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -40,3 +40,6 @@ func TestEvidence(t *testing.T) {
 		}
 	}
 }
+
+// prepared leaves a model that could not be prepared to fail its query.
+func prepared(p *hunch.Prepared, _ error) *hunch.Prepared { return p }

@@ -39,9 +39,9 @@ func (r *Reading) weigh(s *Scopes, name string, known []string) {
 }
 
 func (r *Reading) weighed(at At, name string, value core.Expr) core.Expr {
-	if text, observed := r.Evidence[name]; observed {
+	if given, observed := r.Evidence[name]; observed {
 		drawn := value
-		value = at.Once(r.literal(at, text), func(v Atom) core.Expr { return at.Observed(drawn, v) })
+		value = at.Once(r.literal(at, given.Text), func(v Atom) core.Expr { return at.Observed(drawn, v) })
 	}
 	weights := r.Likelihoods[name]
 	if weights == nil {

@@ -15,16 +15,22 @@ import (
 type Reading struct {
 	Model     bool
 	Variables []string // of the record; all by default
-	// A value is as the user typed it: JSON, or else a string. Evidence may be about a part, such as xs[0].left.
-	Evidence      map[string]string
+	// Evidence may be about a part, such as xs[0].left.
+	Evidence      map[string]*Given
 	Likelihoods   map[string]map[string]float64 // the weight of each value, or of OtherValues
-	Interventions map[string]string             // in place of the initial values
+	Interventions map[string]*Given             // in place of the initial values
 	Declared      *[]string                     // receives the names of all the variables, unless it is nil
 	Parts         *Parts                        // likewise, for the parts and the values that the evidence is about
 
 	adapt        Func                     // from JSON's values to the notation's
 	declarations map[string][]*core.Block // that hold the initial values of the variables that are spoken of
 	fault        error                    // in a value that is given for one of them
+}
+
+// Given is the value that a user gives for a variable.
+type Given struct {
+	Text string // as it would be typed: JSON, or else a string
+	Go   any    // the Go value, or nil if there was only the text
 }
 
 // Lowered is a file, in one reading.
@@ -106,7 +112,11 @@ func (r *Reading) Finish(s *Scopes) error {
 // Observe returns the initial value of a top-level variable, after any intervention. Finish may add evidence to it.
 func (r *Reading) Observe(at At, name string, initial core.Expr, adapt Func) core.Expr {
 	r.adapt = adapt
-	setting, set := r.Interventions[name]
+	var setting string
+	given, set := r.Interventions[name]
+	if set {
+		setting = given.Text
+	}
 	if _, observed := r.Evidence[name]; !set && !observed && r.Likelihoods[name] == nil {
 		return initial
 	}
@@ -134,9 +144,12 @@ func isFlip(e core.Expr) bool {
 }
 
 // boolean spells the value that is given for a flip, if one is. Any other text would count as true.
-func (r *Reading) boolean(name string, values map[string]string) string {
-	text, given := values[name]
-	if given && !slices.Contains([]string{"false", "true", "0", "1"}, text) {
+func (r *Reading) boolean(name string, values map[string]*Given) string {
+	if values[name] == nil {
+		return ""
+	}
+	text := values[name].Text
+	if !slices.Contains([]string{"false", "true", "0", "1"}, text) {
 		r.fault = &NotBoolean{name, text}
 	}
 	return strconv.FormatBool(text == "true" || text == "1")

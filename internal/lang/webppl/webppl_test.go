@@ -18,7 +18,7 @@ func TestPrograms(t *testing.T) {
 		if err != nil {
 			return scripttest.Outcome{Err: err}
 		}
-		result, err := model.Run(t.Context(), hunch.Data{}, hunch.RunOptions{Seed: 1, Print: got.Print})
+		result, err := prepared(model.Prepare(t.Context(), hunch.Data{}, hunch.Options{Print: got.Print})).Query(t.Context(), hunch.Question{Seed: 1})
 		if got.Err = err; err == nil {
 			got.Warnings, got.Problems = result.Diagnostics().Warnings, result.Diagnostics().Problems
 		}
@@ -30,10 +30,10 @@ func TestExamples(t *testing.T) {
 	for _, c := range []struct {
 		file, variable  string
 		data            []string
-		observe         map[string]string
+		observe         hunch.Evidence
 		want, tolerance float64
 	}{
-		{"kick.wppl", "cross", nil, map[string]string{"goal": "false"}, 0.4874, 1e-4},
+		{"kick.wppl", "cross", nil, hunch.Evidence{"goal": "false"}, 0.4874, 1e-4},
 		{"growth.wppl", "perHour", []string{"../../../examples/seedlings.csv"}, nil, 0.8, 0.1},
 	} {
 		model, err := hunch.Load("../../../examples/" + c.file)
@@ -41,7 +41,7 @@ func TestExamples(t *testing.T) {
 		if err != nil || dataErr != nil {
 			t.Fatal(err, dataErr)
 		}
-		result, err := model.Run(t.Context(), data, hunch.RunOptions{Seed: 1, Observe: c.observe})
+		result, err := prepared(model.Prepare(t.Context(), data, hunch.Options{})).Query(t.Context(), hunch.Question{Seed: 1, Observe: c.observe})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -57,7 +57,7 @@ func TestDataIsMentionedOnlyWhereItMatters(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return model.Run(t.Context(), data, hunch.RunOptions{})
+		return prepared(model.Prepare(t.Context(), data, hunch.Options{})).Query(t.Context(), hunch.Question{})
 	}
 	if _, err := run("const data = 1; flip(2)", hunch.Data{}); err == nil || strings.Contains(err.Error(), "--data") {
 		t.Errorf("a program with data of its own gave the error %v", err)
@@ -80,3 +80,6 @@ func TestEmptyFileIsRefused(t *testing.T) {
 		}
 	}
 }
+
+// prepared leaves a model that could not be prepared to fail its query.
+func prepared(p *hunch.Prepared, _ error) *hunch.Prepared { return p }

@@ -1,4 +1,4 @@
-package hunch
+package ask
 
 import (
 	"cmp"
@@ -28,14 +28,16 @@ func (r *run) execute(ctx context.Context, lowered *script.Lowered, printLine fu
 		return nil, err
 	}
 	s := result.summary
-	s.Model, s.Seed, s.Backend, result.threads = r.model.name(), r.Seed, r.Backend, r.Threads
+	s.Model, s.Seed, s.Backend, result.threads = r.model.name(), r.Seed, options.Backend, r.Threads
 	s.Problems, s.Warnings = append(sentences(remarks.Problems), s.Problems...), append(sentences(remarks.Warnings), s.Warnings...)
 	s.Warnings = append(s.Warnings, r.unusedData(lowered)...)
 	return result, nil
 }
 
 func (r *run) planOptions() plan.RunOptions {
-	return plan.RunOptions{Options: plan.Options{Backend: r.Backend, Seed: r.Seed}, Threads: r.Threads, StackGB: r.StackGB, Data: r.data.document}
+	options := r.prepared.RunOptions()
+	options.Seed, options.Threads, options.Data, options.Print = r.Seed, r.Threads, r.data.document, nil
+	return options
 }
 
 func (r *run) unusedData(lowered *script.Lowered) []string {
@@ -57,12 +59,12 @@ func (r *run) script(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.Method != "" && !strings.EqualFold(r.Method, "auto") || r.Samples != 0 {
+	if r.Method != "" && !strings.EqualFold(r.Method, "auto") || r.Draws != 0 {
 		// These are for a model, and only a run can tell that this is not one.
 		_, err := r.execute(ctx, lowered, nil, func(core.Machine, core.Value) (*Result, error) { return emptyResult(), nil })
-		return nil, cmp.Or(err, badOption("%s asks its own queries, so give the method and the samples there", r.model.file.Name))
+		return nil, cmp.Or(err, BadOption("%s asks its own queries, so give the method and the samples there", r.model.file.Name))
 	}
-	return r.execute(ctx, lowered, r.Print, func(m core.Machine, v core.Value) (*Result, error) {
+	return r.execute(ctx, lowered, r.prepared.options.Print, func(m core.Machine, v core.Value) (*Result, error) {
 		result := emptyResult()
 		if answer, ok := v.Object.(*core.Marginal); ok && answer.Params.IsNil() {
 			result = r.summarise(outcomesOf(m, answer, "value"))
@@ -81,11 +83,3 @@ func emptyResult() *Result {
 
 // programValue is the last value of a program that asks its own queries.
 type programValue struct{ text, json string }
-
-// Value returns the last value of a WebPPL or Church program as JSON, or "" if the result is of a model's variables.
-func (r *Result) Value() string {
-	if r.value == nil {
-		return ""
-	}
-	return r.value.json
-}

@@ -1,4 +1,4 @@
-package hunch
+package ask
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package hunch
+package ask
 
 import (
 	"maps"
@@ -199,8 +199,8 @@ func (n *preparedNetwork) likelihood(v *view.Named, f finding) ([]float64, error
 }
 
 // intervene returns the network in which some variables are cut from their parents, and set.
-func (n *preparedNetwork) intervene(settings map[string]string) (*preparedNetwork, error) {
-	facts, err := n.resolve(valueFindings(settings))
+func (n *preparedNetwork) intervene(settings []finding) (*preparedNetwork, error) {
+	facts, err := n.resolve(settings)
 	if err != nil || len(facts) == 0 {
 		return n, err
 	}

@@ -1,4 +1,4 @@
-package hunch
+package ask
 
 import (
 	"strconv"
@@ -26,7 +26,7 @@ func readCases(file *source.File, variables []string, n *preparedNetwork) (*case
 		return t, t.readUAI()
 	}
 	if !data.IsTable(file.Name) {
-		return nil, badOption("%s is not a table of cases; give a .csv or .tsv file, or .evid for a network", file.Name)
+		return nil, BadOption("%s is not a table of cases; give a .csv or .tsv file, or .evid for a network", file.Name)
 	}
 	cells, err := data.ParseCells(file)
 	if err != nil {

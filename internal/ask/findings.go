@@ -1,4 +1,4 @@
-package hunch
+package ask
 
 import (
 	"encoding/json"
@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hunch/hunch/internal/data"
@@ -17,6 +18,7 @@ import (
 // finding is what a user has said of one variable, in their words: its value, or the weights of its values.
 type finding struct {
 	name, value string
+	native      any // the Go value that the value spells, or nil if it was text
 	weights     map[string]float64
 	file        *source.File // nil if it came from an option
 	pos         source.Pos
@@ -34,24 +36,59 @@ func (f finding) errorf(format string, args ...any) error {
 	if f.file != nil {
 		return f.file.Errorf(f.pos, format, args...)
 	}
-	return badOption("%s", source.Plain(fmt.Sprintf(format, args...)))
+	return BadOption("%s", source.Plain(fmt.Sprintf(format, args...)))
 }
 
-func valueFindings(values map[string]string) (all []finding) {
+// Literal is a value as a user would type it.
+type Literal string
+
+// findingOf spells a Go value: a string as it is, and anything else as JSON.
+func findingOf(name string, value any) (finding, error) {
+	f := finding{name: name, native: value}
+	switch value := value.(type) {
+	case nil:
+		return f, BadOption("the value of %s is nil; leave out a variable that is not known", name)
+	case Literal:
+		f.value, f.native = string(value), nil
+	case string:
+		f.value = value
+	case bool:
+		f.value = strconv.FormatBool(value)
+	case int:
+		f.value = strconv.Itoa(value)
+	default:
+		if text, err := json.Marshal(value); err != nil {
+			f.value = fmt.Sprintf("a %T", value)
+		} else if json.Unmarshal(text, &f.value) != nil {
+			f.value = string(text)
+		}
+	}
+	return f, nil
+}
+
+func valueFindings(values map[string]any) ([]finding, error) {
+	all := make([]finding, 0, len(values))
 	for name, value := range values {
-		all = append(all, finding{name: name, value: value})
+		f, err := findingOf(name, value)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, f)
 	}
 	slices.SortFunc(all, func(a, b finding) int { return strings.Compare(a.name, b.name) })
-	return all
+	return all, nil
 }
 
-// findings returns the evidence in the options.
-func (o *RunOptions) findings() ([]finding, error) {
-	all := valueFindings(o.Observe)
+// findings returns the evidence in a question.
+func (o *Question) findings() ([]finding, error) {
+	all, err := valueFindings(o.Observe)
+	if err != nil {
+		return nil, err
+	}
 	for _, name := range slices.Sorted(maps.Keys(o.Likelihood)) {
 		weights := slices.Collect(maps.Values(o.Likelihood[name]))
 		if len(weights) == 0 || !(slices.Min(weights) >= 0) || slices.Max(weights) == 0 || math.IsInf(slices.Max(weights), 0) {
-			return nil, badOption("the weights in the likelihood of %s must be finite and not negative, and one must be positive", name)
+			return nil, BadOption("the weights in the likelihood of %s must be finite and not negative, and one must be positive", name)
 		}
 		all = append(all, finding{name: name, weights: o.Likelihood[name]})
 	}

@@ -1,4 +1,4 @@
-package hunch
+package ask
 
 import (
 	"math"
@@ -100,25 +100,4 @@ func (q *inquiry) keep(r *Result, draws [][]int32) {
 	if !q.network.program {
 		r.labelled = q.wanted
 	}
-}
-
-// Explanation is the most probable setting of some variables.
-type Explanation struct {
-	Values map[string]string
-	// LogProbability is that of the values and the evidence together, or NaN if the method gives none.
-	LogProbability float64
-}
-
-// MostProbable returns the answer to [RunOptions].MostProbable, or nil if that was not asked.
-func (r *Result) MostProbable() *Explanation { return publicExplanation(r.summary.Best) }
-
-func publicExplanation(best *posterior.Explanation) *Explanation {
-	if best == nil {
-		return nil
-	}
-	public := &Explanation{Values: make(map[string]string, len(best.Settings)), LogProbability: best.LogProbability}
-	for _, setting := range best.Settings {
-		public.Values[setting.Name] = setting.Label
-	}
-	return public
 }

@@ -1,4 +1,4 @@
-package hunch
+package ask
 
 import (
 	"cmp"
@@ -59,10 +59,10 @@ func (r *run) summarise(o outcomes) *Result {
 
 // describe answers the options' question from the outcomes of a model.
 func (r *run) describe(o outcomes) (*Result, error) {
-	if len(r.Query) == 0 {
+	if len(r.Variables) == 0 {
 		o.columns = withoutConstants(o.columns, func(c posterior.Column) (string, bool) { return c.Name, slices.Min(c.Values) != slices.Max(c.Values) })
 	}
-	result, err := r.summarise(o).Select(r.Query...)
+	result, err := r.summarise(o).Select(r.Variables...)
 	if err != nil {
 		return nil, err
 	}
@@ -70,11 +70,11 @@ func (r *run) describe(o outcomes) (*Result, error) {
 	if r.MostProbable {
 		return result, o.explain(s)
 	}
-	if whole := joint(o.columns, r.Query, o.probabilities); whole != nil {
+	if whole := joint(o.columns, r.Variables, o.probabilities); whole != nil {
 		s.Variables, s.Elements = append(s.Variables, whole.Variables...), append(s.Elements, whole.Elements...)
 	}
 	if r.KeepDraws && o.probabilities != nil {
-		count, run := cmp.Or(r.Samples, defaultDraws), result.draws.Run
+		count, run := cmp.Or(r.Draws, defaultDraws), result.draws.Run
 		if err := checkDrawnValues(count, len(o.columns)); err != nil {
 			return nil, err
 		}
@@ -120,7 +120,7 @@ func (o outcomes) explain(s *posterior.Summary) error {
 	columns := slices.DeleteFunc(slices.Clone(o.columns), func(c posterior.Column) bool { return !wanted[c.Name] })
 	for _, c := range columns {
 		if o.probabilities == nil && slices.ContainsFunc(c.Values, isFraction) && len(slices.Compact(slices.Sorted(slices.Values(c.Values)))) > maxJointValues {
-			return badOption("%s is continuous, so none of its values is the most probable; query only discrete variables", c.Name)
+			return BadOption("%s is continuous, so none of its values is the most probable; query only discrete variables", c.Name)
 		}
 	}
 	rows, weights := o.tally(columns)

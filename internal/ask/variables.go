@@ -1,4 +1,4 @@
-package hunch
+package ask
 
 import (
 	"cmp"
@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/hunch/hunch/internal/core"
-	"github.com/hunch/hunch/internal/data"
 	"github.com/hunch/hunch/internal/lang/script"
 	"github.com/hunch/hunch/internal/lang/webppl"
 	"github.com/hunch/hunch/internal/plan"
@@ -20,11 +19,11 @@ import (
 
 // reading takes the file as a model, with the options' interventions and some evidence.
 func (r *run) reading(findings []finding) (script.Reading, error) {
-	reading := script.Reading{Model: true, Evidence: map[string]string{}, Likelihoods: map[string]map[string]float64{}, Interventions: map[string]string{}, Parts: &script.Parts{}}
-	for _, f := range r.respell(valueFindings(r.Do)) {
-		reading.Interventions[f.name] = f.value
+	reading := script.Reading{Model: true, Evidence: map[string]*script.Given{}, Likelihoods: map[string]map[string]float64{}, Interventions: map[string]*script.Given{}, Parts: &script.Parts{}}
+	for _, f := range r.respell(r.settings) {
+		reading.Interventions[f.name] = &script.Given{Text: f.value, Go: f.native}
 	}
-	for _, name := range r.Query {
+	for _, name := range r.Variables {
 		reading.Variables = append(reading.Variables, posterior.VariableOf(name))
 	}
 	for _, f := range findings {
@@ -32,10 +31,10 @@ func (r *run) reading(findings []finding) (script.Reading, error) {
 			reading.Likelihoods[f.name] = f.weights
 			continue
 		}
-		if earlier, given := reading.Evidence[f.name]; given && earlier != f.value {
-			return reading, &ImpossibleError{file: r.model.file.Name, Conflict: []string{f.name + "=" + earlier, f.String()}}
+		if earlier, given := reading.Evidence[f.name]; given && earlier.Text != f.value {
+			return reading, &ImpossibleError{file: r.model.file.Name, Conflict: []string{f.name + "=" + earlier.Text, f.String()}}
 		}
-		reading.Evidence[f.name] = f.value
+		reading.Evidence[f.name] = &script.Given{Text: f.value, Go: f.native}
 	}
 	return reading, nil
 }
@@ -43,7 +42,7 @@ func (r *run) reading(findings []finding) (script.Reading, error) {
 // respell writes Church's Booleans, and those of R, Python or a spreadsheet, as JSON's.
 func (r *run) respell(findings []finding) []finding {
 	spelt := func(text string) string {
-		switch church := data.Extension(r.model.file.Name) == ".church"; {
+		switch church := r.model.notation == Church; {
 		case church && (text == "#t" || text == "#f"):
 			return strconv.FormatBool(text == "#t")
 		case strings.EqualFold(text, "true") || strings.EqualFold(text, "false"):
@@ -124,7 +123,7 @@ func (r *run) stageFor(ctx context.Context, t *caseTable) (q *inquiry, _ error) 
 		return nil, nil
 	}
 	reading, _ := r.reading(nil) // only evidence can conflict
-	for i := 0; i < len(observed) && len(r.Query) > 0; i++ {
+	for i := 0; i < len(observed) && len(r.Variables) > 0; i++ {
 		reading.Variables = append(reading.Variables, posterior.VariableOf(observed[i]))
 	}
 	lowered, err := r.lower(reading)
@@ -167,15 +166,15 @@ func (r *run) isBetterRun(err error) bool {
 
 // query is what the options ask of Infer.
 func (r *run) query() (query core.Query, _ error) {
-	query.Samples = r.Samples
+	query.Samples = r.Draws
 	if method, ok := factorMethod(r.Method); ok {
 		query.Method = method
 	} else if !webppl.SetMethod(&query, r.Method) || query.Method == core.Annealing {
-		return query, badOption("there is no method %q; there are %s", r.Method,
+		return query, BadOption("there is no method %q; there are %s", r.Method,
 			listMethods("forward", "rejection", "importance", "mcmc", "hmc", "nuts", "smc", "pmcmc", "lazy"))
 	}
 	if query.Method != core.Auto {
-		query.Samples = cmp.Or(r.Samples, defaultDraws)
+		query.Samples = cmp.Or(r.Draws, defaultDraws)
 		if query.Particles = query.Samples; query.Method == core.MCMC {
 			query.Burn = query.Samples / 2
 		}

@@ -1,4 +1,4 @@
-package hunch
+package ask
 
 import (
 	"cmp"
@@ -60,12 +60,12 @@ func factorMethod(name string) (core.Method, bool) {
 func (r *run) inquire(n *preparedNetwork) (_ *inquiry, err error) {
 	q, known := &inquiry{run: r, network: n, question: view.Question{Seed: r.Seed}}, false
 	if q.method, known = factorMethod(q.Method); !known {
-		return nil, badOption("there is no method %q for a network; there are %s", q.Method, listMethods())
+		return nil, BadOption("there is no method %q for a network; there are %s", q.Method, listMethods())
 	}
-	if q.wanted, err = n.selection(q.Query); err != nil {
+	if q.wanted, err = n.selection(q.Variables); err != nil {
 		return nil, err
 	}
-	if n.program && len(q.Query) == 0 { // leave out the containers of data
+	if n.program && len(q.Variables) == 0 { // leave out the containers of data
 		constant := n.constants()
 		q.wanted = withoutConstants(q.wanted, func(v view.Named) (string, bool) { return v.Name, !constant[v.Variable] })
 	}
@@ -83,14 +83,14 @@ func (r *run) inquire(n *preparedNetwork) (_ *inquiry, err error) {
 		return q, nil
 	}
 	switch q.question.Marginals = variables; {
-	case len(q.Query) == 0 || len(q.wanted) < 2 || slices.ContainsFunc(q.wanted, hasFractions):
-	case states <= maxJointValues || len(q.Query) > 1 && states <= maxJointStates:
+	case len(q.Variables) == 0 || len(q.wanted) < 2 || slices.ContainsFunc(q.wanted, hasFractions):
+	case states <= maxJointValues || len(q.Variables) > 1 && states <= maxJointStates:
 		q.question.Joint = variables
-	case len(q.Query) > 1:
+	case len(q.Variables) > 1:
 		q.warnings = []string{"The joint distribution of the query is left out, because it has more than " + posterior.Count(maxJointStates) + " states."}
 	}
 	if q.KeepDraws {
-		q.question.Drawn, q.question.Draws = variables, cmp.Or(q.Samples, defaultDraws)
+		q.question.Drawn, q.question.Draws = variables, cmp.Or(q.Draws, defaultDraws)
 		return q, checkDrawnValues(q.question.Draws, len(q.wanted))
 	}
 	return q, nil
@@ -113,7 +113,7 @@ func (q *inquiry) choose(ctx context.Context, facts []fact) (*plan.Strategy, err
 	}
 	question := q.question
 	question.Observed = observed
-	return plan.Choose(ctx, factors, question, plan.FactorOptions{Method: q.method, Threads: q.Threads, Samples: q.Samples, Name: q.network.nameOf})
+	return plan.Choose(ctx, factors, question, plan.FactorOptions{Method: q.method, Threads: q.Threads, Samples: q.Draws, Name: q.network.nameOf})
 }
 
 // errNotExact says that a program's network cannot be solved exactly, so that it is better run than approximated.

@@ -1,4 +1,4 @@
-package hunch
+package ask
 
 import (
 	"slices"
@@ -37,15 +37,15 @@ func locate(variables []view.Variable, name string) (location, error) {
 			return location{v, first + offset, false}, nil
 		}
 		if len(v.Dims) == 0 || slices.Contains(v.Dims, 0) {
-			return location{}, badOption("there is no %s: %s has no elements to pick from", name, base)
+			return location{}, BadOption("there is no %s: %s has no elements to pick from", name, base)
 		}
-		return location{}, badOption("there is no %s: the elements run from %s to %s",
+		return location{}, BadOption("there is no %s: the elements run from %s to %s",
 			name, posterior.ElementName(v, 0), posterior.ElementName(v, v.Size()-1))
 	}
 	if near := source.Nearest(base, names); near != "" {
-		return location{}, badOption("there is no variable %q; did you mean %s?", base, near)
+		return location{}, BadOption("there is no variable %q; did you mean %s?", base, near)
 	}
-	return location{}, badOption("there is no variable %q among [%s]", base, strings.Join(names, ", "))
+	return location{}, BadOption("there is no variable %q among [%s]", base, strings.Join(names, ", "))
 }
 
 // offsetOf returns the row-major offset that text such as "2,3]" picks.

@@ -1,0 +1,26 @@
+package ask
+
+import (
+	"fmt"
+)
+
+// OptionError is a fault in how a question was asked, rather than in the model or its data.
+type OptionError struct {
+	Err error
+}
+
+func (e *OptionError) Error() string { return e.Err.Error() }
+
+func (e *OptionError) Unwrap() error { return e.Err }
+
+// BadOption returns an OptionError.
+func BadOption(format string, args ...any) error {
+	return &OptionError{Err: fmt.Errorf(format, args...)}
+}
+
+// Catch, when deferred, turns a panic into an error, so that a bug here does not end the caller's program.
+func Catch(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fmt.Errorf("internal error, which is a bug in Hunch: %v", cause)
+	}
+}

@@ -1,0 +1,147 @@
+// Package ask answers a user's questions about a model in any notation. It turns names and values into what the
+// planner takes, and the planner's answers back. The public packages are faces of it.
+package ask
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/data"
+	"github.com/hunch/hunch/internal/lang/church"
+	"github.com/hunch/hunch/internal/lang/network"
+	"github.com/hunch/hunch/internal/lang/script"
+	"github.com/hunch/hunch/internal/lang/stan"
+	"github.com/hunch/hunch/internal/lang/webppl"
+	"github.com/hunch/hunch/internal/plan"
+	"github.com/hunch/hunch/internal/source"
+	"github.com/hunch/hunch/internal/view"
+)
+
+// The notations of files.
+const (
+	Stan    = "Stan"
+	WebPPL  = "WebPPL"
+	Church  = "Church"
+	Network = "network"
+)
+
+// Model is a checked program, or a network. It is independent of any data.
+type Model struct {
+	notation string
+	file     *source.File
+	warnings []*source.Error
+	readTime time.Duration
+
+	program  *core.Program // of a Stan model
+	compiled *plan.Program // likewise
+
+	network *preparedNetwork // of a network file
+
+	lowering       Lowering // of a dynamic program
+	spare          atomic.Pointer[script.Lowered]
+	looksLikeModel bool
+}
+
+// Lowering gives a dynamic program in one reading. It may be called by several goroutines at once.
+type Lowering func(script.Reading) (*script.Lowered, error)
+
+// Dynamic returns the model of a dynamic program. It lowers the zero reading, to learn whether that LooksLikeModel.
+func Dynamic(notation string, file *source.File, lower Lowering) (*Model, error) {
+	lowered, err := lower(script.Reading{})
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{notation: notation, file: file, lowering: lower, looksLikeModel: lowered.LooksLikeModel}
+	m.spare.Store(lowered)
+	return m, nil
+}
+
+// Load reads a model in the notation that its name's extension gives.
+func Load(name string, read func(name string) (*source.File, error)) (*Model, error) {
+	var build func(*source.File) (*Model, error)
+	switch extension := data.Extension(name); {
+	case extension == ".stan":
+		build = stanModel
+	case extension == ".wppl":
+		build = scriptModel(WebPPL, webppl.Compile)
+	case extension == ".church":
+		build = scriptModel(Church, church.Compile)
+	case network.IsFile(name):
+		build = networkModel
+	default:
+		return nil, fmt.Errorf("%s: the extension gives a model's notation, and should be .stan, .wppl or .church, "+
+			"or for a network .bif, .xmlbif, .net, .xdsl or .uai", name)
+	}
+	start := time.Now()
+	file, err := read(name)
+	if err != nil {
+		return nil, err
+	}
+	m, err := build(file)
+	if err != nil {
+		return nil, err
+	}
+	m.readTime = time.Since(start)
+	return m, nil
+}
+
+func stanModel(file *source.File) (*Model, error) {
+	program, err := stan.Compile(file)
+	if err != nil {
+		return nil, err
+	}
+	return &Model{notation: Stan, file: file, warnings: program.Warnings, program: program, compiled: plan.Compile(program)}, nil
+}
+
+func scriptModel(notation string, compile func(*source.File, script.Reading) (*script.Lowered, error)) func(*source.File) (*Model, error) {
+	return func(file *source.File) (*Model, error) {
+		return Dynamic(notation, file, func(reading script.Reading) (*script.Lowered, error) { return compile(file, reading) })
+	}
+}
+
+func networkModel(file *source.File) (*Model, error) {
+	n, warnings, err := network.Read(file)
+	if err != nil {
+		return nil, err
+	}
+	file = &source.File{Name: file.Name} // the text may be large
+	return &Model{notation: Network, file: file, warnings: warnings, network: prepareNetwork(n, file, false)}, nil
+}
+
+// Notation names what the model is written in. It is empty for the zero Model.
+func (m *Model) Notation() string { return m.notation }
+
+// File returns the model's source, which for a network has only the name.
+func (m *Model) File() *source.File { return m.file }
+
+// Warnings lists what is legal in the model, but probably not meant.
+func (m *Model) Warnings() []*source.Error { return slices.Clone(m.warnings) }
+
+// Network returns that of a network file, or else nil.
+func (m *Model) Network() *view.Network {
+	if m.network == nil {
+		return nil
+	}
+	return m.network.Network
+}
+
+// Lowering returns that of a dynamic program, or else nil.
+func (m *Model) Lowering() Lowering { return m.lowering }
+
+func (m *Model) lower(reading script.Reading) (*script.Lowered, error) {
+	if spare := m.spare.Swap(nil); spare != nil && !reading.Model {
+		return spare, nil
+	}
+	return m.lowering(reading)
+}
+
+// name is that of the file, without its folder or its extension.
+func (m *Model) name() string {
+	name := strings.TrimSuffix(filepath.Base(m.file.Name), ".gz")
+	return strings.TrimSuffix(name, filepath.Ext(name))
+}

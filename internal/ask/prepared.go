@@ -1,0 +1,69 @@
+package ask
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/hunch/hunch/internal/plan"
+)
+
+// Options are those of hunch.Options.
+type Options struct {
+	Backend string
+	Seed    uint64
+	Print   func(line string)
+	StackGB int
+}
+
+// Prepared is a model with the data that its queries share. No query changes what a later one answers.
+type Prepared struct {
+	model    *Model
+	data     Data
+	options  Options
+	readTime time.Duration
+
+	evidence []finding // a network's data
+
+	bound   *bound // a Stan model on the data
+	unbound error  // in place of that, what the data lack
+}
+
+// Prepare does the work that all queries share.
+func (m *Model) Prepare(ctx context.Context, given Data, options Options) (_ *Prepared, err error) {
+	if m.notation == "" {
+		return nil, BadOption("there is no model; get one from Load or Parse")
+	}
+	if options.StackGB < 0 || options.StackGB > plan.MaxStackGB {
+		return nil, BadOption("the limit on recursion must be from 1 to %d GB", plan.MaxStackGB)
+	}
+	if err := plan.CheckBackend(options.Backend); err != nil {
+		return nil, &OptionError{Err: err}
+	}
+	p, start := &Prepared{model: m, data: given, options: options}, time.Now()
+	switch {
+	case m.network != nil:
+		p.evidence, err = given.findings(m.network)
+		p.readTime = time.Since(start)
+	case m.notation == Stan:
+		if p.bound, err = p.bind(ctx, given); errors.As(err, new(incomplete)) {
+			p.unbound, err = err, nil
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.readTime += m.readTime + given.readTime
+	return p, nil
+}
+
+var errUnprepared = errors.New("there is no prepared model; get one from Prepare")
+
+// Model returns what was prepared, or nil for the zero Prepared.
+func (p *Prepared) Model() *Model { return p.model }
+
+// RunOptions returns what a run of a dynamic program needs, with its data.
+func (p *Prepared) RunOptions() plan.RunOptions {
+	o := p.options
+	return plan.RunOptions{Options: plan.Options{Backend: o.Backend, Seed: o.Seed, Print: o.Print}, StackGB: o.StackGB, Data: p.data.document}
+}

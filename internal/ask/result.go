@@ -1,0 +1,102 @@
+package ask
+
+import (
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/hunch/hunch/internal/posterior"
+	"github.com/hunch/hunch/internal/view"
+)
+
+// Result is an answer: draws, their summaries, and a verdict on them.
+type Result struct {
+	draws               *posterior.Draws
+	summary             *posterior.Summary
+	threads             int // or 0 for all cores
+	readTime, inferTime time.Duration
+	value               *programValue // nil if the result is of a model's variables
+	dynamic             bool          // each element is a variable of the draws
+	labelled            []view.Named  // a network's variables, whose draws are the places of their states
+	saved               bool          // the draws were read from files, so the times are not those of their run
+}
+
+// ReadDraws reads and summarises saved draws: one chain from each Stan CSV file, Hunch's or CmdStan's.
+func ReadDraws(paths ...string) (*Result, error) {
+	start := time.Now()
+	draws, err := posterior.ReadFiles(paths)
+	if err != nil {
+		return nil, err
+	}
+	read := time.Now()
+	summary := posterior.Summarise(draws, runtime.GOMAXPROCS(0))
+	return &Result{draws: draws, summary: summary, readTime: read.Sub(start), inferTime: time.Since(read), saved: true}, nil
+}
+
+// OrEmpty lets a nil or zero result act as one with no variables, which is not to be trusted.
+func (r *Result) OrEmpty() *Result {
+	if r != nil && r.summary != nil {
+		return r
+	}
+	r = emptyResult()
+	r.summary.Problems = []string{"This is not the result of a query."}
+	return r
+}
+
+// Select returns a result that summarises only the named variables or elements, or r if none are named.
+// Its draws and its verdict are still those of the whole run.
+func (r *Result) Select(names ...string) (_ *Result, err error) {
+	if len(names) == 0 {
+		return r, nil
+	}
+	selected := *r
+	if selected.summary, err = r.summary.Select(names); err != nil {
+		return nil, &OptionError{Err: err}
+	}
+	return &selected, nil
+}
+
+// Summary returns the summaries and the verdict, which must not be changed.
+func (r *Result) Summary() *posterior.Summary { return r.summary }
+
+// Variables lists the variables that have draws.
+func (r *Result) Variables() []view.Variable { return r.draws.Variables }
+
+// Draws returns a copy of each chain's draws of a scalar, or of an element such as "sigma[2,3]", or of one of the
+// sampler's columns, such as "lp__" or "divergent__". A draw of a label is its place among those of its variable.
+func (r *Result) Draws(name string) ([][]float64, error) {
+	for s := posterior.LogDensity; s <= posterior.Energy; s++ {
+		if s.String() == name {
+			return r.columns(func(c *posterior.Chain) []float64 { return c.Statistic(s) }), nil
+		}
+	}
+	found, err := locate(r.draws.Variables, name)
+	if err != nil {
+		return nil, err
+	}
+	if found.whole {
+		return nil, BadOption("%s is not a scalar; name one of its elements", name)
+	}
+	return r.columns(func(c *posterior.Chain) []float64 { return c.Column(found.element) }), nil
+}
+
+func (r *Result) columns(of func(*posterior.Chain) []float64) [][]float64 {
+	chains := make([][]float64, len(r.draws.Chains))
+	for i, chain := range r.draws.Chains {
+		chains[i] = slices.Clone(of(chain))
+	}
+	return chains
+}
+
+// Value returns the last value of a WebPPL or Church program as JSON, or "" if the result is of a model's variables.
+func (r *Result) Value() string {
+	if r.value == nil {
+		return ""
+	}
+	return r.value.json
+}
+
+// ResultOf returns the result of some draws, whose variables are scalars, and their summary.
+func ResultOf(draws *posterior.Draws, summary *posterior.Summary, elapsed time.Duration) *Result {
+	return &Result{draws: draws, summary: summary, dynamic: true, inferTime: elapsed}
+}

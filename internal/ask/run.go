@@ -1,0 +1,146 @@
+package ask
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/hunch/hunch/internal/lang/script"
+	"github.com/hunch/hunch/internal/plan"
+)
+
+// Question is hunch.Question.
+type Question struct {
+	Data         Data
+	Observe, Do  map[string]any
+	Likelihood   map[string]map[string]float64
+	Variables    []string
+	MostProbable bool
+	LogEvidence  bool
+	KeepDraws    bool
+	Method       string
+	Draws        int
+	Sampler      Sampler
+	Seed         uint64
+	Threads      int
+	Progress     func(plan.Progress)
+}
+
+// Sampler is hunch.Sampler.
+type Sampler struct {
+	Chains, Warmup int
+	TargetAccept   float64
+	MaxDepth       int
+}
+
+// Query answers a question.
+func (p *Prepared) Query(ctx context.Context, question Question) (*Result, error) {
+	r, err := p.newRun(question)
+	if err != nil {
+		return nil, err
+	}
+	result, err := r.answer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result.readTime, result.inferTime = r.readTime, time.Since(r.start)
+	return result, nil
+}
+
+// run is one question in progress.
+type run struct {
+	Question
+	prepared *Prepared
+	model    *Model
+	data     Data // the prepared data and the question's
+	findings []finding
+	settings []finding // the interventions
+	room     *room     // nil unless there are several cases
+	readTime time.Duration
+	start    time.Time // once the files had been read
+}
+
+func (p *Prepared) newRun(question Question) (_ *run, err error) {
+	m := p.model
+	switch {
+	case m == nil:
+		return nil, &OptionError{Err: errUnprepared}
+	case question.Draws < 0 || question.Threads < 0:
+		return nil, BadOption("the numbers of draws and of threads cannot be negative")
+	case question.MostProbable && question.KeepDraws:
+		return nil, BadOption("the most probable values have no draws to save")
+	case m.notation != Stan && question.Sampler != Sampler{}:
+		return nil, BadOption("the sampler's settings are for Stan models")
+	}
+	r := &run{Question: question, prepared: p, model: m, data: p.data.With(question.Data), start: time.Now()}
+	r.readTime = p.readTime + question.Data.readTime
+	if r.findings, err = question.findings(); err != nil {
+		return nil, err
+	}
+	if r.settings, err = valueFindings(question.Do); err != nil {
+		return nil, err
+	}
+	r.findings = append(r.findings, p.evidence...)
+	if m.network != nil && !question.Data.isEmpty() {
+		more, err := question.Data.findings(m.network)
+		if err != nil {
+			return nil, err
+		}
+		r.findings, r.readTime, r.start = append(r.findings, more...), r.readTime+time.Since(r.start), time.Now()
+	}
+	return r, nil
+}
+
+// mayBeScript reports whether a program is first taken as one that asks its own queries.
+func (r *run) mayBeScript() bool {
+	return r.model.network == nil && !r.model.looksLikeModel && len(r.findings)+len(r.Do)+len(r.Variables) == 0 && !r.MostProbable
+}
+
+func (r *run) answer(ctx context.Context) (*Result, error) {
+	if r.model.notation == Stan {
+		return r.answerStan(ctx)
+	}
+	if r.mayBeScript() {
+		// A condition inside a function is found only when it is met.
+		if result, err := r.script(ctx); !errors.Is(err, plan.ErrConditioned) {
+			return result, err
+		}
+	}
+	ask, err := r.prepare(ctx, &caseTable{})
+	if err != nil {
+		return nil, err
+	}
+	return ask(ctx, r.findings)
+}
+
+// asker answers a question, given all of the evidence. It is safe for concurrent use.
+type asker func(context.Context, []finding) (*Result, error)
+
+// prepare does what all the rows of a table share, and checks their words.
+func (r *run) prepare(ctx context.Context, t *caseTable) (asker, error) {
+	if r.model.network == nil {
+		return r.prepareProgram(ctx, t)
+	}
+	n, err := r.model.network.intervene(r.settings)
+	if err != nil {
+		return nil, err
+	}
+	for row := range t.rows {
+		if _, err := n.resolve(slices.Concat(r.findings, t.findings(row))); err != nil {
+			return nil, err
+		}
+	}
+	q, err := r.inquire(n)
+	return q.ask, err
+}
+
+// variables lists the model's, by their whole names.
+func (r *run) variables() ([]string, error) {
+	if r.model.network != nil {
+		return r.model.network.names(), nil
+	}
+	var names []string
+	_, err := r.model.lower(script.Reading{Model: true, Declared: &names})
+	return names, err
+}

@@ -1,0 +1,144 @@
+package ask
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/data"
+	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/outline"
+	"github.com/hunch/hunch/internal/plan"
+	"github.com/hunch/hunch/internal/view"
+)
+
+// bound is a Stan model on one set of data.
+type bound struct {
+	*plan.Model
+	read               []outline.Datum
+	evaluators         sync.Pool // of view.Evaluator
+	readTime, bindTime time.Duration
+}
+
+func (p *Prepared) bind(ctx context.Context, given Data) (*bound, error) {
+	start := time.Now()
+	set, err := given.merged()
+	if err != nil {
+		return nil, err
+	}
+	options := p.RunOptions().Options
+	if options.Print == nil {
+		options.Print = func(string) {}
+	}
+	inputs, parsed := &notedData{Set: set.WithSizes(p.model.program)}, time.Now()
+	model, err := p.model.compiled.Bind(ctx, inputs, options)
+	if err != nil && inputs.lacks {
+		return nil, incomplete{err}
+	} else if err != nil {
+		return nil, err
+	}
+	return &bound{Model: model, read: inputs.read, readTime: parsed.Sub(start), bindTime: time.Since(parsed)}, nil
+}
+
+// shared returns a Stan model on the prepared data.
+func (p *Prepared) shared() (*bound, error) {
+	if p.model == nil {
+		return nil, &OptionError{Err: errUnprepared}
+	} else if p.model.notation != Stan {
+		return nil, BadOption("%s is not a Stan model, and has no fixed set of parameters; run it instead", p.model.file.Name)
+	}
+	return p.bound, p.unbound
+}
+
+// Stan returns the views of a Stan model on the prepared data.
+func (p *Prepared) Stan() (*plan.Model, error) {
+	b, err := p.shared()
+	if err != nil {
+		return nil, err
+	}
+	return b.Model, nil
+}
+
+// bound returns the model on the data of this query.
+func (r *run) bound(ctx context.Context) (*bound, error) {
+	switch {
+	case len(r.Observe)+len(r.Likelihood)+len(r.Do) > 0:
+		return nil, BadOption("%s is a Stan model, so give it data in place of evidence or interventions", r.model.file.Name)
+	case !r.onlyNUTS() && !strings.EqualFold(cmp.Or(r.Method, "auto"), "auto"):
+		return nil, BadOption("there is no method %q for a Stan model; there are auto and nuts", r.Method)
+	case r.Data.isEmpty():
+		return r.prepared.shared()
+	}
+	return r.prepared.bind(ctx, r.data)
+}
+
+func (r *run) onlyNUTS() bool { return strings.EqualFold(r.Method, "nuts") }
+
+func (r *run) answerStan(ctx context.Context) (*Result, error) {
+	b, err := r.bound(ctx)
+	if err != nil {
+		return nil, err
+	}
+	r.start, r.readTime = time.Now().Add(-b.bindTime), r.readTime+b.readTime
+	planned, err := r.sampleOptions(b.Report.Variables())
+	if err != nil {
+		return nil, err
+	}
+	sampled, err := plan.Sample(ctx, b.Density, b.Report, planned)
+	if err != nil {
+		return nil, err
+	}
+	sampled.Draws.Model, sampled.Draws.Backend = r.model.name(), b.Backend
+	sampled.Summary.Model, sampled.Summary.Backend = r.model.name(), b.Backend
+	result := &Result{draws: sampled.Draws, summary: sampled.Summary, threads: r.Threads}
+	return result.Select(r.Variables...)
+}
+
+func (r *run) sampleOptions(variables []view.Variable) (plan.SampleOptions, error) {
+	o := r.Sampler
+	planned := plan.SampleOptions{
+		Seed: r.Seed, Chains: o.Chains, Warmup: o.Warmup, Threads: r.Threads,
+		TargetAccept: o.TargetAccept, MaxDepth: o.MaxDepth, OnlyNUTS: r.onlyNUTS(), Progress: r.Progress,
+	}
+	if r.Draws > 0 {
+		planned.Draws = (r.Draws-1)/max(cmp.Or(o.Chains, view.Lanes), 1) + 1
+	}
+	if err := planned.Check(); err != nil {
+		return planned, &OptionError{Err: err}
+	}
+	queried := map[string]bool{}
+	for _, name := range r.Variables {
+		found, err := locate(variables, name)
+		if err != nil {
+			return planned, err
+		}
+		queried[found.variable.Name] = true
+	}
+	if len(queried) > 0 {
+		planned.Keep = func(v view.Variable) bool { return v.Role == core.Sampled || queried[v.Name] }
+	}
+	return planned, nil
+}
+
+// notedData lists what a program reads.
+type notedData struct {
+	*data.Set
+	read  []outline.Datum
+	lacks bool
+}
+
+func (d *notedData) Read(name string, elem expr.Type, dims []int) ([]float64, error) {
+	d.read = append(d.read, outline.Datum{Name: name, Dims: slices.Clone(dims)})
+	values, err := d.Set.Read(name, elem, dims)
+	d.lacks = err != nil && !d.Has(name)
+	return values, err
+}
+
+// incomplete wraps the error of data that lack a variable, which a query may yet give.
+type incomplete struct{ error }
+
+func (e incomplete) Unwrap() error { return e.error }

@@ -1,0 +1,71 @@
+package ask
+
+import (
+	"cmp"
+	"io"
+	"runtime"
+
+	"github.com/hunch/hunch/internal/posterior"
+	"github.com/hunch/hunch/internal/report"
+)
+
+// shown returns the options for text, with the time that the result took.
+func (r *Result) shown(options report.Options) report.Options {
+	if !r.saved {
+		options.Elapsed = r.readTime + r.inferTime
+	}
+	return options
+}
+
+// WriteText writes a table of the summaries, with a small histogram for each, and the verdict.
+func (r *Result) WriteText(w io.Writer, options report.Options) error {
+	if r.value != nil {
+		_, err := io.WriteString(w, r.value.text)
+		return err
+	}
+	return report.Text(w, r.summary, r.shown(options))
+}
+
+// WriteAdvice writes the warnings and the problems, with what to try. It writes nothing if there are none.
+func (r *Result) WriteAdvice(w io.Writer, options report.Options) error {
+	return report.Advice(w, r.summary, r.shown(options))
+}
+
+// WriteJSON writes the summaries and the diagnostics as one JSON object.
+func (r *Result) WriteJSON(w io.Writer) error {
+	var more []report.Field
+	if r.value != nil {
+		more = append(more, report.Field{Name: "value", JSON: r.value.json})
+	}
+	return report.JSON(w, r.summary, report.Seconds{Read: r.readTime.Seconds(), Infer: r.inferTime.Seconds()}, more...)
+}
+
+// WriteCSV saves the draws as Stan CSV, and returns the files' names. Several chains and the path
+// out.csv give out_1.csv, out_2.csv and so on. Each file is whole or absent. A network's draws are one plain
+// table, of the names of their states.
+func (r *Result) WriteCSV(path string) ([]string, error) {
+	draws := *r.draws
+	if len(draws.Chains) == 0 {
+		return nil, BadOption("this answer has no draws to save; ask to keep some")
+	}
+	if r.labelled != nil {
+		return []string{path}, posterior.WriteWhole(path, func(w io.Writer) error { return report.CSV(w, r.labelledDraws) })
+	}
+	if r.dynamic {
+		draws.Variables = posterior.WithPlainNames(draws.Variables)
+	}
+	return posterior.WriteFiles(&draws, path, cmp.Or(r.threads, runtime.GOMAXPROCS(0)))
+}
+
+// labelledDraws yields the header, and then a row for each draw.
+func (r *Result) labelledDraws(yield func([]string) bool) {
+	chain, row := r.draws.Chains[0], make([]string, len(r.labelled))
+	for i, v := range r.labelled {
+		row[i] = v.Name
+	}
+	for k := 0; yield(row) && k < chain.Len(); k++ {
+		for i, v := range r.labelled {
+			row[i] = v.States[int(chain.Column(i)[k])]
+		}
+	}
+}
