@@ -41,6 +41,9 @@ type Machine interface {
 
 	// Number reads a number, which then has no derivative. To keep that, compute with Apply and Score.
 	Number(v Value) float64
+	// Blind is Number for Go code that may compute anything from the number. The run's tape is then incomplete, so
+	// its gradient is taken by finite differences, and it is not traced.
+	Blind(v Value) float64
 	// Apply computes a pure operation of one or two numbers.
 	Apply(op expr.Op, a, b Value) Value
 	// Score computes a log density.

@@ -23,7 +23,11 @@ const (
 
 // gradientBudget is the budget for a density. It never depends on the clock.
 func gradientBudget(density view.Density) int64 {
-	return max(int64(budgetOperations/nuts.StepCost(density)), leastBudget)
+	least := int64(leastBudget)
+	if d, ok := density.(interface{ Differenced() bool }); ok && d.Differenced() {
+		least /= 10 // each is many runs
+	}
+	return max(int64(budgetOperations/nuts.StepCost(density)), least)
 }
 
 // footprint estimates the bytes that a run takes with so many draws in each chain.

@@ -24,6 +24,8 @@ const (
 	bridgedDraws, roughEvidence = 2000, 0.1
 	// missedModes is how many times the evidence may exceed its estimate, if the chains disagree.
 	missedModes = 1000
+	// maxDifferenced is the greatest cost at which the planner takes gradients by finite differences.
+	maxDifferenced = 3e7
 )
 
 // fit is the outcome of NUTS on a query.
@@ -105,6 +107,8 @@ func (q *question) fit(compiled view.Compiled, slow *hmc.Conditional) (*fit, err
 	density, options := view.Density(slow), SampleOptions{Seed: q.r.Uint64(), Threads: q.threads}
 	if compiled != nil {
 		density = compiled
+	} else if q.Method == core.Auto && slow.Cost() > maxDifferenced && slow.Differenced() {
+		return nil, nil
 	}
 	if q.Method == core.NUTS {
 		options.Draws, options.Warmup, options.OnlyNUTS = (q.Samples+view.Lanes-1)/view.Lanes, q.Burn, true
@@ -124,7 +128,7 @@ func (q *question) fit(compiled view.Compiled, slow *hmc.Conditional) (*fit, err
 		answer.Method = core.Conjugate
 	}
 	f, stride := &fit{answer: answer, density: density, mass: result.Mass, modes: strings.TrimSuffix(result.Modes, ".")}, max(result.Draws.Len()/bridgedDraws, 1)
-	point, gradient := make([]float64, density.Dimension()), make([]float64, density.Dimension())
+	point := make([]float64, density.Dimension())
 	for _, chain := range result.Draws.Chains {
 		var points []float64
 		for i := range chain.Len() {
@@ -138,7 +142,7 @@ func (q *question) fit(compiled view.Compiled, slow *hmc.Conditional) (*fit, err
 			var logJacobian float64
 			if compiled != nil {
 				draw.Value, logJacobian = compiled.Result(point)
-			} else if _, err := slow.Target(point, gradient); err != nil {
+			} else if _, err := slow.Target(point, nil); err != nil {
 				return nil, err
 			} else {
 				draw.Value, logJacobian = q.x.Result(), q.x.LogJacobian()

@@ -127,6 +127,8 @@ type Execution interface {
 	// Proposal is the distribution that the program proposes from, for a present choice that Drifts.
 	Proposal(from core.Value) Choice
 
+	// Describe returns a choice from any distribution, with no address.
+	Describe(distribution core.Value) Choice
 	Draw(c *Choice, r *rand.Rand) core.Value
 	// Adopt returns a choice's own form of a value, and its log probability or density.
 	Adopt(c *Choice, v core.Value) (core.Value, float64)
@@ -176,6 +178,8 @@ type Differentiable interface {
 	ChooseScored(core.Value)
 	// Gradient returns the log density so far, with its Jacobian, and appends its gradient.
 	Gradient(gradient []float64) (float64, []float64)
+	// Blinded reports that Go code has computed with the run's continuous choices, so that the gradient is not to be used.
+	Blinded() bool
 	// LogJacobian is that part of the log density.
 	LogJacobian() float64
 	// Compile returns the density of a program whose choices are all continuous, and whose arithmetic is

@@ -79,6 +79,12 @@ func (x *execution) describe(c *view.Choice, v *core.Value) {
 	}
 }
 
+// Describe implements view.Execution.
+func (x *execution) Describe(distribution core.Value) (c view.Choice) {
+	x.describe(&c, &distribution)
+	return c
+}
+
 // describeFamily takes the parameters from x.args, where they stay until the choice is answered.
 func (x *execution) describeFamily(c *view.Choice, l *law) {
 	c.Of, c.Kind = l, l.kind
@@ -106,11 +112,9 @@ func (x *execution) Site() uint64 {
 }
 
 // Proposal implements view.Execution.
-func (x *execution) Proposal(from core.Value) (proposal view.Choice) {
+func (x *execution) Proposal(from core.Value) view.Choice {
 	operands := x.current().operands
-	distribution := x.Call(*x.at(operands[len(operands)-1]), from)
-	x.describe(&proposal, &distribution)
-	return proposal
+	return x.Describe(x.Call(*x.at(operands[len(operands)-1]), from))
 }
 
 // Draw implements view.Execution.

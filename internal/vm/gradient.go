@@ -16,7 +16,7 @@ func (q *query) RestartOnTape() {
 }
 
 func (q *query) beginTape() {
-	q.tape, q.jacobian = &q.ownTape, 0
+	q.tape, q.jacobian, q.ownTape.blind = &q.ownTape, 0, false
 	if q.tape.reset(0); q.parent.tape != nil {
 		q.tape.slots = q.parent.tape.slots // so that the asker's values are not taken for its own
 	}
@@ -142,6 +142,9 @@ func (q *query) Gradient(gradient []float64) (float64, []float64) {
 	}
 	return t.total.Number, gradient
 }
+
+// Blinded implements view.Differentiable.
+func (q *query) Blinded() bool { return q.ownTape.blind }
 
 // LogJacobian implements view.Differentiable.
 func (q *query) LogJacobian() float64 { return q.jacobian }

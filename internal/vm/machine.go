@@ -57,6 +57,14 @@ func (x *execution) Number(v core.Value) float64 {
 	return x.number(&v)
 }
 
+// Blind implements core.Machine.
+func (x *execution) Blind(v core.Value) float64 {
+	if v.Slot > 0 && x.tape != nil {
+		x.tape.blind = true
+	}
+	return x.Number(v)
+}
+
 // Apply implements core.Machine.
 func (x *execution) Apply(op expr.Op, a, b core.Value) core.Value {
 	if op.Arity() == 1 {

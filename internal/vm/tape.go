@@ -21,6 +21,7 @@ type tape struct {
 	// A query's coordinates have their slots as it comes to them.
 	coordinates []int32
 	total       core.Value
+	blind       bool       // see core.Machine.Blind
 	trace       *Trace     // in place of the edges, if it is not nil
 	rehearsal   *rehearsal // which takes the place of that trace
 }

@@ -20,6 +20,8 @@ type Conditional struct {
 	sites   []mh.Site
 	horizon int
 	values  []core.Value // of the last run
+	blind   bool
+	moved   []float64
 }
 
 // NewConditional returns the density for the choices of a trace.
@@ -37,8 +39,44 @@ func (c *Conditional) Point() (point []float64) {
 	return point
 }
 
-// Target is the log density and its gradient. If that is finite the execution has a result.
+// Target is the log density and, unless that is nil, its gradient. If it is finite the execution has a result.
 func (c *Conditional) Target(point, gradient []float64) (float64, error) {
+	logDensity, err := c.run(point, gradient)
+	if err != nil || gradient == nil || math.IsInf(logDensity, -1) || !c.x.Blinded() {
+		return logDensity, err
+	}
+	c.blind = true
+	if err := c.difference(point, logDensity, gradient); err != nil {
+		return math.Inf(-1), err
+	}
+	return c.run(point, nil)
+}
+
+// Differenced reports whether some gradient has had to be taken by finite differences.
+func (c *Conditional) Differenced() bool { return c.blind }
+
+// difference takes central differences, or one-sided ones beside an impossible point. Their errors can only slow a
+// chain, since it accepts a move by the density itself.
+func (c *Conditional) difference(point []float64, here float64, gradient []float64) error {
+	c.moved = append(c.moved[:0], point...)
+	for i, at := range point {
+		step, rise, width := 1e-5*max(1, math.Abs(at)), 0.0, 0.0
+		for _, side := range [2]float64{-1, 1} {
+			c.moved[i] = at + side*step
+			there, err := c.run(c.moved, nil)
+			if err != nil {
+				return err
+			} else if !math.IsInf(there, -1) {
+				rise, width = rise+side*(there-here), width+step
+			}
+		}
+		c.moved[i], gradient[i] = at, rise/max(width, step)
+	}
+	return nil
+}
+
+// run is Target with the gradient that the tape gives.
+func (c *Conditional) run(point, gradient []float64) (float64, error) {
 	x := c.x
 	x.RestartOnTape()
 	for c.values = c.values[:0]; ; {
