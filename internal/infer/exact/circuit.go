@@ -14,7 +14,8 @@ type circuit struct {
 	gates   []gate // for each step
 	priors  []table.Table
 	recipes []table.Recipe
-	whole   labour // of all the steps
+	whole   labour  // of all the steps
+	bytes   float64 // roughly
 }
 
 type gate struct {
@@ -27,8 +28,12 @@ type gate struct {
 	unitary  bool // it weighs a table that is 1 unless evidence reaches it
 }
 
-// gatePrice stands for nodePrice, where the loops have been chosen already.
-const gatePrice = 20
+const (
+	// gatePrice stands for nodePrice, where the loops have been chosen already.
+	gatePrice = 20
+	// gateBytes is about what a step keeps, apart from its entries.
+	gateBytes = 500
+)
 
 // labour is what some steps of a circuit take.
 type labour struct {
@@ -87,7 +92,7 @@ func (p *program) wire(ctx context.Context, m *model, normalised bool) error {
 		c.gates[i] = g
 		c.whole.add(&g)
 	}
-	p.circuit = c
+	p.circuit, c.bytes = c, float64(8*p.arena+gateBytes*len(p.steps))
 	return ctx.Err()
 }
 

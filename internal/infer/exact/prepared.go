@@ -4,10 +4,8 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/hunch/hunch/internal/view"
 )
@@ -19,10 +17,12 @@ const (
 	wiringCost = 2 * planningCost
 	// The search for a circuit's tree counts on so many reruns, and has so much Effort.
 	expectedReruns, circuitEffort = 100, 1e7
-	// A circuit keeps all its tables, and so may each question. Where they are larger, planning is a small part of the work.
-	circuitEntries, entriesPerTable = 1 << 22, 64
-	// When there are more circuits, or more entries in them, they are all forgotten.
-	mostCircuits, mostKeptEntries = 64, 4 * circuitEntries
+	// A circuit keeps all its tables, and so may each question. Beyond these limits, and so much more for each leaf,
+	// planning is a small part of the work.
+	circuitEntries, leafEntries       = 1 << 22, 64
+	circuitOperations, leafOperations = 2e7, planningCost
+	// When the circuits take more than so many bytes, all are forgotten but those of the latest question.
+	keptBytes = 1 << 26
 	// patience is how many times as long as planning afresh a circuit may take, before that is worth trying.
 	patience = 2
 	// scanCost is about the nanoseconds that a fresh plan spends on each variable, even one that it prunes.
@@ -32,18 +32,18 @@ const (
 // Prepared plans for some factors without regard to the evidence, when a question first needs that. It is safe for
 // many goroutines, and what it gives for a question does not depend on those that came before.
 type Prepared struct {
-	plain    func() (*model, error) // with no evidence
-	turn     chan struct{}          // is held while a circuit is made
-	open     *model                 // with a leaf of ones for each variable
-	circuits atomic.Pointer[map[string]*program]
-	runners  sync.Pool
+	plain      func() (*model, error) // with no evidence
+	turn       chan struct{}          // is held while a circuit is made
+	open       *model                 // with a leaf of ones for each variable
+	circuits   sync.Map               // of *program, by shape
+	kept, room float64                // in bytes
+	runners    sync.Pool
 }
 
 // NewPrepared does no work.
 func NewPrepared(f *view.Factors) *Prepared {
-	p := &Prepared{plain: sync.OnceValues(func() (*model, error) { return newModel(f, nil) }), turn: make(chan struct{}, 1)}
-	p.circuits.Store(&map[string]*program{})
-	return p
+	plain := sync.OnceValues(func() (*model, error) { return newModel(f, nil) })
+	return &Prepared{plain: plain, turn: make(chan struct{}, 1), room: keptBytes}
 }
 
 // Plan gives a way to answer a checked question with no search, or nil if there is none worth having. It is sure
@@ -86,7 +86,8 @@ func (p *Plan) estimate(programs []*program, count func(*circuit) labour) {
 		if program == p.best {
 			draws = 1
 		}
-		p.then(Estimate{l.operations + draws*l.perDraw, 8*float64(l.entries) + (program.Bytes + 4*draws*float64(len(program.sizes))), program.Largest, program.Width})
+		bytes := program.circuit.bytes + 8*float64(l.entries) + 4*draws*float64(len(program.sizes)+4)
+		p.then(Estimate{l.operations + draws*l.perDraw, bytes, program.Largest, program.Width})
 	}
 	p.addAnswer()
 }
@@ -122,70 +123,87 @@ func (c freshCost) reaches(cost float64) bool {
 	return c.of(len(c.model.fork().ancestors(known, q.Marginals, q.Joint, q.Best, q.Drawn).tables)) >= cost
 }
 
-// programsFor lists the circuits of a question in the order of a Plan. It gives nil if one would be too large.
-func (p *Prepared) programsFor(ctx context.Context, q *view.Question) (programs []*program, _ error) {
-	shapes := make([]view.Question, 0, 3)
-	if len(q.Joint)+len(q.Drawn) > 0 {
-		shapes = append(shapes, view.Question{Joint: q.Joint, Drawn: q.Drawn})
-	}
-	if len(shapes) == 0 || len(q.Marginals) > 0 {
-		shapes = append(shapes, view.Question{}) // which has all the marginals
-	}
-	if len(q.Best) > 0 {
-		shapes = append(shapes, view.Question{Best: q.Best})
-	}
-	for i := range shapes {
-		program, err := p.circuit(ctx, &shapes[i])
-		if program == nil {
-			return nil, err
-		}
-		programs = append(programs, program)
-	}
-	return programs, nil
-}
+// shape is what a circuit depends on, in a standard order. With no variables, it stands for all the marginals.
+type shape struct{ joint, drawn, best []int }
 
-// circuit finds or makes the circuit for the Joint, Drawn and Best variables of a shape.
-func (p *Prepared) circuit(ctx context.Context, shape *view.Question) (*program, error) {
+func standard(variables []int) []int { return slices.Compact(slices.Sorted(slices.Values(variables))) }
+
+func (s shape) key() string {
 	key := make([]byte, 0, 128)
-	for _, variables := range [...][]int{shape.Joint, shape.Drawn, shape.Best} {
+	for _, variables := range [...][]int{s.joint, s.drawn, s.best} {
 		for _, v := range variables {
 			key = binary.AppendUvarint(key, uint64(v)+1)
 		}
 		key = append(key, 0)
 	}
-	if made, known := (*p.circuits.Load())[string(key)]; known {
-		return made, nil
+	return string(key)
+}
+
+// programsFor lists the circuits of a question in the order of a Plan. It gives nil if one would be too large.
+func (p *Prepared) programsFor(ctx context.Context, q *view.Question) (programs []*program, err error) {
+	shapes := make([]shape, 0, 3)
+	if len(q.Joint)+len(q.Drawn) > 0 {
+		shapes = append(shapes, shape{joint: standard(q.Joint), drawn: standard(q.Drawn)})
 	}
+	if len(shapes) == 0 || len(q.Marginals) > 0 {
+		shapes = append(shapes, shape{})
+	}
+	if len(q.Best) > 0 {
+		shapes = append(shapes, shape{best: standard(q.Best)})
+	}
+	for i, s := range shapes {
+		made, known := p.find(s)
+		if !known {
+			made, err = p.add(ctx, s, shapes[:i])
+		}
+		if made == nil {
+			return nil, err
+		}
+		programs = append(programs, made)
+	}
+	return programs, nil
+}
+
+func (p *Prepared) find(s shape) (*program, bool) {
+	kept, _ := p.circuits.Load(s.key())
+	made, known := kept.(*program)
+	return made, known
+}
+
+// add makes and keeps a circuit. To find room, it may forget all others but some.
+func (p *Prepared) add(ctx context.Context, s shape, spared []shape) (*program, error) {
 	select {
 	case p.turn <- struct{}{}:
 		defer func() { <-p.turn }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	circuits := maps.Clone(*p.circuits.Load())
-	if made, known := circuits[string(key)]; known {
+	if made, known := p.find(s); known {
 		return made, nil
 	}
-	made, err := p.make(ctx, *shape)
+	made, err := p.make(ctx, s)
 	if err != nil && !errors.Is(err, view.ErrImpossible) { // which a fresh plan will find too
 		return nil, err
 	}
-	entries := 0
-	for _, kept := range circuits {
-		if kept != nil {
-			entries += kept.arena + entriesPerTable*len(kept.steps)
-		}
+	key := s.key()
+	if p.kept > p.room {
+		p.circuits.Range(func(old, _ any) bool {
+			if !slices.ContainsFunc(spared, func(s shape) bool { return s.key() == old }) {
+				p.circuits.Delete(old)
+			}
+			return true
+		})
+		p.kept = 0
 	}
-	if len(circuits) >= mostCircuits || len(circuits) > 2 && entries > mostKeptEntries {
-		clear(circuits)
+	p.circuits.Store(key, made)
+	if p.kept += float64(100 + len(key)); made != nil {
+		p.kept += made.circuit.bytes
 	}
-	circuits[string(key)] = made
-	p.circuits.Store(&circuits)
 	return made, nil
 }
 
 // make gives nil if the circuit would be too large.
-func (p *Prepared) make(ctx context.Context, shape view.Question) (*program, error) {
+func (p *Prepared) make(ctx context.Context, s shape) (*program, error) {
 	plain, err := p.plain()
 	if err == nil && p.open == nil {
 		p.open, err = openModel(ctx, plain.Factors)
@@ -193,25 +211,26 @@ func (p *Prepared) make(ctx context.Context, shape view.Question) (*program, err
 	if err != nil {
 		return nil, err
 	}
-	if shape.Draws = min(len(shape.Drawn), 1); len(shape.Joint)+len(shape.Drawn)+len(shape.Best) == 0 {
+	q := view.Question{Joint: s.joint, Drawn: s.drawn, Draws: min(len(s.drawn), 1), Best: s.best}
+	if len(s.joint)+len(s.drawn)+len(s.best) == 0 {
 		for v := range plain.Sizes {
-			shape.Marginals = append(shape.Marginals, v)
+			q.Marginals = append(q.Marginals, v)
 		}
 	}
-	part := p.open.fork().newPart(shape)
+	part := p.open.fork().newPart(q)
 	part.reruns = expectedReruns
 	made, err := part.plan(ctx, circuitEffort)
 	if err != nil || made.steps == nil {
 		return nil, err
 	}
-	room := float64(circuitEntries + entriesPerTable*len(part.leaves))
+	leaves, entries := float64(len(part.leaves)), 0.0
 	for _, s := range made.steps {
-		room -= float64(s.entries)
+		entries += float64(s.entries)
 	}
-	if room < 0 {
+	if entries > circuitEntries+leafEntries*leaves || made.Operations > circuitOperations+leafOperations*leaves {
 		return nil, nil
 	}
-	if err := made.wire(ctx, p.open, len(plain.base.tables)+len(plain.base.variables)+len(shape.Best) == 0); err != nil {
+	if err := made.wire(ctx, p.open, len(plain.base.tables)+len(plain.base.variables)+len(s.best) == 0); err != nil {
 		return nil, err
 	}
 	return made, nil

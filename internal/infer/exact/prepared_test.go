@@ -95,7 +95,7 @@ func TestCircuitsAgreeWithFreshPlansOnLargerModels(t *testing.T) {
 	}
 }
 
-// The questions have more shapes than are kept, so circuits are made and forgotten while others run.
+// The questions have more shapes than there is room for, so circuits are made and forgotten while others run.
 func TestGoroutinesShareCircuits(t *testing.T) {
 	f, r := &tangle(14, 4, 3).Factors, rand.New(rand.NewPCG(3, 4))
 	questions, wanted := make([]view.Question, 120), make([]*view.Answer, 120)
@@ -104,6 +104,7 @@ func TestGoroutinesShareCircuits(t *testing.T) {
 		wanted[i], _ = fromCircuit(t.Context(), exact.NewPrepared(f), questions[i])
 	}
 	p := exact.NewPrepared(f)
+	p.SetRoom(1 << 20)
 	var group sync.WaitGroup
 	for seed := range uint64(4) {
 		group.Go(func() {
