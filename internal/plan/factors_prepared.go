@@ -2,6 +2,7 @@ package plan
 
 import (
 	"context"
+	"errors"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/infer/exact"
@@ -36,8 +37,9 @@ func (p *PreparedFactors) Choose(ctx context.Context, q view.Question, o FactorO
 		return Choose(ctx, p.factors, q, o)
 	}
 	if !sure {
-		if fresh, err := Choose(ctx, p.factors, q, o); err == nil && fresh.Exact && fresh.operations() < ready.Operations {
-			return fresh, nil
+		fresh, err := Choose(ctx, p.factors, q, o)
+		if errors.Is(err, view.ErrImpossible) || err == nil && fresh.Exact && fresh.operations() < ready.Operations {
+			return fresh, err
 		}
 	}
 	return &Strategy{Method: methodOf(ready), Exact: true, factors: p.factors, whole: ready}, ctx.Err()

@@ -25,8 +25,6 @@ const (
 	keptBytes = 1 << 26
 	// patience is how many times as long as planning afresh a circuit may take, before that is worth trying.
 	patience = 2
-	// scanCost is about the nanoseconds that a fresh plan spends on each variable, even one that it prunes.
-	scanCost = 30
 )
 
 // Prepared plans for some factors without regard to the evidence, when a question first needs that. It is safe for
@@ -90,37 +88,6 @@ func (p *Plan) estimate(programs []*program, count func(*circuit) labour) {
 		p.then(Estimate{l.operations + draws*l.perDraw, bytes, program.Largest, program.Width})
 	}
 	p.addAnswer()
-}
-
-// freshCost is about the nanoseconds that Prepare would take for a question, if the model is easy.
-type freshCost struct {
-	model    *model
-	question *view.Question
-}
-
-func (c freshCost) of(tables int) float64 {
-	return float64(planningCost*(tables+5) + scanCost*len(c.model.Sizes))
-}
-
-// least is found in no time.
-func (c freshCost) least() float64 {
-	q := c.question
-	return c.of(max(len(c.model.base.tables), len(q.Observed), len(q.Marginals), len(q.Best), len(q.Drawn)))
-}
-
-func (c freshCost) reaches(cost float64) bool {
-	if c.least() >= cost {
-		return true
-	}
-	q := c.question
-	known := make([]int, 0, len(q.Observed)+len(q.Likelihoods))
-	for _, o := range q.Observed {
-		known = append(known, o.Variable)
-	}
-	for _, l := range q.Likelihoods {
-		known = append(known, l.Variable)
-	}
-	return c.of(len(c.model.fork().ancestors(known, q.Marginals, q.Joint, q.Best, q.Drawn).tables)) >= cost
 }
 
 // shape is what a circuit depends on, in a standard order. With no variables, it stands for all the marginals.
