@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 
 	"github.com/hunch/hunch/internal/data"
@@ -13,19 +14,38 @@ import (
 	"github.com/hunch/hunch/internal/view"
 )
 
-// writeEvidence saves some sets of evidence about a network in BIF, and returns their files.
-func (b *bench) writeEvidence(path string) (files []string, _ error) {
+// plainCopy saves a network in BIF with plain names, since pyAgrum refuses some. Both sides read that.
+func (b *bench) plainCopy(m model) (path string, _ *view.Network, _ error) {
+	path = filepath.Join(b.scratch, "network.bif")
+	if err := quietly(exec.Command(b.hunch, "convert", string(m)+".bif.gz", "--output", path)); err != nil {
+		return "", nil, err
+	}
 	file, err := data.ReadText(path)
 	if err != nil {
-		return nil, err
+		return "", nil, err
 	}
 	n, _, err := network.Read(file)
-	if err != nil {
-		return nil, err
+	return path, n, err
+}
+
+// drawSets draws some sets of evidence, each about its own variables or all about the same.
+func drawSets(n *view.Network, count int, sameVariables bool) (sets []map[string]string) {
+	for seed := range uint64(count) {
+		r := rand.New(rand.NewPCG(seed, 0))
+		which := r
+		if sameVariables {
+			which = rand.New(rand.NewPCG(0, 1))
+		}
+		sets = append(sets, drawEvidence(n, r, which))
 	}
-	for seed := range b.sets {
-		name := filepath.Join(b.scratch, fmt.Sprintf("evidence%d.json", seed))
-		text, err := json.Marshal(drawEvidence(n, rand.New(rand.NewPCG(uint64(seed), 0))))
+	return sets
+}
+
+// writeEvidence saves some sets of evidence, and returns their files.
+func (b *bench) writeEvidence(sets []map[string]string) (files []string, _ error) {
+	for i, set := range sets {
+		name := filepath.Join(b.scratch, fmt.Sprintf("evidence%d.json", i))
+		text, err := json.Marshal(set)
 		if err = cmp.Or(err, os.WriteFile(name, text, 0o600)); err != nil {
 			return nil, err
 		}
@@ -35,8 +55,8 @@ func (b *bench) writeEvidence(path string) (files []string, _ error) {
 }
 
 // drawEvidence runs a network forwards, and reveals a tenth of its variables. As in diagnosis, most are
-// leaves: four in five, if there are enough.
-func drawEvidence(n *view.Network, r *rand.Rand) map[string]string {
+// leaves: four in five, if there are enough. The states come from r, and the variables from which.
+func drawEvidence(n *view.Network, r, which *rand.Rand) map[string]string {
 	tables, isParent := make([]view.Table, len(n.Sizes)), make([]bool, len(n.Sizes))
 	for _, t := range n.Tables {
 		tables[t.Last()] = t
@@ -62,7 +82,7 @@ func drawEvidence(n *view.Network, r *rand.Rand) map[string]string {
 	}
 	evidence, wanted := map[string]string{}, (len(n.Sizes)+9)/10
 	reveal := func(upTo int, onlyLeaves bool) {
-		for _, v := range r.Perm(len(n.Sizes)) {
+		for _, v := range which.Perm(len(n.Sizes)) {
 			if len(evidence) < upTo && (!onlyLeaves || !isParent[v]) {
 				evidence[n.Named[v].Name] = n.Named[v].States[draw(v)]
 			}

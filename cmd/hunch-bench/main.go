@@ -1,6 +1,7 @@
 // Command hunch-bench measures Hunch beside CmdStan, WebPPL or pyAgrum, and prints the tables for docs/performance.md.
 //
 //	hunch-bench [-cmdstan FOLDER] [-webppl FILE] [-python FILE] [-sets N] [-hunch FILE] [-cache FOLDER] [-only TEXT,...] FOLDER...
+//	hunch-bench -prepared FOLDER [-python FILE] [-queries N] [-only TEXT,...]
 //
 // With the one word "diagnosis", it compares Hunch's own methods on diagnosis networks of growing size.
 //
@@ -21,6 +22,11 @@
 // For each NAME.bif.gz, the measure is the time from a parsed network and its evidence to all marginals, on one
 // thread: the better of pyAgrum's two exact engines, and Hunch's seconds.infer, each the least of up to three runs.
 // The evidence is a tenth of the variables, drawn from the network. A ratio counts only if the marginals agree.
+//
+// With -prepared, each side is made ready once for a NAME.bif.gz, and then takes many sets of evidence in turn: first
+// about new variables each time, and then about the same ones. The measure is the mean time of a query, with every
+// marginal read, on one thread. pyAgrum's is the best of its two engines and its two ways to change the evidence,
+// with each query at its least of up to three runs. Hunch's is through the public API, with garbage collection counted.
 package main
 
 import (
@@ -48,14 +54,20 @@ func main() {
 	flag.IntVar(&b.sets, "sets", 5, "the `number` of sets of evidence for each network")
 	flag.StringVar(&b.hunch, "hunch", "", "the hunch `executable` (default: built from this module)")
 	flag.StringVar(&b.cache, "cache", "", "the `folder` where CmdStan's models are built (default: in the user's cache)")
+	flag.IntVar(&b.queries, "queries", 50, "the `number` of sets of evidence for each prepared network")
+	prepared := flag.String("prepared", "", "compare prepared queries, on the networks in this `folder`")
 	only := flag.String("only", "", "keep the models whose names hold this `text`, or one of several with commas between")
 	flag.Parse()
-	if flag.NArg() == 0 || b.sets < 1 {
-		fmt.Fprintln(os.Stderr, "usage: hunch-bench [flags] FOLDER...")
+	if (flag.NArg() == 0) == (*prepared == "") || b.sets < 1 || b.queries < 1 {
+		fmt.Fprintln(os.Stderr, "usage: hunch-bench [flags] FOLDER...\n       hunch-bench [flags] -prepared FOLDER")
 		flag.PrintDefaults()
 		os.Exit(2)
 	}
-	exitOn(b.run(flag.Args(), *only))
+	if *prepared != "" {
+		exitOn(b.run([]string{*prepared}, *only, comparison{".bif.gz", b.comparePrepared}))
+		return
+	}
+	exitOn(b.run(flag.Args(), *only, comparison{".stan", b.compareModels}, comparison{".wppl", b.comparePrograms}, comparison{".bif.gz", b.compareNetworks}))
 }
 
 func exitOn(err error) {
@@ -67,7 +79,7 @@ func exitOn(err error) {
 
 type bench struct {
 	cmdstan, webppl, python, hunch, cache string
-	sets                                  int
+	sets, queries                         int
 	scratch                               string
 }
 
@@ -78,20 +90,24 @@ func (m model) name() string    { return filepath.Base(string(m)) }
 func (m model) program() string { return string(m) + ".stan" }
 func (m model) data() string    { return string(m) + ".json" }
 
-func (b *bench) run(folders []string, only string) (err error) {
+// comparison reports on the models whose files have an extension.
+type comparison struct {
+	extension string
+	compare   func([]model) (report string, _ error)
+}
+
+func (b *bench) run(folders []string, only string, comparisons ...comparison) (err error) {
 	if b.scratch, err = os.MkdirTemp("", "hunch-bench"); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.scratch)) }()
-	measured := false
-	for _, peer := range []struct {
-		extension string
-		compare   func([]model) (report string, _ error)
-	}{{".stan", b.compareModels}, {".wppl", b.comparePrograms}, {".bif.gz", b.compareNetworks}} {
+	var missing []string
+	for _, peer := range comparisons {
 		models, err := findModels(folders, peer.extension, only)
 		if err != nil {
 			return err
 		} else if len(models) == 0 {
+			missing = append(missing, "NAME"+peer.extension)
 			continue
 		}
 		if err := b.buildHunch(); err != nil {
@@ -104,10 +120,9 @@ func (b *bench) run(folders []string, only string) (err error) {
 		if _, err := fmt.Printf("%s\n\n", report); err != nil {
 			return err
 		}
-		measured = true
 	}
-	if !measured {
-		return fmt.Errorf("no NAME.stan, NAME.wppl or NAME.bif.gz to measure in %s", strings.Join(folders, " or "))
+	if len(missing) == len(comparisons) {
+		return fmt.Errorf("no %s to measure in %s", strings.Join(missing, " or "), strings.Join(folders, " or "))
 	}
 	return nil
 }

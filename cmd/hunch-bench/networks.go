@@ -11,7 +11,6 @@ import (
 	"math"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -35,8 +34,10 @@ type solution struct {
 	Method    string
 	Exact     bool
 	Seconds   struct{ Infer float64 }
-	Variables map[string]struct{ Probabilities map[string]float64 }
+	Variables map[string]marginal
 }
+
+type marginal struct{ Probabilities map[string]float64 }
 
 // differsFrom says how the marginals differ, if they do.
 func (s solution) differsFrom(peer solution) string {
@@ -62,10 +63,22 @@ type networkRow struct {
 	notes      []string
 }
 
-func (b *bench) compareNetworks(networks []model) (string, error) {
+// peerEngines are pyAgrum's exact ones.
+func peerEngines() []string { return []string{"LazyPropagation", "ShaferShenoyInference"} }
+
+// networkConditions describes the hardware and the peer, if there is one.
+func (b *bench) networkConditions() (string, error) {
 	version, _, err := timed(exec.Command(b.python, "-c", "import pyagrum; print(pyagrum.__version__)"))
 	if err != nil {
 		return "", fmt.Errorf("-python %q has no pyAgrum: %w", b.python, err)
+	}
+	return fmt.Sprintf("on one thread of %s, with %s and pyAgrum %s", hardware(), runtime.Version(), strings.TrimSpace(version)), nil
+}
+
+func (b *bench) compareNetworks(networks []model) (string, error) {
+	conditions, err := b.networkConditions()
+	if err != nil {
+		return "", err
 	}
 	rows := make([]networkRow, len(networks))
 	for i, m := range networks {
@@ -75,23 +88,22 @@ func (b *bench) compareNetworks(networks []model) (string, error) {
 			rows[i] = networkRow{name: m.name(), void: "a run failed"}
 		}
 	}
-	return fmt.Sprintf("%s\nGeometric means over %d sets of evidence, on one thread of %s, with %s and pyAgrum %s.", networkTable(rows),
-		b.sets, hardware(), runtime.Version(), strings.TrimSpace(version)), nil
+	return fmt.Sprintf("%s\nGeometric means over %d sets of evidence, %s.", networkTable(rows), b.sets, conditions), nil
 }
 
 func (b *bench) compareNetwork(m model) (networkRow, error) {
-	// Both sides read a copy with plain names, since pyAgrum refuses some.
-	r, path := networkRow{name: m.name()}, filepath.Join(b.scratch, "network.bif")
-	if err := quietly(exec.Command(b.hunch, "convert", string(m)+".bif.gz", "--output", path)); err != nil {
+	r := networkRow{name: m.name()}
+	path, n, err := b.plainCopy(m)
+	if err != nil {
 		return r, err
 	}
-	evidence, err := b.writeEvidence(path)
+	evidence, err := b.writeEvidence(drawSets(n, b.sets, false))
 	if err != nil {
 		return r, err
 	}
 	better := make([]*solution, len(evidence))
 	var failures error
-	for _, engine := range []string{"LazyPropagation", "ShaferShenoyInference"} {
+	for _, engine := range peerEngines() {
 		solutions, err := b.askPeer(path, engine, evidence)
 		finished := 0
 		for i, s := range solutions {

@@ -19,7 +19,7 @@ func TestEvidenceIsDrawnFromTheNetwork(t *testing.T) {
 	const draws = 4000
 	counts, r := map[string]float64{}, rand.New(rand.NewPCG(1, 2))
 	for range draws {
-		counts[drawEvidence(n, r)["0"]]++
+		counts[drawEvidence(n, r, r)["0"]]++
 	}
 	if len(counts) != 2 || math.Abs(counts["0"]/draws-0.2) > 4*math.Sqrt(0.2*0.8/draws) {
 		t.Errorf("the leaf's states were %v, and should be 0 and 1 in the ratio 1 to 4", counts)

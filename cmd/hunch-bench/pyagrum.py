@@ -1,4 +1,7 @@
-"""Times one of pyAgrum's engines: pyagrum.py NETWORK ENGINE EVIDENCE... prints a line of JSON for each EVIDENCE."""
+"""Times one of pyAgrum's engines: pyagrum.py NETWORK ENGINE EVIDENCE... prints a line of JSON for each EVIDENCE.
+
+An ENGINE such as LazyPropagation is built for each EVIDENCE. One such as LazyPropagation.setEvidence is built once.
+"""
 import json
 import sys
 import time
@@ -11,32 +14,59 @@ try:
 except (ImportError, ValueError):
     pass
 
-path, engine_name, *evidence_files = sys.argv[1:]
+PATIENCE = 10  # seconds, after which an engine that is built once takes no more evidence
+
+path, method, *evidence_files = sys.argv[1:]
+engine_name, _, change = method.partition(".")
 pyagrum.setNumberOfThreads(1)
 network = pyagrum.loadBN(path)
+nodes = list(network.nodes())
 
 
-def solve(evidence):
-    times = []
-    while len(times) < 3 and sum(times) < 1:
-        start = time.perf_counter()
-        engine = getattr(pyagrum, engine_name)(network)
-        engine.setNumberOfThreads(1)
-        engine.setEvidence(evidence)
-        engine.makeInference()
-        posteriors = [engine.posterior(node) for node in network.nodes()]
-        times.append(time.perf_counter() - start)
-        variables = {p.variable(0).name(): {"probabilities": dict(zip(p.variable(0).labels(), p.tolist()))} for p in posteriors}
-        del posteriors, engine
-    return {"method": engine_name, "exact": True, "seconds": {"infer": min(times)}, "variables": variables}
-
-
-for evidence_file in evidence_files:
+def read(evidence_file):
     with open(evidence_file, encoding="utf-8") as file:
-        given = {name: network.variable(name).labels().index(state) for name, state in json.load(file).items()}
+        return {network.idFromName(name): network.variable(name).labels().index(state) for name, state in json.load(file).items()}
+
+
+def build():
+    engine = getattr(pyagrum, engine_name)(network)
+    engine.setNumberOfThreads(1)
+    return engine
+
+
+def query(evidence, engine=None):
+    """Gives the seconds and the marginals."""
+    start = time.perf_counter()
+    engine = engine or build()
+    if change == "updateEvidence":
+        for node in engine.hardEvidenceNodes() - evidence.keys():
+            engine.eraseEvidence(node)
+        engine.updateEvidence(evidence)
+    else:
+        engine.setEvidence(evidence)
+    engine.makeInference()
+    posteriors = [engine.posterior(node) for node in nodes]
+    seconds = time.perf_counter() - start
+    return seconds, {p.variable(0).name(): {"probabilities": dict(zip(p.variable(0).labels(), p.tolist()))} for p in posteriors}
+
+
+def solve(sets, budget, engine=None):
+    """Goes through the sets up to three times, and gives the quickest solution of each that it came to."""
+    runs, total = [[] for _ in sets], 0
+    for _ in range(3):
+        for own, evidence in zip(runs, sets):
+            if total < budget:
+                own.append(query(evidence, engine))
+                total += own[-1][0]
+    return [{"method": method, "exact": True, "seconds": {"infer": min(run[0] for run in own)}, "variables": own[0][1]} for own in runs if own]
+
+
+for batch in [evidence_files] if change else [[name] for name in evidence_files]:
+    given = [read(name) for name in batch]
     try:
-        solution = solve(given)
+        solutions = solve(given, PATIENCE, build()) if change else solve(given, 1)
     except Exception as error:  # running out of memory has no class of its own
         print(error, file=sys.stderr)
-        solution = {}
-    print(json.dumps(solution), flush=True)
+        solutions = []
+    for solution in solutions + [{}] * (len(batch) - len(solutions)):
+        print(json.dumps(solution), flush=True)
