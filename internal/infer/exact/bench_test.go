@@ -44,7 +44,7 @@ func BenchmarkRefusal(b *testing.B) {
 }
 
 func BenchmarkCircuit(b *testing.B) {
-	for name, n := range map[string]*network{"small": tangle(40, 10, 4), "chain": hiddenMarkov(0.8, opposed(10000)), "dice": dice(25)} {
+	for name, n := range map[string]*network{"small": tangle(40, 10, 4), "chain": hiddenMarkov(0.8, opposed(5000)), "dice": dice(25)} {
 		b.Run(name, func(b *testing.B) {
 			p := exact.NewPrepared(&n.Factors)
 			for b.Loop() {

@@ -21,8 +21,10 @@ const (
 	// planning is a small part of the work.
 	circuitEntries, leafEntries       = 1 << 22, 64
 	circuitOperations, leafOperations = 2e7, planningCost
-	// When the circuits take more than so many bytes, all are forgotten but those of the latest question.
-	keptBytes = 1 << 26
+	// mostLeaves bounds the tables and variables, each of which keeps about 2 kB in a circuit.
+	mostLeaves = 1 << 16
+	// When the circuits take so many bytes, and so many times the largest, all but the latest question's are forgotten.
+	keptBytes, keptLargest = 1 << 26, 3
 	// patience is how many times as long as planning afresh a circuit may take, before that is worth trying.
 	patience = 2
 )
@@ -54,8 +56,8 @@ func (p *Prepared) Plan(ctx context.Context, q view.Question, o Options) (_ *Pla
 	if q.Draws == 0 {
 		q.Drawn = nil
 	}
-	afresh := freshCost{model: plain, question: &q}
-	if !afresh.reaches((wiringCost*float64(len(plain.Tables)+len(plain.Sizes)) - briefWiring) / wiringPlans) {
+	afresh, leaves := freshCost{model: plain, question: &q}, float64(len(plain.Tables)+len(plain.Sizes))
+	if leaves > mostLeaves || !afresh.reaches((wiringCost*leaves-briefWiring)/wiringPlans) {
 		return nil, false, nil
 	}
 	plan := &Plan{Method: Elimination, question: q, threads: o.Threads, prepared: p}
@@ -164,7 +166,7 @@ func (p *Prepared) add(ctx context.Context, s shape, spared []shape) (*program, 
 	}
 	p.circuits.Store(key, made)
 	if p.kept += float64(100 + len(key)); made != nil {
-		p.kept += made.circuit.bytes
+		p.kept, p.room = p.kept+made.circuit.bytes, max(p.room, keptLargest*made.circuit.bytes)
 	}
 	return made, nil
 }
