@@ -38,6 +38,15 @@ func noise(dimension int) float64 { return math.Sqrt(float64(dimension) / 2) }
 // width from the gradient. A few draws may not have crossed the posterior yet.
 func reach(draws int) float64 { return 1 + 1600/float64(draws*draws) }
 
+// fisherScale minimises the Fisher divergence from a standard normal, and is exact for a Gaussian. It is the old scale
+// if the draws tell nothing.
+func fisherScale(variance, gradientVariance float64, draws int, old float64) float64 {
+	if scale := min(math.Sqrt(math.Sqrt(variance/gradientVariance)), reach(draws)*math.Sqrt(variance)); scale > 0 {
+		return min(max(scale, leastScale), mostScale)
+	}
+	return old
+}
+
 // review brings the course up to date at the end of a window.
 func (c *course) review() {
 	dimension := len(c.own.scale)
@@ -47,13 +56,9 @@ func (c *course) review() {
 	for _, v := range c.visits {
 		level += v.logDensity / float64(len(c.visits))
 	}
-	own, mass, limit := &metric{scale: slices.Clone(c.own.scale)}, level, reach(c.span())
+	own, mass := &metric{scale: slices.Clone(c.own.scale)}, level
 	for i, variance := range c.position.variance {
-		// This scale minimises the Fisher divergence from a standard normal, and is exact for a Gaussian.
-		scale := min(math.Sqrt(math.Sqrt(variance/c.gradient.variance[i])), limit*math.Sqrt(variance))
-		if scale > 0 {
-			own.scale[i] = min(max(scale, leastScale), mostScale)
-		}
+		own.scale[i] = fisherScale(variance, c.gradient.variance[i], c.span(), own.scale[i])
 		// Half the log determinant of the covariance. The gradients show a width before the draws have
 		// crossed it, but are not believed beyond what the draws have shown.
 		steepness := c.gradient.variance[i] + c.gradient.mean[i]*c.gradient.mean[i]
