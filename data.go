@@ -36,8 +36,14 @@ func ParseData(name, text string) (Data, error) {
 	return Data(d), err
 }
 
-// Values makes data from a copy of Go values.
-func Values(values map[string]any) Data { return Data(ask.Values(values)) }
+// Values makes data from a copy of a struct, or of a map with string keys, whose fields are the variables. They may be
+// numbers, Booleans, and slices or arrays of them to any depth: a matrix is a slice of rows. A field is named by its
+// tag, as in `hunch:"y"`, or else by its json tag, or else as it is in Go. The tag "-" leaves it out.
+//
+// For a Stan model, a slice of structs or maps gives a variable for each column, whether it is a field or the whole
+// value, and a size that is left out is the length of a slice that is declared with it. A WebPPL program sees any
+// value in the shape of JSON. For a network each field is a variable's state, and is unknown if it is nil or "".
+func Values(value any) Data { return Data(ask.Values(value)) }
 
 // With returns the variables of both. Using a variable that both give is an error.
 func (d Data) With(other Data) Data { return Data(ask.Data(d).With(ask.Data(other))) }

@@ -20,6 +20,8 @@ type Options struct {
 	Print func(line string)
 	// StackGB is how many gigabytes the frames of a program's recursion may take: 1 by default, and at most 16.
 	StackGB int
+	// OneQuery says that the model will be asked only once, so that no work is done for later queries.
+	OneQuery bool
 }
 
 // Prepared is a model that is ready for questions. Any number of goroutines may query it at once, and no answer

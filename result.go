@@ -2,7 +2,6 @@ package hunch
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/hunch/hunch/internal/ask"
@@ -82,7 +81,7 @@ type Diagnostics struct {
 
 // Diagnostics returns the figures and the reasons behind [Result.Trusted].
 func (r *Result) Diagnostics() Diagnostics {
-	s := r.inner().Summary()
+	s := r.inner().Verdict()
 	return Diagnostics{
 		Chains: s.Chains, Draws: s.Draws, Divergences: s.Divergences, TreeDepthHits: s.TreeDepthHits,
 		EBFMI: slices.Clone(s.EBFMI), Interrupted: s.Interrupted,
@@ -91,35 +90,15 @@ func (r *Result) Diagnostics() Diagnostics {
 }
 
 // Trusted is the verdict: the chains agree, the effective draws are enough, and hardly any diverged.
-func (r *Result) Trusted() bool { return r.inner().Summary().Trusted() }
+func (r *Result) Trusted() bool { return r.inner().Verdict().Trusted() }
 
 // Exact reports whether the summaries are free of Monte Carlo error. There are then no draws, unless
 // they were asked for.
-func (r *Result) Exact() bool { return r.inner().Summary().Exact }
+func (r *Result) Exact() bool { return r.inner().Verdict().Exact }
 
 // LogEvidence returns the log probability of the conditions, or an estimate of it, if the method gives one.
 func (r *Result) LogEvidence() (logEvidence float64, known bool) {
-	return *cmp.Or(r.inner().Summary().LogEvidence, new(0.0)), r.inner().Summary().LogEvidence != nil
-}
-
-// Probabilities returns those of the values of a Boolean, a string or an integer that takes few.
-func (r *Result) Probabilities(name string) (map[string]float64, error) {
-	selected, err := r.Select(name)
-	if err != nil {
-		return nil, err
-	}
-	elements := selected.inner().Summary().Elements
-	if len(elements) != 1 || elements[0].Probabilities == nil {
-		return nil, ask.BadOption("%s is not a single variable with few values", name)
-	}
-	all := map[string]float64{}
-	for _, p := range elements[0].Probabilities {
-		if !elements[0].Labelled {
-			p.Label = fmt.Sprint(p.Value)
-		}
-		all[p.Label] = p.Share
-	}
-	return all, nil
+	return *cmp.Or(r.inner().Verdict().LogEvidence, new(0.0)), r.inner().Verdict().LogEvidence != nil
 }
 
 // Explanation is the most probable setting of some variables.
@@ -130,7 +109,7 @@ type Explanation struct {
 }
 
 // MostProbable returns the answer to [Question].MostProbable, or nil if that was not asked.
-func (r *Result) MostProbable() *Explanation { return publicExplanation(r.inner().Summary().Best) }
+func (r *Result) MostProbable() *Explanation { return publicExplanation(r.inner().Verdict().Best) }
 
 func publicExplanation(best *posterior.Explanation) *Explanation {
 	if best == nil {

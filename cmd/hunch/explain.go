@@ -62,7 +62,7 @@ func (c *explainCommand) foresee(ctx context.Context, model *hunch.Model) (*hunc
 	if err != nil {
 		return nil, err
 	}
-	prepared, err := c.prepare(ctx, model, hunch.Options{})
+	prepared, err := c.prepare(ctx, model, hunch.Options{OneQuery: true})
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/plan"
@@ -15,7 +16,8 @@ import (
 func (q *inquiry) result(answer *plan.FactorResult) *Result {
 	s := &posterior.Summary{
 		Run:   posterior.Run{Method: answer.Method.String(), Model: q.model.name(), Seed: q.Seed},
-		Exact: answer.Exact, Computed: true, Problems: answer.Problems, Warnings: slices.Concat(q.warnings, answer.Warnings),
+		Exact: answer.Exact, Computed: true, Problems: slices.Concat(q.network.problems, answer.Problems),
+		Warnings: slices.Concat(q.network.warnings, q.warnings, answer.Warnings),
 	}
 	if !math.IsNaN(answer.LogEvidence) {
 		s.LogEvidence = &answer.LogEvidence
@@ -28,7 +30,26 @@ func (q *inquiry) result(answer *plan.FactorResult) *Result {
 		}
 		return result
 	}
-	s.Elements, s.Variables = make([]posterior.Element, 0, len(q.wanted)+1), make([]view.Variable, 0, len(q.wanted)+1)
+	result.solved = &solved{topic: q.topic, answer: &answer.Answer}
+	if len(answer.Draws) > 0 {
+		q.keep(result, answer.Draws)
+	}
+	return result
+}
+
+// solved is a network's answer. Its summaries cost more than it does, so they wait until they are wanted.
+type solved struct {
+	*topic
+	answer  *view.Answer
+	once    sync.Once
+	summary posterior.Summary
+}
+
+// summarise adds the elements to a summary that has all else.
+func (a *solved) summarise(head *posterior.Summary) {
+	a.summary = *head
+	s := &a.summary
+	s.Elements, s.Variables = make([]posterior.Element, 0, len(a.wanted)+1), make([]view.Variable, 0, len(a.wanted)+1)
 	add := func(v view.Named, distribution []float64, isPart bool) {
 		element, variable := posterior.Describe(v, distribution)
 		if !s.Exact {
@@ -40,23 +61,19 @@ func (q *inquiry) result(answer *plan.FactorResult) *Result {
 			s.Variables = append(s.Variables, variable)
 		}
 	}
-	for i, v := range q.wanted {
-		add(v, answer.Marginals[q.slots[i]], q.network.program)
+	for i, v := range a.wanted {
+		add(v, a.answer.Marginals[a.slots[i]], a.network.program)
 	}
-	if answer.Joint != nil {
-		whole, distribution := q.joint(answer.Joint)
+	if a.answer.Joint != nil {
+		whole, distribution := a.joint(a.answer.Joint)
 		add(whole, distribution, false)
 	}
-	if len(answer.Draws) > 0 {
-		q.keep(result, answer.Draws)
-	}
-	return result
 }
 
 // joint makes one variable of those of the query, with the combinations that are possible.
-func (q *inquiry) joint(all []float64) (whole view.Named, possible []float64) {
-	words, states := make([]string, len(q.wanted)), make([]int, len(q.question.Joint))
-	for i, v := range q.wanted {
+func (t *topic) joint(all []float64) (whole view.Named, possible []float64) {
+	words, states := make([]string, len(t.wanted)), make([]int, len(t.question.Joint))
+	for i, v := range t.wanted {
 		words[i] = v.Name
 	}
 	whole.Name = strings.Join(words, ",")
@@ -64,11 +81,11 @@ func (q *inquiry) joint(all []float64) (whole view.Named, possible []float64) {
 		if p == 0 {
 			continue
 		}
-		for slot, variable := range slices.Backward(q.question.Joint) {
-			states[slot], entry = entry%q.network.Sizes[variable], entry/q.network.Sizes[variable]
+		for slot, variable := range slices.Backward(t.question.Joint) {
+			states[slot], entry = entry%t.network.Sizes[variable], entry/t.network.Sizes[variable]
 		}
-		for i, v := range q.wanted {
-			words[i] = v.States[states[q.slots[i]]]
+		for i, v := range t.wanted {
+			words[i] = v.States[states[t.slots[i]]]
 		}
 		whole.States, possible = append(whole.States, strings.Join(words, ",")), append(possible, p)
 	}

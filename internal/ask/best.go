@@ -12,8 +12,8 @@ import (
 // Auxiliary variables are summed out first, and a chain of them would tie all the named ones together. So each gets a
 // variable for what the named ones tell of it, and the tables that need no more than that read the new one.
 func (n *preparedNetwork) forBest(best []int) (*preparedNetwork, []int) {
-	changed, network := *n, *n.Network
-	changed.Network, network.Sizes, network.Tables = &network, slices.Clone(n.Sizes), slices.Clone(n.Tables)
+	network := *n.Network
+	network.Sizes, network.Tables = slices.Clone(n.Sizes), slices.Clone(n.Tables)
 	wanted, classes := make([]bool, len(n.Sizes)), make([]partition, len(n.Sizes))
 	for _, v := range best {
 		wanted[v] = true
@@ -33,6 +33,9 @@ func (n *preparedNetwork) forBest(best []int) (*preparedNetwork, []int) {
 			best = append(best, standIn[v])
 		}
 	}
+	if len(network.Sizes) == len(n.Sizes) {
+		return n, best
+	}
 	for i, old := range n.Tables {
 		for place, v := range old.Scope {
 			if own := (old.Conditional || old.Function != nil) && place == len(old.Scope)-1; standIn[v] != 0 && !own {
@@ -40,7 +43,7 @@ func (n *preparedNetwork) forBest(best []int) (*preparedNetwork, []int) {
 			}
 		}
 	}
-	return &changed, best
+	return n.with(&network), best
 }
 
 // partition puts a variable's states in classes.

@@ -108,6 +108,8 @@ func (c *Cases) answer(ctx context.Context, threads int, answers []*report.Answe
 		err := parallel.Each(len(own), threads, func(_, i int) (err error) {
 			if results[i], err = ask(start + i); isOfRow(err) {
 				own[i].Failure, own[i].LogEvidence, err = err, math.NaN(), nil
+			} else if err == nil {
+				results[i].Summary() // while there are threads
 			}
 			return cmp.Or(ctx.Err(), err)
 		})
@@ -116,7 +118,7 @@ func (c *Cases) answer(ctx context.Context, threads int, answers []*report.Answe
 		}
 		for i, answer := range own {
 			if answer.Failure == nil {
-				*answer = *c.table.Keep(results[i].summary)
+				*answer = *c.table.Keep(results[i].Summary())
 			}
 		}
 	}

@@ -55,11 +55,11 @@ func (q *inquiry) blame(ctx context.Context, facts []fact) error {
 		if trials++; trials > conflictTrials {
 			return false
 		}
-		factors, observed, err := q.network.given(facts)
+		question, err := q.network.given(facts)
 		if err == nil {
 			var strategy *plan.Strategy
 			options := plan.FactorOptions{Method: core.Elimination, Threads: q.Threads, MaxOperations: conflictOperations}
-			if strategy, err = plan.Choose(ctx, factors, view.Question{Observed: observed}, options); err == nil {
+			if strategy, err = plan.Choose(ctx, &q.network.Factors, question, options); err == nil {
 				_, err = strategy.Run(ctx)
 			}
 		}

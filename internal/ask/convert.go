@@ -63,7 +63,7 @@ func (p *Prepared) asNetwork(ctx context.Context) (n *preparedNetwork, _ error) 
 	case m.network != nil:
 		return m.network, nil
 	}
-	lowered, err := r.lower(script.Reading{Model: true})
+	lowered, err := r.model.borrow(ctx, script.Reading{Model: true})
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package ask
 
 import (
-	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -13,23 +12,25 @@ import (
 // Data holds files and Go values, which are parsed and checked when a model uses them.
 type Data struct {
 	parts    []part
+	under    []part // whose variables yield to those of the parts
 	readTime time.Duration
 }
 
-// part is one file, or some Go values.
+// part is one file, or some Go values. Each form of it is made once, when a model first needs it.
 type part struct {
-	file   *source.File // nil for Go values
-	values map[string]any
-	set    func() (*data.Set, error)
+	file *source.File // nil for Go values
+	set  func() (*data.Set, error)
+	tree func() (data.Tree, error)
 }
 
 func partOf(file *source.File) part {
-	return part{file: file, set: sync.OnceValues(func() (*data.Set, error) {
+	set := func() (*data.Set, error) {
 		if err := data.CheckName(file.Name); err != nil {
 			return nil, err
 		}
 		return data.Parse(file)
-	})}
+	}
+	return part{file, sync.OnceValues(set), sync.OnceValues(func() (data.Tree, error) { return treeOf(file) })}
 }
 
 func checkDataName(name string) error {
@@ -41,14 +42,23 @@ func checkDataName(name string) error {
 
 // merged returns the variables of all the parts.
 func (d Data) merged() (*data.Set, error) {
-	sets := make([]*data.Set, len(d.parts))
-	for i, p := range d.parts {
+	parts := slices.Concat(d.parts, d.under)
+	sets := make([]*data.Set, len(parts))
+	for i, p := range parts {
 		var err error
 		if sets[i], err = p.set(); err != nil {
 			return nil, err
 		}
 	}
-	return data.Merge(sets...), nil
+	return data.Merge(sets[:len(d.parts)]...).Over(data.Merge(sets[len(d.parts):]...)), nil
+}
+
+// over returns data that take the place of any shared ones of the same names.
+func (d Data) over(shared Data) Data {
+	if d.isEmpty() {
+		return shared
+	}
+	return Data{parts: d.parts, under: shared.parts}
 }
 
 // ReadData reads some files.
@@ -73,12 +83,24 @@ func ParseData(name, text string) (Data, error) {
 	return Data{parts: []part{partOf(&source.File{Name: name, Text: text})}}, checkDataName(name)
 }
 
-// Values makes data from a copy of Go values: numbers, Booleans, and slices or arrays of them to any
-// depth. A matrix is a slice of rows. A WebPPL program sees whatever encoding/json makes of them when it runs.
-func Values(values map[string]any) Data {
-	set := data.FromValues(values)
-	p := part{set: func() (*data.Set, error) { return set, nil }, values: maps.Clone(values)}
-	return Data{parts: []part{p}}
+// Values makes data from a copy of a Go value.
+func Values(value any) Data {
+	var tree data.Tree
+	err := func() (err error) {
+		defer Catch(&err) // a user's MarshalText may panic
+		tree = data.Snapshot(value)
+		return nil
+	}()
+	if tree == nil && err == nil {
+		return Data{}
+	}
+	set := func() (*data.Set, error) {
+		if err != nil {
+			return nil, err
+		}
+		return data.FromTree(tree)
+	}
+	return Data{parts: []part{{set: sync.OnceValues(set), tree: func() (data.Tree, error) { return tree, err }}}}
 }
 
 func (d Data) isEmpty() bool { return len(d.parts) == 0 }

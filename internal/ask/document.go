@@ -3,6 +3,8 @@ package ask
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
+	"slices"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/data"
@@ -10,54 +12,59 @@ import (
 	"github.com/hunch/hunch/internal/source"
 )
 
-// document returns the data as a WebPPL program sees them. Several parts must be records, and are merged.
-func (d Data) document(m core.Machine) (whole core.Value) {
-	for i, part := range d.parts {
-		v := part.document(m)
-		if i == 0 {
-			whole = v
-			continue
-		}
-		into, isRecord := whole.Object.(*core.Record)
-		more, both := v.Object.(*core.Record)
-		if !isRecord || !both {
-			m.Fail("several files of data can be merged only if each is a JSON object")
-		}
-		for k, name := range more.Keys.Names {
-			if into.Keys.Find(name) >= 0 {
-				m.Fail("%s is given twice in the data; remove one", name)
-			}
-			into.Set(name, more.Items[k])
+// document returns the data as a WebPPL program sees them.
+func (d Data) document(m core.Machine) core.Value {
+	if d.isEmpty() {
+		return core.Value{}
+	}
+	whole, err := mergeTrees(d.parts)
+	if own, isRecord := whole.(data.Record); isRecord && d.under != nil {
+		var under data.Tree
+		under, err = mergeTrees(d.under)
+		if shared, both := under.(data.Record); both { // of two equal keys the later wins
+			whole = data.Record{Names: slices.Concat(shared.Names, own.Names), Values: slices.Concat(shared.Values, own.Values)}
 		}
 	}
-	return whole
-}
-
-// document is the JSON of a part or, for a table, a list with a record for each row.
-func (p part) document(m core.Machine) core.Value {
-	if p.file == nil {
-		text, err := json.Marshal(p.values)
-		if err != nil {
-			m.Fail("the Go values cannot be written as JSON: %v", err)
-		}
-		p.file = &source.File{Text: string(text)}
-	}
-	if !data.IsTable(p.file.Name) {
-		v, err := script.ParseJSON(m, p.file.Text)
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			m.Fail("%s: %v", p.file.Where(source.At(max(int(syntax.Offset)-1, 0))), err)
-		} else if err != nil {
-			m.Fail("%s: %v", p.file.Name, err)
-		}
-		return v
-	}
-	names, rows, err := data.ParseRows(p.file)
 	if err != nil {
 		m.Fail("%v", err)
 	}
-	keys, records := core.NewKeys(names...), make([]core.Value, len(rows))
-	for i, row := range rows {
-		records[i] = script.Record(m, keys, row...)
+	return script.FromTree(m, whole)
+}
+
+// mergeTrees returns the tree of one part. Several must be records, and are merged.
+func mergeTrees(parts []part) (data.Tree, error) {
+	var whole data.Record
+	owners := map[string]int{}
+	for i, p := range parts {
+		tree, err := p.tree()
+		if err != nil || len(parts) == 1 {
+			return tree, err
+		}
+		more, isRecord := tree.(data.Record)
+		if !isRecord {
+			return nil, errors.New("several files of data can be merged only if each is a JSON object")
+		}
+		for _, name := range more.Names {
+			if owner, given := owners[name]; given && owner != i {
+				return nil, fmt.Errorf("%s is given twice in the data; remove one", name)
+			}
+			owners[name] = i
+		}
+		whole.Names, whole.Values = append(whole.Names, more.Names...), append(whole.Values, more.Values...)
 	}
-	return script.List(m, records)
+	return whole, nil
+}
+
+// treeOf is the JSON in a file or, for a table, a list with a record for each row.
+func treeOf(file *source.File) (data.Tree, error) {
+	if data.IsTable(file.Name) {
+		return data.ParseRows(file)
+	}
+	tree, err := data.ParseTree(file.Text)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, fmt.Errorf("%s: %w", file.Where(source.At(max(int(syntax.Offset)-1, 0))), err)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.Name, err)
+	}
+	return tree, nil
 }

@@ -52,11 +52,11 @@ func (r *run) explainStan(ctx context.Context, model *outline.Model) error {
 }
 
 func (r *run) explainNetwork(ctx context.Context, model *outline.Model) error {
-	n, err := r.model.network.intervene(r.settings)
+	n, err := r.intervened(ctx)
 	if err != nil {
 		return err
 	}
-	q, err := r.inquire(n)
+	q, err := r.inquire(ctx, n)
 	if err != nil {
 		return err
 	}
@@ -64,8 +64,8 @@ func (r *run) explainNetwork(ctx context.Context, model *outline.Model) error {
 	if err != nil {
 		return err
 	}
-	_, observed, _ := n.given(facts) // which the strategy has passed
-	diagram := outline.OfNetwork(n.Network, observed)
+	given, _ := n.given(facts) // which the strategy has passed
+	diagram := outline.OfNetwork(n.Network, given.Observed)
 	for _, f := range r.settings {
 		diagram.Nodes[n.byName[f.name]].Detail = "is set to " + f.value
 	}
@@ -81,7 +81,7 @@ func (n *preparedNetwork) outlineParts(strategy *plan.Strategy) []outline.Part {
 	return plan.OutlineParts(strategy, func(v int) bool { return named[v] })
 }
 
-func (r *run) sketch(ctx context.Context, lowered *script.Lowered, model *outline.Model, finish func(core.Machine, core.Value)) error {
+func (r *run) sketch(ctx context.Context, lowered *lowered, model *outline.Model, finish func(core.Machine, core.Value)) error {
 	options := r.planOptions()
 	options.Outline = model
 	_, err := plan.Run(ctx, lowered.Program, options, finish)
@@ -89,7 +89,7 @@ func (r *run) sketch(ctx context.Context, lowered *script.Lowered, model *outlin
 }
 
 func (r *run) explainScript(ctx context.Context, model *outline.Model) error {
-	lowered, err := r.model.lower(script.Reading{})
+	lowered, err := r.model.borrow(ctx, script.Reading{})
 	if err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func (r *run) explainModel(ctx context.Context, model *outline.Model) error {
 	if err != nil {
 		return err
 	}
-	lowered, err := r.lower(reading)
+	lowered, err := r.model.borrow(ctx, reading)
 	if err != nil {
 		return err
 	}
@@ -144,7 +144,7 @@ func (r *run) explainModel(ctx context.Context, model *outline.Model) error {
 			o.Parts, o.Notes = parts, nil
 		}
 	})
-	return cmp.Or(absentPart(ctx, reading), refusal, err)
+	return cmp.Or(absentPart(ctx, lowered.reading), refusal, err)
 }
 
 // partsIfSolved returns nil if the program would be run, in place of solving its network.

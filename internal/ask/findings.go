@@ -1,12 +1,14 @@
 package ask
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +20,8 @@ import (
 // finding is what a user has said of one variable, in their words: its value, or the weights of its values.
 type finding struct {
 	name, value string
-	native      any // the Go value that the value spells, or nil if it was text
+	native      any  // the Go value that the value spells, or nil if it was text
+	compound    bool // the Go value is not a Boolean, a number or a string
 	weights     map[string]float64
 	file        *source.File // nil if it came from an option
 	pos         source.Pos
@@ -42,40 +45,44 @@ func (f finding) errorf(format string, args ...any) error {
 // Literal is a value as a user would type it.
 type Literal string
 
-// findingOf spells a Go value: a string as it is, and anything else as JSON.
-func findingOf(name string, value any) (finding, error) {
-	f := finding{name: name, native: value}
-	switch value := value.(type) {
-	case nil:
-		return f, BadOption("the value of %s is nil; leave out a variable that is not known", name)
-	case Literal:
-		f.value, f.native = string(value), nil
-	case string:
-		f.value = value
-	case bool:
-		f.value = strconv.FormatBool(value)
-	case int:
-		f.value = strconv.Itoa(value)
+// findingOf spells a Go value: a string as it is, and anything else as JSON. A nil one is not known.
+func findingOf(name string, value any) (_ finding, known bool) {
+	f, v := finding{name: name, native: value}, reflect.Indirect(reflect.ValueOf(value))
+	switch {
+	case !v.IsValid():
+		return f, false
+	case v.Kind() == reflect.String:
+		if f.value = v.String(); v.Type() == reflect.TypeFor[Literal]() {
+			f.native = nil
+		}
+	case v.Kind() == reflect.Bool:
+		f.value = strconv.FormatBool(v.Bool())
+	case v.CanInt():
+		f.value = strconv.FormatInt(v.Int(), 10)
+	case v.CanUint():
+		f.value = strconv.FormatUint(v.Uint(), 10)
+	case v.CanFloat():
+		f.value = strconv.FormatFloat(v.Float(), 'g', -1, 64)
 	default:
-		if text, err := json.Marshal(value); err != nil {
-			f.value = fmt.Sprintf("a %T", value)
-		} else if json.Unmarshal(text, &f.value) != nil {
-			f.value = string(text)
+		text, err := json.Marshal(value)
+		if f.value, f.compound = string(text), true; err != nil {
+			f.value = "a " + v.Type().String()
 		}
 	}
-	return f, nil
+	return f, true
 }
 
+// valueFindings returns some values in the order of their names.
 func valueFindings(values map[string]any) ([]finding, error) {
-	all := make([]finding, 0, len(values))
-	for name, value := range values {
-		f, err := findingOf(name, value)
-		if err != nil {
-			return nil, err
+	names := slices.AppendSeq(make([]string, 0, len(values)), maps.Keys(values))
+	slices.Sort(names)
+	all := make([]finding, len(names))
+	for i, name := range names {
+		var known bool
+		if all[i], known = findingOf(name, values[name]); !known {
+			return nil, all[i].errorf("the value of %s is nil; leave out a variable that is not known", name)
 		}
-		all = append(all, f)
 	}
-	slices.SortFunc(all, func(a, b finding) int { return strings.Compare(a.name, b.name) })
 	return all, nil
 }
 
@@ -99,9 +106,11 @@ func (o *Question) findings() ([]finding, error) {
 func (d Data) findings(n *preparedNetwork) (all []finding, _ error) {
 	for _, p := range d.parts {
 		if p.file == nil {
-			for _, name := range slices.Sorted(maps.Keys(p.values)) {
-				all = append(all, finding{name: name, value: fmt.Sprint(p.values[name])})
+			own, err := goFindings(p)
+			if err != nil {
+				return nil, err
 			}
+			all = append(all, own...)
 			continue
 		}
 		if !data.IsTable(p.file.Name) && !isUAIEvidence(p.file.Name) {
@@ -121,6 +130,21 @@ func (d Data) findings(n *preparedNetwork) (all []finding, _ error) {
 		}
 		for row := range t.rows {
 			all = append(all, t.findings(row)...)
+		}
+	}
+	return all, nil
+}
+
+// goFindings reads the fields of a struct or a map.
+func goFindings(p part) (all []finding, _ error) {
+	tree, err := p.tree()
+	record, ok := tree.(data.Record)
+	if !ok {
+		return nil, cmp.Or(err, BadOption("as evidence, Go values should be a struct or a map of variables and their states"))
+	}
+	for i, value := range record.Values {
+		if f, known := findingOf(record.Names[i], value); known && f.value != "" {
+			all = append(all, f)
 		}
 	}
 	return all, nil

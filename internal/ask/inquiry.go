@@ -25,10 +25,16 @@ const (
 // inquiry is a user's question about a network, which may be asked with any evidence. Nothing changes it.
 type inquiry struct {
 	*run
+	*topic
+	method core.Method
+}
+
+// topic is what is wanted of a network, in its numbers. Many queries share one.
+type topic struct {
 	network  *preparedNetwork
-	method   core.Method
-	wanted   []view.Named // in the order of the query
-	slots    []int        // where each of them is among the question's variables, since several may stand for one
+	wanted   []view.Named   // in the order of the query
+	places   map[string]int // in wanted
+	slots    []int          // where each of them is among the question's variables, since several may stand for one
 	question view.Question
 	warnings []string
 }
@@ -57,43 +63,54 @@ func factorMethod(name string) (core.Method, bool) {
 	return 0, false
 }
 
-func (r *run) inquire(n *preparedNetwork) (_ *inquiry, err error) {
-	q, known := &inquiry{run: r, network: n, question: view.Question{Seed: r.Seed}}, false
+func (r *run) inquire(ctx context.Context, n *preparedNetwork) (_ *inquiry, err error) {
+	q, known := &inquiry{run: r}, false
 	if q.method, known = factorMethod(q.Method); !known {
 		return nil, BadOption("there is no method %q for a network; there are %s", q.Method, listMethods())
 	}
-	if q.wanted, err = n.selection(q.Variables); err != nil {
+	var key []byte
+	if r.MostProbable {
+		key = []byte("best")
+	}
+	if q.topic, err = n.topics.get(ctx, string(appendNames(key, r.Variables)), func() (*topic, error) { return n.topic(r.Variables, r.MostProbable) }); err != nil {
 		return nil, err
 	}
-	if n.program && len(q.Variables) == 0 { // leave out the containers of data
-		constant := n.constants()
-		q.wanted = withoutConstants(q.wanted, func(v view.Named) (string, bool) { return v.Name, !constant[v.Variable] })
+	if q.KeepDraws {
+		return q, checkDrawnValues(cmp.Or(q.Draws, defaultDraws), len(q.wanted))
 	}
-	variables, taken, states := make([]int, 0, len(q.wanted)), make([]int32, len(n.Sizes)), 1
-	q.slots = make([]int, len(q.wanted))
-	for i, v := range q.wanted {
+	return q, nil
+}
+
+func (n *preparedNetwork) topic(names []string, mostProbable bool) (_ *topic, err error) {
+	t := &topic{network: n}
+	if t.wanted, err = n.selection(names); err != nil {
+		return nil, err
+	}
+	if n.program && len(names) == 0 { // leave out the containers of data
+		constant := n.constants()
+		t.wanted = withoutConstants(t.wanted, func(v view.Named) (string, bool) { return v.Name, !constant[v.Variable] })
+	}
+	variables, taken, states := make([]int, 0, len(t.wanted)), make([]int32, len(n.Sizes)), 1
+	t.slots, t.places = make([]int, len(t.wanted)), make(map[string]int, len(t.wanted))
+	for i, v := range t.wanted {
 		if taken[v.Variable] == 0 {
 			variables, states = append(variables, v.Variable), min(states*len(v.States), maxJointStates+1)
 			taken[v.Variable] = int32(len(variables))
 		}
-		q.slots[i] = int(taken[v.Variable]) - 1
+		t.slots[i], t.places[v.Name] = int(taken[v.Variable])-1, i
 	}
-	if q.MostProbable {
-		q.network, q.question.Best = n.forBest(variables)
-		return q, nil
+	if mostProbable {
+		t.network, t.question.Best = n.forBest(variables)
+		return t, nil
 	}
-	switch q.question.Marginals = variables; {
-	case len(q.Variables) == 0 || len(q.wanted) < 2 || slices.ContainsFunc(q.wanted, hasFractions):
-	case states <= maxJointValues || len(q.Variables) > 1 && states <= maxJointStates:
-		q.question.Joint = variables
-	case len(q.Variables) > 1:
-		q.warnings = []string{"The joint distribution of the query is left out, because it has more than " + posterior.Count(maxJointStates) + " states."}
+	switch t.question.Marginals = variables; {
+	case len(names) == 0 || len(t.wanted) < 2 || slices.ContainsFunc(t.wanted, hasFractions):
+	case states <= maxJointValues || len(names) > 1 && states <= maxJointStates:
+		t.question.Joint = variables
+	case len(names) > 1:
+		t.warnings = []string{"The joint distribution of the query is left out, because it has more than " + posterior.Count(maxJointStates) + " states."}
 	}
-	if q.KeepDraws {
-		q.question.Drawn, q.question.Draws = variables, cmp.Or(q.Draws, defaultDraws)
-		return q, checkDrawnValues(q.question.Draws, len(q.wanted))
-	}
-	return q, nil
+	return t, nil
 }
 
 func hasFractions(v view.Named) bool { return slices.ContainsFunc(v.Numbers, isFraction) }
@@ -107,13 +124,20 @@ func checkDrawnValues(draws, variables int) error {
 
 // choose plans the answer, given some facts.
 func (q *inquiry) choose(ctx context.Context, facts []fact) (*plan.Strategy, error) {
-	factors, observed, err := q.network.given(facts)
+	given, err := q.network.given(facts)
 	if err != nil {
 		return nil, err
 	}
 	question := q.question
-	question.Observed = observed
-	return plan.Choose(ctx, factors, question, plan.FactorOptions{Method: q.method, Threads: q.Threads, Samples: q.Draws, Name: q.network.nameOf})
+	question.Observed, question.Likelihoods, question.Seed = given.Observed, given.Likelihoods, q.Seed
+	if q.KeepDraws {
+		question.Drawn, question.Draws = question.Marginals, cmp.Or(q.Draws, defaultDraws)
+	}
+	options := plan.FactorOptions{Method: q.method, Threads: q.Threads, Samples: q.Draws, Name: q.network.nameOf}
+	if q.prepared.options.OneQuery || q.network.fleeting {
+		return plan.Choose(ctx, &q.network.Factors, question, options)
+	}
+	return q.network.factors.Choose(ctx, question, options)
 }
 
 // errNotExact says that a program's network cannot be solved exactly, so that it is better run than approximated.

@@ -3,11 +3,11 @@
 package ask
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/hunch/hunch/internal/core"
@@ -42,8 +42,8 @@ type Model struct {
 
 	network *preparedNetwork // of a network file
 
-	lowering       Lowering // of a dynamic program
-	spare          atomic.Pointer[script.Lowered]
+	lowering       Lowering      // of a dynamic program
+	programs       shelf[*stock] // by the shapes of their readings
 	looksLikeModel bool
 }
 
@@ -52,12 +52,13 @@ type Lowering func(script.Reading) (*script.Lowered, error)
 
 // Dynamic returns the model of a dynamic program. It lowers the zero reading, to learn whether that LooksLikeModel.
 func Dynamic(notation string, file *source.File, lower Lowering) (*Model, error) {
-	lowered, err := lower(script.Reading{})
+	m := &Model{notation: notation, file: file, lowering: lower}
+	program, err := m.borrow(context.Background(), script.Reading{})
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{notation: notation, file: file, lowering: lower, looksLikeModel: lowered.LooksLikeModel}
-	m.spare.Store(lowered)
+	m.looksLikeModel = program.LooksLikeModel
+	program.release()
 	return m, nil
 }
 
@@ -132,13 +133,6 @@ func (m *Model) Network() *view.Network {
 
 // Lowering returns that of a dynamic program, or else nil.
 func (m *Model) Lowering() Lowering { return m.lowering }
-
-func (m *Model) lower(reading script.Reading) (*script.Lowered, error) {
-	if spare := m.spare.Swap(nil); spare != nil && !reading.Model {
-		return spare, nil
-	}
-	return m.lowering(reading)
-}
 
 // name is that of the file, without its folder or its extension.
 func (m *Model) name() string {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hunch/hunch/internal/lang/script"
+	"github.com/hunch/hunch/internal/plan"
 	"github.com/hunch/hunch/internal/source"
 	"github.com/hunch/hunch/internal/view"
 )
@@ -17,14 +18,27 @@ type preparedNetwork struct {
 	file    *source.File
 	byName  map[string]int // the places in Named
 	program bool           // its names are those of the parts of a program's variables
+
+	fleeting           bool // it is made for one query
+	factors            *plan.PreparedFactors
+	topics             shelf[*topic]
+	problems, warnings []string // of the run that staged it
 }
 
 func prepareNetwork(n *view.Network, file *source.File, program bool) *preparedNetwork {
-	p := &preparedNetwork{Network: n, file: file, byName: make(map[string]int, len(n.Named)), program: program}
+	p := &preparedNetwork{Network: n, file: file, byName: make(map[string]int, len(n.Named)), program: program, factors: plan.PrepareFactors(&n.Factors)}
 	for i, v := range n.Named {
 		p.byName[v.Name] = i
 	}
 	return p
+}
+
+// with returns a network that has the same names, and other tables.
+func (n *preparedNetwork) with(changed *view.Network) *preparedNetwork {
+	return &preparedNetwork{
+		Network: changed, file: n.file, byName: n.byName, program: n.program, fleeting: n.fleeting,
+		factors: plan.PrepareFactors(&changed.Factors), problems: n.problems, warnings: n.warnings,
+	}
 }
 
 func (n *preparedNetwork) names() []string {
@@ -131,7 +145,7 @@ func stateOf(v *view.Named, text string) int {
 
 // fact is a finding in numbers.
 type fact struct {
-	finding
+	*finding
 	view.Observation
 	likelihood []float64 // in place of the state
 }
@@ -144,7 +158,7 @@ func (n *preparedNetwork) resolve(findings []finding) ([]fact, error) {
 			return nil, n.unknown(f)
 		}
 		v := &n.Named[place]
-		facts[i].finding, facts[i].Variable = f, v.Variable
+		facts[i].finding, facts[i].Variable = &findings[i], v.Variable
 		var err error
 		if f.weights != nil {
 			facts[i].likelihood, err = n.likelihood(v, f)
@@ -204,8 +218,8 @@ func (n *preparedNetwork) intervene(settings []finding) (*preparedNetwork, error
 	if err != nil || len(facts) == 0 {
 		return n, err
 	}
-	changed, network := *n, *n.Network
-	changed.Network, network.Tables = &network, slices.Clone(n.Tables)
+	network := *n.Network
+	network.Tables = slices.Clone(n.Tables)
 	for _, f := range facts {
 		own := slices.IndexFunc(network.Tables, func(t view.Table) bool { return t.Conditional && t.Last() == f.Variable })
 		if own < 0 {
@@ -213,23 +227,22 @@ func (n *preparedNetwork) intervene(settings []finding) (*preparedNetwork, error
 		}
 		network.Tables[own] = view.Table{Scope: []int{f.Variable}, Function: []int32{int32(f.State)}, Conditional: true}
 	}
-	return &changed, nil
+	return n.with(&network), nil
 }
 
-// given returns the factors with the likelihoods among some facts, and the rest as observations.
-func (n *preparedNetwork) given(facts []fact) (*view.Factors, []view.Observation, error) {
-	factors, observed := n.Factors, make([]view.Observation, 0, len(facts))
-	factors.Tables = slices.Clip(factors.Tables)
+// given returns a question that has some facts as its evidence, and asks nothing.
+func (n *preparedNetwork) given(facts []fact) (view.Question, error) {
+	question := view.Question{Observed: make([]view.Observation, 0, len(facts))}
 	states := make([]int32, len(n.Sizes)) // plus one
 	for _, f := range facts {
 		switch state := int32(f.State + 1); {
 		case f.likelihood != nil:
-			factors.Tables = append(factors.Tables, view.Table{Scope: []int{f.Variable}, Values: f.likelihood})
+			question.Likelihoods = append(question.Likelihoods, view.Likelihood{Variable: f.Variable, Weights: f.likelihood})
 		case states[f.Variable] == 0:
-			states[f.Variable], observed = state, append(observed, f.Observation)
+			states[f.Variable], question.Observed = state, append(question.Observed, f.Observation)
 		case states[f.Variable] != state:
-			return nil, nil, view.ErrImpossible
+			return question, view.ErrImpossible
 		}
 	}
-	return &factors, observed, nil
+	return question, nil
 }

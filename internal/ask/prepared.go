@@ -10,10 +10,11 @@ import (
 
 // Options are those of hunch.Options.
 type Options struct {
-	Backend string
-	Seed    uint64
-	Print   func(line string)
-	StackGB int
+	Backend  string
+	Seed     uint64
+	Print    func(line string)
+	StackGB  int
+	OneQuery bool
 }
 
 // Prepared is a model with the data that its queries share. No query changes what a later one answers.
@@ -23,7 +24,8 @@ type Prepared struct {
 	options  Options
 	readTime time.Duration
 
-	evidence []finding // a network's data
+	evidence []finding               // a network's data
+	networks shelf[*preparedNetwork] // after some interventions; nil for a program that has none
 
 	bound   *bound // a Stan model on the data
 	unbound error  // in place of that, what the data lack

@@ -15,13 +15,13 @@ import (
 )
 
 // execute runs a lowered file, and has its value turned into a result, or into nil.
-func (r *run) execute(ctx context.Context, lowered *script.Lowered, printLine func(string), finish func(core.Machine, core.Value) (*Result, error)) (*Result, error) {
+func (r *run) execute(ctx context.Context, lowered *lowered, printLine func(string), finish func(core.Machine, core.Value) (*Result, error)) (*Result, error) {
 	var result *Result
 	var unfinished error
 	options := r.planOptions()
-	options.Print = printLine
+	options.Print, options.Code = printLine, &lowered.code
 	remarks, err := plan.Run(ctx, lowered.Program, options, func(m core.Machine, v core.Value) { result, unfinished = finish(m, v) })
-	if fault, ok := errors.AsType[*source.Error](err); ok && lowered.ReadsData && len(r.data.parts) == 0 && fault.Hint == "" {
+	if fault, ok := errors.AsType[*source.Error](err); ok && lowered.ReadsData && r.data.isEmpty() && fault.Hint == "" {
 		fault.Hint = "The program reads `data`, but none was given; give a file with --data."
 	}
 	if err = cmp.Or(err, unfinished); err != nil || result == nil {
@@ -40,8 +40,8 @@ func (r *run) planOptions() plan.RunOptions {
 	return options
 }
 
-func (r *run) unusedData(lowered *script.Lowered) []string {
-	if len(r.data.parts) == 0 || lowered.ReadsData {
+func (r *run) unusedData(lowered *lowered) []string {
+	if r.data.isEmpty() || lowered.ReadsData {
 		return nil
 	}
 	return []string{"The data are not used: the program never reads the global `data`."}
@@ -55,10 +55,16 @@ func sentences(remarks []*source.Error) (all []string) {
 }
 
 func (r *run) script(ctx context.Context) (*Result, error) {
-	lowered, err := r.model.lower(script.Reading{})
+	lowered, err := r.model.borrow(ctx, script.Reading{})
 	if err != nil {
 		return nil, err
 	}
+	result, err := r.runScript(ctx, lowered)
+	lowered.release()
+	return result, err
+}
+
+func (r *run) runScript(ctx context.Context, lowered *lowered) (*Result, error) {
 	if r.Method != "" && !strings.EqualFold(r.Method, "auto") || r.Draws != 0 {
 		// These are for a model, and only a run can tell that this is not one.
 		_, err := r.execute(ctx, lowered, nil, func(core.Machine, core.Value) (*Result, error) { return emptyResult(), nil })

@@ -13,7 +13,8 @@ import (
 type Result struct {
 	draws               *posterior.Draws
 	summary             *posterior.Summary
-	threads             int // or 0 for all cores
+	solved              *solved // has the elements that the summary lacks, if it is not nil
+	threads             int     // or 0 for all cores
 	readTime, inferTime time.Duration
 	value               *programValue // nil if the result is of a model's variables
 	dynamic             bool          // each element is a variable of the draws
@@ -50,14 +51,24 @@ func (r *Result) Select(names ...string) (_ *Result, err error) {
 		return r, nil
 	}
 	selected := *r
-	if selected.summary, err = r.summary.Select(names); err != nil {
+	selected.solved = nil
+	if selected.summary, err = r.Summary().Select(names); err != nil {
 		return nil, &OptionError{Err: err}
 	}
 	return &selected, nil
 }
 
 // Summary returns the summaries and the verdict, which must not be changed.
-func (r *Result) Summary() *posterior.Summary { return r.summary }
+func (r *Result) Summary() *posterior.Summary {
+	if r.solved == nil {
+		return r.summary
+	}
+	r.solved.once.Do(func() { r.solved.summarise(r.summary) })
+	return &r.solved.summary
+}
+
+// Verdict is Summary for a caller that needs no elements.
+func (r *Result) Verdict() *posterior.Summary { return r.summary }
 
 // Variables lists the variables that have draws.
 func (r *Result) Variables() []view.Variable { return r.draws.Variables }

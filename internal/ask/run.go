@@ -73,7 +73,7 @@ func (p *Prepared) newRun(question Question) (_ *run, err error) {
 	case m.notation != Stan && question.Sampler != Sampler{}:
 		return nil, BadOption("the sampler's settings are for Stan models")
 	}
-	r := &run{Question: question, prepared: p, model: m, data: p.data.With(question.Data), start: time.Now()}
+	r := &run{Question: question, prepared: p, model: m, data: question.Data.over(p.data), start: time.Now()}
 	r.readTime = p.readTime + question.Data.readTime
 	if r.findings, err = question.findings(); err != nil {
 		return nil, err
@@ -81,14 +81,19 @@ func (p *Prepared) newRun(question Question) (_ *run, err error) {
 	if r.settings, err = valueFindings(question.Do); err != nil {
 		return nil, err
 	}
-	r.findings = append(r.findings, p.evidence...)
+	evidence := p.evidence
 	if m.network != nil && !question.Data.isEmpty() {
-		more, err := question.Data.findings(m.network)
+		own, err := question.Data.findings(m.network)
 		if err != nil {
 			return nil, err
 		}
-		r.findings, r.readTime, r.start = append(r.findings, more...), r.readTime+time.Since(r.start), time.Now()
+		isReplaced := func(f finding) bool {
+			return slices.ContainsFunc(own, func(g finding) bool { return g.name == f.name })
+		}
+		evidence = append(slices.DeleteFunc(slices.Clone(evidence), isReplaced), own...)
+		r.readTime, r.start = r.readTime+time.Since(r.start), time.Now()
 	}
+	r.findings = append(r.findings, evidence...)
 	return r, nil
 }
 
@@ -122,7 +127,7 @@ func (r *run) prepare(ctx context.Context, t *caseTable) (asker, error) {
 	if r.model.network == nil {
 		return r.prepareProgram(ctx, t)
 	}
-	n, err := r.model.network.intervene(r.settings)
+	n, err := r.intervened(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -131,7 +136,7 @@ func (r *run) prepare(ctx context.Context, t *caseTable) (asker, error) {
 			return nil, err
 		}
 	}
-	q, err := r.inquire(n)
+	q, err := r.inquire(ctx, n)
 	return q.ask, err
 }
 
@@ -141,6 +146,6 @@ func (r *run) variables() ([]string, error) {
 		return r.model.network.names(), nil
 	}
 	var names []string
-	_, err := r.model.lower(script.Reading{Model: true, Declared: &names})
+	_, err := r.model.lowering(script.Reading{Model: true, Declared: &names})
 	return names, err
 }

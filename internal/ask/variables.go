@@ -11,7 +11,6 @@ import (
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/script"
 	"github.com/hunch/hunch/internal/lang/webppl"
-	"github.com/hunch/hunch/internal/plan"
 	"github.com/hunch/hunch/internal/posterior"
 )
 
@@ -52,7 +51,10 @@ func (r *run) respell(findings []finding) []finding {
 	}
 	findings = slices.Clone(findings)
 	for i, f := range findings {
-		if findings[i].value = spelt(f.value); f.weights != nil {
+		if f.native == nil {
+			findings[i].value = spelt(f.value)
+		}
+		if f.weights != nil {
 			findings[i].weights = map[string]float64{}
 			for text, weight := range f.weights {
 				findings[i].weights[spelt(text)] = weight
@@ -62,18 +64,8 @@ func (r *run) respell(findings []finding) []finding {
 	return findings
 }
 
-func (r *run) lower(reading script.Reading) (*script.Lowered, error) {
-	lowered, err := r.model.lower(reading)
-	if bad, ok := errors.AsType[*script.BadName](err); ok {
-		return nil, &OptionError{Err: bad}
-	} else if bad, ok := errors.AsType[*script.NotBoolean](err); ok {
-		return nil, &OptionError{Err: bad}
-	}
-	return lowered, err
-}
-
 // prepareProgram stages the program once, without the evidence, if that gives a network with the variables that
-// the evidence is about. Otherwise the evidence becomes part of the program, which is lowered for each case.
+// the evidence is about. Otherwise the evidence becomes part of the program, which is run for each case.
 func (r *run) prepareProgram(ctx context.Context, t *caseTable) (asker, error) {
 	query, err := r.query()
 	if err != nil {
@@ -89,7 +81,7 @@ func (r *run) prepareProgram(ctx context.Context, t *caseTable) (asker, error) {
 				return warnOfLengths(result, err)
 			}
 		}
-		return warnOfLengths(r.asModel(ctx, query, findings, staged == nil))
+		return warnOfLengths(r.asModel(ctx, query, findings, staged == nil && (len(findings) > 0 || query.Method >= core.Elimination)))
 	}, nil
 }
 
@@ -106,54 +98,6 @@ func warnOfLengths(result *Result, err error) (*Result, error) {
 		}
 	}
 	return result, nil
-}
-
-// stageFor returns nil unless there is evidence, and the program's network has the variables that it is about.
-func (r *run) stageFor(ctx context.Context, t *caseTable) (q *inquiry, _ error) {
-	var observed []string
-	for _, f := range r.findings {
-		observed = append(observed, f.name)
-	}
-	for i, name := range t.names {
-		if !t.others[i] {
-			observed = append(observed, name)
-		}
-	}
-	if _, mayStage := factorMethod(r.Method); !mayStage || observed == nil {
-		return nil, nil
-	}
-	reading, _ := r.reading(nil) // only evidence can conflict
-	for i := 0; i < len(observed) && len(r.Variables) > 0; i++ {
-		reading.Variables = append(reading.Variables, posterior.VariableOf(observed[i]))
-	}
-	lowered, err := r.lower(reading)
-	if err != nil {
-		return nil, err
-	}
-	_, err = r.execute(ctx, lowered, nil, func(m core.Machine, model core.Value) (_ *Result, err error) {
-		if n, unstaged := r.stage(ctx, m, model); unstaged == nil && !slices.ContainsFunc(observed, func(name string) bool { _, ok := n.byName[name]; return !ok }) {
-			q, err = r.inquire(n)
-		}
-		return nil, err
-	})
-	if q != nil {
-		q.warnings = append(q.warnings, r.unusedData(lowered)...)
-	}
-	return q, err
-}
-
-// stage returns a model's network, or else what keeps it from having one.
-func (r *run) stage(ctx context.Context, m core.Machine, model core.Value) (*preparedNetwork, error) {
-	const notNetwork = "this program is not a network of finite variables"
-	n, refusal := plan.Network(m, model, maxColumns)
-	if n != nil {
-		return prepareNetwork(n, r.model.file, true), nil
-	}
-	if refusal == nil {
-		return nil, cmp.Or[error](ctx.Err(), r.model.file.Errorf(0, notNetwork))
-	}
-	refusal.Message = notNetwork + ": " + refusal.Message
-	return nil, refusal
 }
 
 // isBetterRun reports whether running the program may do better than its network did: it can sample what is too
@@ -187,7 +131,7 @@ func (r *run) asModel(ctx context.Context, query core.Query, findings []finding,
 	if err != nil {
 		return nil, err
 	}
-	lowered, err := r.lower(reading)
+	lowered, err := r.model.borrow(ctx, reading)
 	if bad, ok := errors.AsType[*script.NotBoolean](err); ok {
 		if i := slices.IndexFunc(findings, func(f finding) bool { return f.name == bad.Name && f.value == bad.Value }); i >= 0 {
 			err = findings[i].errorf("%v", bad)
@@ -218,11 +162,12 @@ func (r *run) asModel(ctx context.Context, query core.Query, findings []finding,
 		}
 		return result, err
 	})
-	if absent := absentPart(ctx, reading); absent != nil {
-		return nil, absent
+	if absent := absentPart(ctx, lowered.reading); absent != nil {
+		result, err = nil, absent
 	} else if err == nil {
-		result.summary.Warnings = append(result.summary.Warnings, reading.Parts.Unmet()...)
+		result.summary.Warnings = append(result.summary.Warnings, lowered.reading.Parts.Unmet()...)
 	}
+	lowered.release()
 	return result, err
 }
 
@@ -239,7 +184,8 @@ func absentPart(ctx context.Context, reading script.Reading) error {
 func (r *run) inquireOf(ctx context.Context, m core.Machine, model core.Value) (*inquiry, error) {
 	n, err := r.stage(ctx, m, model)
 	if err == nil {
-		return r.inquire(n)
+		n.fleeting = true
+		return r.inquire(ctx, n)
 	} else if method, _ := factorMethod(r.Method); method < core.Elimination {
 		err = nil
 	}

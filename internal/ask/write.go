@@ -23,12 +23,12 @@ func (r *Result) WriteText(w io.Writer, options report.Options) error {
 		_, err := io.WriteString(w, r.value.text)
 		return err
 	}
-	return report.Text(w, r.summary, r.shown(options))
+	return report.Text(w, r.Summary(), r.shown(options))
 }
 
 // WriteAdvice writes the warnings and the problems, with what to try. It writes nothing if there are none.
 func (r *Result) WriteAdvice(w io.Writer, options report.Options) error {
-	return report.Advice(w, r.summary, r.shown(options))
+	return report.Advice(w, r.Summary(), r.shown(options))
 }
 
 // WriteJSON writes the summaries and the diagnostics as one JSON object.
@@ -37,7 +37,7 @@ func (r *Result) WriteJSON(w io.Writer) error {
 	if r.value != nil {
 		more = append(more, report.Field{Name: "value", JSON: r.value.json})
 	}
-	return report.JSON(w, r.summary, report.Seconds{Read: r.readTime.Seconds(), Infer: r.inferTime.Seconds()}, more...)
+	return report.JSON(w, r.Summary(), report.Seconds{Read: r.readTime.Seconds(), Infer: r.inferTime.Seconds()}, more...)
 }
 
 // WriteCSV saves the draws as Stan CSV, and returns the files' names. Several chains and the path

@@ -8,32 +8,39 @@ import (
 	"github.com/hunch/hunch/internal/source"
 )
 
+// Rows is a table as a Tree.
+type Rows struct {
+	Names []string
+	Cells [][]core.Value
+}
+
 // ParseRows reads a table for a program whose values have no declared types. A column is of Booleans, or of numbers,
 // if all its cells that are not missing are, and is otherwise of strings. A missing Boolean or number is Null.
-func ParseRows(file *source.File) (names []string, rows [][]core.Value, _ error) {
+func ParseRows(file *source.File) (Rows, error) {
 	t, err := readTable(file, true)
 	if err != nil {
-		return nil, nil, err
+		return Rows{}, err
 	}
-	rows = make([][]core.Value, len(t.lines))
+	var names []string
+	rows := make([][]core.Value, len(t.lines))
 	commas := t.hasDecimalCommas()
 	for _, c := range t.columns {
 		if c.name == "" {
 			continue
 		}
 		if slices.Contains(names, c.name) {
-			return nil, nil, t.namedTwice(c)
+			return Rows{}, t.namedTwice(c)
 		}
 		values, err := c.typed(commas)
 		if err != nil {
-			return nil, nil, err
+			return Rows{}, err
 		}
 		for i, v := range values {
 			rows[i] = append(rows[i], v)
 		}
 		names = append(names, c.name)
 	}
-	return names, rows, nil
+	return Rows{names, rows}, nil
 }
 
 func (c *column) typed(commas bool) (values []core.Value, _ error) {

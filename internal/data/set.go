@@ -22,6 +22,7 @@ type Set struct {
 	variables map[string]*variable
 	origins   []string // where the variables came from, for messages
 	hasTable  bool
+	hasValues bool // some of them are Go values
 }
 
 // variable is a rectangular array of numbers, or the reason why a field is not one.
@@ -33,7 +34,9 @@ type variable struct {
 	lines  []int32   // of a column: the line that each row is on
 	fault  error
 
-	deduced bool // it is a size that no file gives
+	measures bool // it is a Go value, so its dimensions give the sizes that are left out
+	deduced  bool // it is a size that no file gives
+	absent   bool // and neither is there a list to measure
 }
 
 func newSet(origin string) *Set {
@@ -45,7 +48,7 @@ func Merge(sets ...*Set) *Set {
 	merged := &Set{variables: map[string]*variable{}}
 	for _, set := range sets {
 		merged.origins = append(merged.origins, set.origins...)
-		merged.hasTable = merged.hasTable || set.hasTable
+		merged.hasTable, merged.hasValues = merged.hasTable || set.hasTable, merged.hasValues || set.hasValues
 		for name, v := range set.variables {
 			if first := merged.variables[name]; first != nil {
 				fault := fmt.Errorf("%s is given twice, in %s and in %s; remove one", name, first.origin, v.origin)
@@ -57,8 +60,15 @@ func Merge(sets ...*Set) *Set {
 	return merged
 }
 
+// Over returns the variables of s, and those of another set that s lacks.
+func (s *Set) Over(under *Set) *Set {
+	merged := Merge(s, under)
+	maps.Copy(merged.variables, s.variables)
+	return merged
+}
+
 // Has reports whether there is a variable, even one with a fault.
-func (s *Set) Has(name string) bool { return s.variables[name] != nil }
+func (s *Set) Has(name string) bool { return s.variables[name] != nil && !s.variables[name].absent }
 
 // Read implements core.Data. As in Stan, a variable with no elements may be left out, or be any empty array.
 func (s *Set) Read(name string, elem expr.Type, dims []int) ([]float64, error) {
@@ -91,6 +101,8 @@ func (s *Set) missing(name string, dims []int) error {
 	names := slices.DeleteFunc(slices.Sorted(maps.Keys(s.variables)), func(name string) bool { return s.variables[name].deduced })
 	message := fmt.Sprintf("%s is not in %s", name, strings.Join(s.origins, " or "))
 	switch near := source.Nearest(name, names); {
+	case strings.EqualFold(near, name) && s.variables[near].measures:
+		return fmt.Errorf("%s; if the field %s is meant, give it the tag `hunch:%q`", message, near, name)
 	case near != "":
 		return fmt.Errorf("%s; the nearest name there is %q", message, near)
 	case len(names) > 0:

@@ -21,11 +21,15 @@ var ErrConditioned = vm.ErrConditioned
 // MaxStackGB is the most that RunOptions.StackGB may be.
 const MaxStackGB = vm.MaxStackGB
 
+// Code keeps what a program's runs compile.
+type Code = vm.Code
+
 // RunOptions steer Run.
 type RunOptions struct {
 	Options
 	Threads int
 	StackGB int
+	Code    *Code // of the same program, or nil
 	Data    func(core.Machine) core.Value
 	// Outline, unless it is nil, is given the plan of each query, and the program only rough answers.
 	Outline *outline.Model
@@ -44,8 +48,8 @@ func Run(ctx context.Context, program *core.Program, options RunOptions, finish 
 	p.outline, p.outlined = options.Outline, map[source.Pos]*outline.Query{}
 	err := vm.Run(ctx, program, vm.Options{
 		Seed: options.Seed, Print: options.Print, Data: options.Data, Infer: p.infer, StackGB: options.StackGB,
-		StageValues: options.stageValues,
-		Warn:        func(warning *source.Error) { p.warnings = once(p.warnings, warning) },
+		StageValues: options.stageValues, Code: options.Code,
+		Warn: func(warning *source.Error) { p.warnings = once(p.warnings, warning) },
 		Stage: func(ctx context.Context, trace *vm.Trace, slow view.Density) (view.Density, error) {
 			return compileTrace(ctx, trace, slow, options.Backend)
 		},

@@ -34,6 +34,7 @@ type Options struct {
 	StageValues func(trace *Trace, slow view.Report) view.Report
 
 	// The rest are for a dynamic program.
+	Code  *Code // of its earlier runs; it may be nil
 	Warn  func(*source.Error)
 	Data  func(core.Machine) core.Value // gives the value of an Input
 	Infer func(view.Execution, *core.Query) (*core.Marginal, error)

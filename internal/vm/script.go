@@ -11,12 +11,44 @@ import (
 // ErrConditioned is the error of a dynamic program that meets a condition outside any query.
 var ErrConditioned = errors.New("a condition is met outside any query")
 
+// Code keeps what the runs of one dynamic program compile, for its later runs. It serves one run at a time.
+type Code struct {
+	instance *Instance
+	setup    *code
+}
+
+// begin returns an instance that has nothing left of earlier runs but their code.
+func (c *Code) begin(program *core.Program, options Options) *Instance {
+	if c.instance == nil {
+		c.instance = newInstance(program, options)
+		c.setup = c.instance.compile(program.Setup, nil)
+	}
+	c.instance.options = options
+	return c.instance
+}
+
+// end lets go of a run's values. Owners and epochs go on counting, since constants may be marked with them.
+func (c *Code) end() {
+	in := c.instance
+	for _, global := range in.globals {
+		*global = core.Value{}
+	}
+	in.options, in.answers, in.originals, in.memoises = Options{}, answers{}, nil, false
+	in.epoch++
+}
+
 // Run runs a dynamic program, and then gives its value to finish, which may use the machine. The machine
 // and its values belong to the calling goroutine.
 func Run(ctx context.Context, program *core.Program, options Options, finish func(core.Machine, core.Value)) error {
-	x := &execution{instance: newInstance(program, options), setup: true}
+	kept := options.Code
+	if kept == nil {
+		kept = &Code{}
+	} else {
+		defer kept.end()
+	}
+	x := &execution{instance: kept.begin(program, options), setup: true}
 	random := rand.New(rand.NewPCG(options.Seed, setupStream))
-	x.start(ctx, x.instance.compile(program.Setup, nil))
+	x.start(ctx, kept.setup)
 	return attempt(func() {
 		for in := x.run(); in != nil; in = x.run() {
 			switch {

@@ -52,7 +52,10 @@ func Compile(file *source.File, reading script.Reading) (lowered *script.Lowered
 		})},
 		body,
 	}}
-	return &script.Lowered{Program: &core.Program{File: file, Setup: setup, Dynamic: true}, LooksLikeModel: p.survey.IsModel(), Show: format}, err
+	return &script.Lowered{
+		Program:        &core.Program{File: file, Setup: setup, Dynamic: true},
+		LooksLikeModel: p.survey.IsModel(), Show: format, Grows: p.evals != nil,
+	}, err
 }
 
 // program is what the lowerings of a file, of the library and of eval share.

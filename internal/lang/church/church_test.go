@@ -17,6 +17,8 @@ func TestPrograms(t *testing.T) {
 		if err != nil {
 			return scripttest.Outcome{Err: err}
 		}
+		// The code of this run, which has another seed, serves again.
+		_, _ = prepared(model.Prepare(t.Context(), hunch.Data{}, hunch.Options{})).Query(t.Context(), hunch.Question{Seed: 2})
 		result, err := prepared(model.Prepare(t.Context(), hunch.Data{}, hunch.Options{Print: got.Print})).Query(t.Context(), hunch.Question{Seed: 1})
 		if got.Err = err; err == nil {
 			got.Warnings, got.Problems = result.Diagnostics().Warnings, result.Diagnostics().Problems
@@ -30,7 +32,7 @@ func TestEvidence(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, evidence := range []hunch.Evidence{{"wet": "#t"}, {"wet": "true"}, {"seen": `[true, "grass"]`}} {
+	for _, evidence := range []hunch.Evidence{{"wet": hunch.Literal("#t")}, {"wet": "true"}, {"seen": hunch.Literal(`[true, "grass"]`)}, {"seen": []any{true, "grass"}}} {
 		result, err := prepared(model.Prepare(t.Context(), hunch.Data{}, hunch.Options{})).Query(t.Context(), hunch.Question{Observe: evidence})
 		if err != nil {
 			t.Fatal(err)

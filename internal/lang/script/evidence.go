@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/data"
 )
 
 const (
@@ -41,7 +42,7 @@ func (r *Reading) weigh(s *Scopes, name string, known []string) {
 func (r *Reading) weighed(at At, name string, value core.Expr) core.Expr {
 	if given, observed := r.Evidence[name]; observed {
 		drawn := value
-		value = at.Once(r.literal(at, given.Text), func(v Atom) core.Expr { return at.Observed(drawn, v) })
+		value = at.Once(r.literal(at, given), func(v Atom) core.Expr { return at.Observed(drawn, v) })
 	}
 	weights := r.Likelihoods[name]
 	if weights == nil {
@@ -49,7 +50,8 @@ func (r *Reading) weighed(at At, name string, value core.Expr) core.Expr {
 	}
 	return at.Once(value, func(v Atom) core.Expr {
 		factor := func(text string) core.Expr {
-			return &core.Factor{At: core.At(at), Value: Number(math.Log(weights[text]))}
+			logWeight := func(core.Machine, core.Args) core.Value { return core.Real(math.Log(weights[text])) }
+			return &core.Factor{At: core.At(at), Value: at.Host("", logWeight)}
 		}
 		chain := at.Fail(fmt.Sprintf(UnweighedValue, name, "one of its values"))
 		_, hasOthers := weights[OtherValues]
@@ -64,23 +66,41 @@ func (r *Reading) weighed(at At, name string, value core.Expr) core.Expr {
 			if hasOthers { // which would take the place of a misspelt value
 				arm = &core.Block{Body: []core.Expr{at.Host("", r.seek(name, text).meet), arm}}
 			}
-			chain = at.If(at.seeing(core.Compared, Equal, v(), r.literal(at, text)), arm, chain)
+			chain = at.If(at.seeing(core.Compared, Equal, v(), r.literal(at, &Given{Text: text})), arm, chain)
 		}
 		return &core.Block{Body: []core.Expr{chain, v()}}
 	})
 }
 
-func (r *Reading) literal(at At, text string) core.Expr {
+// literal gives a value as it is when the program runs.
+func (r *Reading) literal(at At, given *Given) core.Expr {
+	var text string
+	var parsed data.Tree = text
 	return at.Host("", func(m core.Machine, _ core.Args) core.Value {
-		v, err := ParseJSON(m, text)
-		if err != nil {
-			v = core.Text(text)
+		var v core.Value
+		switch {
+		case given.ofFlip:
+			v = core.Bool(given.Text == "true" || given.Text == "1")
+		case given.Go != nil:
+			v = FromTree(m, data.Snapshot(given.Go))
+		default:
+			if text != given.Text {
+				text, parsed = given.Text, parseOrText(given.Text)
+			}
+			v = FromTree(m, parsed)
 		}
 		if r.adapt != nil {
 			v = r.adapt(m, core.Args{v})
 		}
 		return v
 	})
+}
+
+func parseOrText(text string) data.Tree {
+	if tree, err := data.ParseTree(text); err == nil {
+		return tree
+	}
+	return text
 }
 
 // splitPath takes xs[0].left apart into xs, and 0 and left, unless it is the name of a variable.

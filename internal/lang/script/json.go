@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/data"
 )
 
 // MaxDepth bounds the nesting of a value that is written or read as text.
@@ -163,41 +164,46 @@ func Dims(m core.Machine, t *core.Tensor) core.Value { return Numbers(m, t.Dims)
 
 // ParseJSON reads a value. Records keep the order of their fields.
 func ParseJSON(m core.Machine, text string) (core.Value, error) {
-	var whole json.RawMessage
-	if err := json.Unmarshal([]byte(text), &whole); err != nil { // which words its errors best, and bounds the depth
-		return core.Value{}, err
-	}
-	return readJSON(m, json.NewDecoder(strings.NewReader(text)))
+	tree, err := data.ParseTree(text)
+	return FromTree(m, tree), err
 }
 
-func readJSON(m core.Machine, decoder *json.Decoder) (core.Value, error) {
+// FromTree makes a value of some data.
+func FromTree(m core.Machine, tree data.Tree) core.Value {
 	m.Spend(1)
-	token, err := decoder.Token()
-	switch token := token.(type) {
+	switch tree := tree.(type) {
 	case float64:
-		return core.Real(token), nil
+		return core.Real(tree)
 	case bool:
-		return core.Bool(token), nil
+		return core.Bool(tree)
 	case string:
-		return core.Text(token), nil
-	case json.Delim:
-		var items []core.Value
-		for err == nil && decoder.More() {
-			var item core.Value
-			item, err = readJSON(m, decoder)
-			items = append(items, item)
-		}
-		if err == nil {
-			_, err = decoder.Token()
-		}
-		if token == '[' || err != nil {
-			return List(m, items), err
-		}
+		return core.Text(tree)
+	case []float64:
+		return listOf(m, tree)
+	case []data.Tree:
+		return listOf(m, tree)
+	case data.Record:
 		record := core.NewRecord(core.NewKeys(), m.Owner())
-		for pair := range slices.Chunk(items, 2) {
-			record.Set(string(pair[0].Object.(core.String)), pair[1])
+		for i, name := range tree.Names {
+			record.Set(name, FromTree(m, tree.Values[i]))
 		}
-		return core.Of(record), nil
+		return core.Of(record)
+	case data.Rows:
+		keys, records := core.NewKeys(slices.Clone(tree.Names)...), make([]core.Value, len(tree.Cells))
+		for i, row := range tree.Cells {
+			records[i] = Record(m, keys, row...)
+		}
+		return List(m, records)
+	case data.Flaw:
+		m.Fail("a part of the Go values is %s, so it cannot be data", tree)
 	}
-	return core.Of(core.Null{}), err
+	return core.Of(core.Null{})
+}
+
+func listOf[T any](m core.Machine, trees []T) core.Value {
+	items := make([]core.Value, len(trees))
+	for i, tree := range trees {
+		items[i] = FromTree(m, tree)
+	}
+	return List(m, items)
 }

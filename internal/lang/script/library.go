@@ -80,6 +80,9 @@ func (l *Library) Has(name string) bool {
 	return constant || l.texts[name] != "" || l.Hosts[name] != nil || l.Primitives[name].Build != nil
 }
 
+// Used reports whether a program has named a function.
+func (l *Library) Used(name string) bool { return l.values[name].Object != nil }
+
 // Names lists the names, in order.
 func (l *Library) Names() []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(

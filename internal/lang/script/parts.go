@@ -42,6 +42,13 @@ func (p Parts) Unmet() (warnings []string) {
 	return warnings
 }
 
+func (p Parts) forget() {
+	for _, s := range p {
+		s.found.Store(false)
+		s.hint.Store(nil)
+	}
+}
+
 func (r *Reading) seek(name, value string) *search {
 	s := &search{name: name, value: value}
 	if r.Parts != nil {

@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/source"
 )
 
 // Reading says how to take a file. As a model, its program's value is a function that runs the file and gives
-// a record of its top-level variables.
+// a record of its top-level variables. The program reads the values and the weights as it runs, so they may be
+// changed between its runs, though their names may not.
 type Reading struct {
 	Model     bool
 	Variables []string // of the record; all by default
@@ -24,13 +24,14 @@ type Reading struct {
 
 	adapt        Func                     // from JSON's values to the notation's
 	declarations map[string][]*core.Block // that hold the initial values of the variables that are spoken of
-	fault        error                    // in a value that is given for one of them
 }
 
 // Given is the value that a user gives for a variable.
 type Given struct {
 	Text string // as it would be typed: JSON, or else a string
 	Go   any    // the Go value, or nil if there was only the text
+
+	ofFlip bool
 }
 
 // Lowered is a file, in one reading.
@@ -41,6 +42,8 @@ type Lowered struct {
 	LooksLikeModel bool
 	// ReadsData is set if the file mentions the global data.
 	ReadsData bool
+	// Grows is set if the file may evaluate text, which adds to the program. It is then for one run only.
+	Grows bool
 	// Show writes a value as the notation does at the end of a run.
 	Show func(core.Machine, core.Value) string
 }
@@ -92,9 +95,6 @@ func (r *Reading) Finish(s *Scopes) error {
 			return badName("%s has no initial value of its own to replace; give it a declaration by itself", name)
 		}
 	}
-	if r.fault != nil {
-		return r.fault
-	}
 	for _, name := range subjects {
 		r.weigh(s, name, known)
 	}
@@ -112,19 +112,16 @@ func (r *Reading) Finish(s *Scopes) error {
 // Observe returns the initial value of a top-level variable, after any intervention. Finish may add evidence to it.
 func (r *Reading) Observe(at At, name string, initial core.Expr, adapt Func) core.Expr {
 	r.adapt = adapt
-	var setting string
-	given, set := r.Interventions[name]
-	if set {
-		setting = given.Text
-	}
-	if _, observed := r.Evidence[name]; !set && !observed && r.Likelihoods[name] == nil {
+	setting, evidence := r.Interventions[name], r.Evidence[name]
+	if setting == nil && evidence == nil && r.Likelihoods[name] == nil {
 		return initial
 	}
-	if isFlip(initial) {
-		setting = r.boolean(name, r.Interventions)
-		r.boolean(name, r.Evidence)
+	for _, given := range []*Given{setting, evidence} {
+		if given != nil && isFlip(initial) {
+			given.ofFlip = true
+		}
 	}
-	if set {
+	if setting != nil {
 		initial = r.literal(at, setting)
 	}
 	if r.declarations == nil {
@@ -143,14 +140,41 @@ func isFlip(e core.Expr) bool {
 	return false
 }
 
-// boolean spells the value that is given for a flip, if one is. Any other text would count as true.
-func (r *Reading) boolean(name string, values map[string]*Given) string {
-	if values[name] == nil {
-		return ""
+// Begin must precede each run of a lowered reading. It checks the values, and forgets what earlier runs met.
+func (r *Reading) Begin() error {
+	if r.Parts != nil {
+		r.Parts.forget()
 	}
-	text := values[name].Text
-	if !slices.Contains([]string{"false", "true", "0", "1"}, text) {
-		r.fault = &NotBoolean{name, text}
+	for _, values := range []map[string]*Given{r.Interventions, r.Evidence} {
+		for _, name := range slices.Sorted(maps.Keys(values)) {
+			if given := values[name]; given.ofFlip && !slices.Contains([]string{"false", "true", "0", "1"}, given.Text) {
+				return &NotBoolean{name, given.Text}
+			}
+		}
 	}
-	return strconv.FormatBool(text == "true" || text == "1")
+	return nil
+}
+
+// Take copies the values and the weights of a reading that has the same names.
+func (r *Reading) Take(from Reading) {
+	take := func(into, from map[string]*Given) {
+		for name, given := range from {
+			into[name].Text, into[name].Go = given.Text, given.Go
+		}
+	}
+	take(r.Evidence, from.Evidence)
+	take(r.Interventions, from.Interventions)
+	for name, weights := range from.Likelihoods {
+		maps.Copy(r.Likelihoods[name], weights)
+	}
+}
+
+// Shape is equal for two readings just if one may Take from the other.
+func (r *Reading) Shape() string {
+	shape := fmt.Appendf(nil, "%t%q%q%q", r.Model, slices.Compact(slices.Sorted(slices.Values(r.Variables))),
+		slices.Sorted(maps.Keys(r.Evidence)), slices.Sorted(maps.Keys(r.Interventions)))
+	for _, name := range slices.Sorted(maps.Keys(r.Likelihoods)) {
+		shape = fmt.Appendf(shape, "%q%q", name, slices.Sorted(maps.Keys(r.Likelihoods[name])))
+	}
+	return string(shape)
 }

@@ -60,7 +60,10 @@ func Compile(file *source.File, reading script.Reading) (lowered *script.Lowered
 		&core.Let{Var: p.globals["data"], Value: &core.Input{Name: "data"}},
 		body,
 	}}
-	return &script.Lowered{Program: &core.Program{File: file, Setup: setup, Dynamic: true}, LooksLikeModel: p.survey.IsModel(), Show: show, ReadsData: p.readsData}, err
+	return &script.Lowered{
+		Program:        &core.Program{File: file, Setup: setup, Dynamic: true},
+		LooksLikeModel: p.survey.IsModel(), Show: show, ReadsData: p.readsData, Grows: p.library.Used("$compile"),
+	}, err
 }
 
 func parse(file *source.File) (*ast.Program, error) {

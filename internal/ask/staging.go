@@ -1,0 +1,115 @@
+package ask
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/plan"
+	"github.com/hunch/hunch/internal/posterior"
+)
+
+// stageFor returns nil unless the program has a network, with the variables that the evidence is about.
+func (r *run) stageFor(ctx context.Context, t *caseTable) (*inquiry, error) {
+	isCompound := func(f finding) bool { return f.compound }
+	if _, mayStage := factorMethod(r.Method); !mayStage || slices.ContainsFunc(r.findings, isCompound) {
+		return nil, nil
+	}
+	observed := make([]string, 0, len(r.findings))
+	for _, f := range r.findings {
+		observed = append(observed, f.name)
+	}
+	for i, name := range t.names {
+		if !t.others[i] {
+			observed = append(observed, name)
+		}
+	}
+	var n *preparedNetwork
+	var err error
+	if len(r.Variables) == 0 || r.isKept() { // the whole network serves for every question
+		n, err = r.staged(ctx, nil)
+	}
+	if len(r.Variables) > 0 && err == nil && (n == nil || len(n.Named) >= maxColumns) {
+		n, err = r.staged(ctx, slices.Concat(r.Variables, observed))
+	}
+	if n == nil || slices.ContainsFunc(observed, func(name string) bool { _, ok := n.byName[name]; return !ok }) {
+		return nil, err
+	}
+	return r.inquire(ctx, n)
+}
+
+// isKept reports whether later queries can use the network that this one stages.
+func (r *run) isKept() bool {
+	return !r.prepared.options.OneQuery && r.Data.isEmpty() && !slices.ContainsFunc(r.settings, func(f finding) bool { return f.compound })
+}
+
+// staged returns the program's network of some variables, or of all, after the interventions. It may have none.
+func (r *run) staged(ctx context.Context, names []string) (*preparedNetwork, error) {
+	variables := make([]string, len(names))
+	for i, name := range names {
+		variables[i] = posterior.VariableOf(name)
+	}
+	slices.Sort(variables)
+	variables = slices.Compact(variables)
+	build := func() (n *preparedNetwork, _ error) {
+		reading, _ := r.reading(nil) // only evidence can conflict
+		reading.Variables = append([]string(nil), variables...)
+		lowered, err := r.model.borrow(ctx, reading)
+		if err != nil {
+			return nil, err
+		}
+		result, err := r.execute(ctx, lowered, nil, func(m core.Machine, model core.Value) (*Result, error) {
+			n, _ = r.stage(ctx, m, model)
+			return emptyResult(), nil
+		})
+		lowered.release()
+		if err = cmp.Or(err, ctx.Err()); err != nil || n == nil {
+			return nil, err
+		}
+		n.fleeting, n.problems, n.warnings = !r.isKept() && r.room == nil, result.summary.Problems, result.summary.Warnings
+		return n, nil
+	}
+	if !r.isKept() {
+		return build()
+	}
+	return r.prepared.networks.get(ctx, string(appendNames(r.settingsKey(), variables)), build)
+}
+
+// intervened returns the network of a file, after the interventions.
+func (r *run) intervened(ctx context.Context) (*preparedNetwork, error) {
+	if len(r.settings) == 0 {
+		return r.model.network, nil
+	}
+	return r.prepared.networks.get(ctx, string(r.settingsKey()), func() (*preparedNetwork, error) { return r.model.network.intervene(r.settings) })
+}
+
+func (r *run) settingsKey() (key []byte) {
+	for _, f := range r.settings {
+		key = fmt.Appendf(key, "%q=%T%q,", f.name, f.native, f.value)
+	}
+	return key
+}
+
+func appendNames(key []byte, names []string) []byte {
+	for _, name := range names {
+		key = append(binary.AppendUvarint(append(key, 0), uint64(len(name))), name...)
+	}
+	return key
+}
+
+// stage returns a model's network, or else what keeps it from having one.
+func (r *run) stage(ctx context.Context, m core.Machine, model core.Value) (*preparedNetwork, error) {
+	const notNetwork = "this program is not a network of finite variables"
+	n, refusal := plan.Network(m, model, maxColumns)
+	if n != nil {
+		return prepareNetwork(n, r.model.file, true), nil
+	}
+	if refusal == nil {
+		return nil, cmp.Or[error](ctx.Err(), r.model.file.Errorf(0, notNetwork))
+	}
+	refusal.Message = notNetwork + ": " + refusal.Message
+	return nil, refusal
+}
