@@ -74,7 +74,7 @@ type Diagnostics struct {
 	Divergences   int
 	TreeDepthHits int       // transitions that reached the greatest depth
 	EBFMI         []float64 // for each chain
-	Interrupted   bool      // the context ended, and these are the draws so far
+	Interrupted   bool      // the context ended or was about to, and this is the best answer so far
 	Problems      []string  // why the result is not to be trusted, and what to try
 	Warnings      []string  // lesser matters
 }

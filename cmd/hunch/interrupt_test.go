@@ -4,6 +4,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"io"
 	"os"
 	"os/exec"
@@ -75,5 +76,30 @@ func TestASecondInterruptExitsAtOnce(t *testing.T) {
 	}
 	if entries, _ := os.ReadDir(command.Dir); len(entries) != 1 {
 		t.Errorf("it left %v", entries)
+	}
+}
+
+func TestInterruptGivesAProgramsAnswerSoFar(t *testing.T) {
+	command := exec.CommandContext(t.Context(), "hunch", "run", "m.wppl", "--seed", "1")
+	command.Dir = t.TempDir()
+	program := `Infer({method: 'forward', samples: 6e7}, () => { display('one more run'); return gaussian(0, 1) })`
+	if err := os.WriteFile(filepath.Join(command.Dir, "m.wppl"), []byte(program), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var advice strings.Builder
+	command.Stderr = &advice
+	stdout, err := command.StdoutPipe()
+	if err = cmp.Or(err, command.Start()); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := io.CopyN(io.Discard, stdout, 50_000); err != nil {
+		t.Fatal(err)
+	}
+	if err := command.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	rest, _ := io.ReadAll(stdout)
+	if err := command.Wait(); err != nil || !strings.Contains(string(rest), " : ") || !strings.Contains(advice.String(), "stopped early") {
+		t.Errorf("%v: %s%s", err, rest[max(len(rest)-500, 0):], &advice)
 	}
 }

@@ -30,12 +30,14 @@ func (c *runCommand) runProgram(ctx context.Context, model *hunch.Model, questio
 	if c.cases != "" {
 		return c.runCases(ctx, prepared, question)
 	}
-	result, err := prepared.Query(ctx, question)
+	result, err := prepared.Query(untilSignal(ctx), question)
 	switch flushErr := out.Flush(); {
 	case errors.Is(err, context.DeadlineExceeded) && model.Notation() == hunch.Network:
 		return fmt.Errorf("--time %v ran out before the answer; allow longer, or try --method bp", c.limit)
 	case errors.Is(err, context.DeadlineExceeded):
 		return fmt.Errorf("--time %v ran out before the program ended", c.limit)
+	case errors.Is(err, context.Canceled):
+		return errors.New("interrupted before there was an answer")
 	case err != nil || flushErr != nil:
 		return errors.Join(err, flushErr)
 	}

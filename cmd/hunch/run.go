@@ -40,7 +40,7 @@ func newRunCommand() *cobra.Command {
 		Long: `Fit a model and summarise its posterior.
 
 By default the run goes on until the diagnostics pass or its budget ends.
-Ctrl-C keeps the draws so far. A second Ctrl-C exits at once.`,
+Ctrl-C gives the answer so far. A second Ctrl-C exits at once.`,
 		Example:    "  hunch run model.stan --data data.json\n  hunch run kick.wppl --observe goal=false\n  hunch run clinic.bif --observe cough=yes --most-probable\n  hunch run model.stan --data rows.csv --query beta,sigma --output draws.csv",
 		SuggestFor: []string{"fit", "sample"},
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -58,7 +58,7 @@ Ctrl-C keeps the draws so far. A second Ctrl-C exits at once.`,
 	flags := command.Flags()
 	flags.Var(pathFlag(&c.output), "output", "save draws or cases as CSV; chains go to out_1.csv, ...")
 	flags.Var(seedFlag(&c.seed), "seed", "repeat a run exactly (default: chosen and shown)")
-	flags.Var(durationFlag(&c.limit), "time", "stop after this long, with the draws so far")
+	flags.Var(durationFlag(&c.limit), "time", "stop after this long, with the answer so far")
 	c.question.declare(flags)
 	flags.Var(nameFlag(&c.method), "method", "auto, nuts, junction-tree, bp, ... (default auto)")
 	flags.Var(countFlag(&c.sampler.Chains, 1), "chains", "number of chains (default 8)")
@@ -165,11 +165,15 @@ func (c *runCommand) sample(ctx context.Context, model *hunch.Model, question hu
 	if err != nil {
 		return nil, err
 	}
-	// The first signal ends the context, and that restores the default, so that a second ends the process.
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
 	if status.width > 0 {
 		question.Progress = status.progress
 	}
-	return prepared.Query(ctx, question)
+	return prepared.Query(untilSignal(ctx), question)
+}
+
+// untilSignal returns a context that the first signal ends. That restores the default, so that a second ends the process.
+func untilSignal(ctx context.Context) context.Context {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx
 }

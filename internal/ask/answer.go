@@ -15,7 +15,7 @@ import (
 // result puts a network's answer in the user's words.
 func (q *inquiry) result(answer *plan.FactorResult) *Result {
 	s := &posterior.Summary{
-		Run:   posterior.Run{Method: answer.Method.String(), Model: q.model.name(), Seed: q.Seed},
+		Run:   posterior.Run{Method: answer.Method.String(), Model: q.model.name(), Seed: q.Seed, Interrupted: answer.Interrupted},
 		Exact: answer.Exact, Computed: true, Problems: slices.Concat(q.network.problems, answer.Problems),
 		Warnings: slices.Concat(q.network.warnings, q.warnings, answer.Warnings),
 	}

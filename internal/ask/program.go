@@ -31,6 +31,9 @@ func (r *run) execute(ctx context.Context, lowered *lowered, printLine func(stri
 	s.Model, s.Seed, s.Backend, result.threads = r.model.name(), r.Seed, options.Backend, r.Threads
 	s.Problems, s.Warnings = append(sentences(remarks.Problems), s.Problems...), append(sentences(remarks.Warnings), s.Warnings...)
 	s.Warnings = append(s.Warnings, r.unusedData(lowered)...)
+	if remarks.Interrupted {
+		s.Interrupted, result.draws.Interrupted = true, true
+	}
 	return result, nil
 }
 

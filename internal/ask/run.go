@@ -57,6 +57,7 @@ type run struct {
 	findings []finding
 	settings []finding // the interventions
 	room     *room     // nil unless there are several cases
+	late     bool      // there was no time to stage the program
 	readTime time.Duration
 	start    time.Time // once the files had been read
 }
@@ -103,7 +104,9 @@ func (r *run) mayBeScript() bool {
 }
 
 func (r *run) answer(ctx context.Context) (*Result, error) {
-	if r.model.notation == Stan {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	} else if r.model.notation == Stan {
 		return r.answerStan(ctx)
 	}
 	if r.mayBeScript() {

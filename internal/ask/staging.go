@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/plan"
 	"github.com/hunch/hunch/internal/posterior"
+	"github.com/hunch/hunch/internal/view"
 )
 
 // stageFor returns nil unless the program has a network, with the variables that the evidence is about.
@@ -29,16 +31,33 @@ func (r *run) stageFor(ctx context.Context, t *caseTable) (*inquiry, error) {
 	}
 	var n *preparedNetwork
 	var err error
+	early := r.forStaging(ctx)
 	if len(r.Variables) == 0 || r.isKept() { // the whole network serves for every question
-		n, err = r.staged(ctx, nil)
+		n, err = r.staged(early, nil)
 	}
 	if len(r.Variables) > 0 && err == nil && (n == nil || len(n.Named) >= maxColumns) {
-		n, err = r.staged(ctx, slices.Concat(r.Variables, observed))
+		n, err = r.staged(early, slices.Concat(r.Variables, observed))
+	}
+	if r.late = r.isAuto() && err != nil && errors.Is(err, early.Err()); r.late {
+		return nil, nil
 	}
 	if n == nil || slices.ContainsFunc(observed, func(name string) bool { _, ok := n.byName[name]; return !ok }) {
 		return nil, err
 	}
 	return r.inquire(ctx, n)
+}
+
+func (r *run) isAuto() bool {
+	method, known := factorMethod(r.Method)
+	return known && method == core.Auto
+}
+
+// forStaging leaves half of the time to a deadline for running the program instead, unless a method is named.
+func (r *run) forStaging(ctx context.Context) context.Context {
+	if !r.isAuto() {
+		return ctx
+	}
+	return view.Early(ctx, 0.5)
 }
 
 // isKept reports whether later queries can use the network that this one stages.
@@ -61,7 +80,7 @@ func (r *run) staged(ctx context.Context, names []string) (*preparedNetwork, err
 		if err != nil {
 			return nil, err
 		}
-		result, err := r.execute(ctx, lowered, nil, func(m core.Machine, model core.Value) (*Result, error) {
+		result, err := r.execute(view.Unhurried(ctx), lowered, nil, func(m core.Machine, model core.Value) (*Result, error) {
 			n, _ = r.stage(ctx, m, model)
 			return emptyResult(), nil
 		})
@@ -103,7 +122,7 @@ func appendNames(key []byte, names []string) []byte {
 // stage returns a model's network, or else what keeps it from having one.
 func (r *run) stage(ctx context.Context, m core.Machine, model core.Value) (*preparedNetwork, error) {
 	const notNetwork = "this program is not a network of finite variables"
-	n, refusal := plan.Network(m, model, maxColumns)
+	n, refusal := plan.Network(ctx, m, model, maxColumns)
 	if n != nil {
 		return prepareNetwork(n, r.model.file, true), nil
 	}

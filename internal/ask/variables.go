@@ -141,7 +141,7 @@ func (r *run) asModel(ctx context.Context, query core.Query, findings []finding,
 		return nil, err
 	}
 	result, err := r.execute(ctx, lowered, nil, func(m core.Machine, model core.Value) (*Result, error) {
-		if _, ok := factorMethod(r.Method); ok && mayStage {
+		if _, ok := factorMethod(r.Method); ok && mayStage && !r.late {
 			if q, err := r.inquireOf(ctx, m, model); err != nil {
 				return nil, err
 			} else if q != nil {
@@ -182,7 +182,7 @@ func absentPart(ctx context.Context, reading script.Reading) error {
 // inquireOf asks about the network of a model that has the evidence in it. It returns nil if there is none,
 // and the method needs none.
 func (r *run) inquireOf(ctx context.Context, m core.Machine, model core.Value) (*inquiry, error) {
-	n, err := r.stage(ctx, m, model)
+	n, err := r.stage(r.forStaging(ctx), m, model)
 	if err == nil {
 		n.fleeting = true
 		return r.inquire(ctx, n)

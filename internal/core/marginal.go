@@ -18,8 +18,9 @@ type Draw struct {
 type Marginal struct {
 	Method      Method
 	Exact       bool
+	Interrupted bool    // it is the best answer that there was time for
 	LogEvidence float64 // NaN if the method gives none
-	Unexplored  float64 // of a lazy answer: at most this share of the weight is missing from it
+	Unexplored  float64 // of a lazy answer or an interrupted enumeration: at most this share of the weight is missing from it
 	Draws       []Draw  // if it was sampled, chain after chain
 	Chains      int     // of equal length; 0 if there is no telling how well the draws mix
 	Listed      Value   // the draws as a notation lists them, once it has

@@ -40,22 +40,23 @@ type attempt struct {
 
 // choose answers exactly if that is affordable, and otherwise by the first sampler that passes its own check.
 func (q *question) choose() (*core.Marginal, error) {
+	exact := func() (*core.Marginal, error) { return q.exact(exactBudget) }
 	if !q.Seeded {
-		return q.exact(exactBudget)
-	}
-	if q.solving { // which may have left no continuous choice
-		if answer, err := q.exact(exactBudget); answer != nil || err != nil {
-			return answer, err
-		}
-	}
-	if answer, err := q.sampleByFactors(); answer != nil || err != nil {
-		return answer, err
+		return q.hurried(exact)
 	}
 	if q.depth > 1 {
 		q.Samples = cmp.Or(q.Samples, innerSamples)
 	}
 	q.Samples = cmp.Or(q.Samples, defaultDraws)
-	pool := &importance.Pool{Sampler: importance.New(q.x, q.r)}
+	pool := q.newPool()
+	if q.solving { // which may have left no continuous choice
+		if answer, err := q.hurried(exact); answer != nil || err != nil {
+			return answer, err
+		}
+	}
+	if answer, err := q.hurried(q.sampleByFactors); answer != nil || err != nil {
+		return answer, err
+	}
 	var best attempt
 	scouts, missed := sync.OnceValues(q.sendScouts), false
 	for _, rung := range []struct {
@@ -86,7 +87,7 @@ func (q *question) choose() (*core.Marginal, error) {
 		if made.answer.Method == core.NUTS && made.evidenceError > roughEvidence {
 			made.answer.LogEvidence = math.NaN()
 		}
-		if made.fault == "" && q.depth == 1 {
+		if q.note(made); made.fault == "" && q.depth == 1 {
 			if made, err = q.audit(made, scouts); err != nil {
 				return nil, err
 			}
@@ -102,6 +103,9 @@ func (q *question) choose() (*core.Marginal, error) {
 			made.final = made.final || best.final
 			best = made
 		}
+		if q.progress != nil {
+			q.progress.best, q.progress.underway = best, nil
+		}
 	}
 	q.problems = once(q.problems, q.errorf("the answer to this query is not to be trusted: %s", best.fault).
 		WithHint("No method passed its checks. Observe values in place of conditioning on them, soften hard conditions, or tighten the priors."))
@@ -116,11 +120,7 @@ func (q *question) thinned(answer *core.Marginal) *core.Marginal {
 	if q.asked == 0 || len(answer.Draws) == q.asked {
 		return answer
 	}
-	draws := make([]core.Draw, q.asked)
-	for i := range draws {
-		draws[i] = answer.Draws[i*len(answer.Draws)/len(draws)]
-	}
-	return core.Empirical(answer.Method, draws, answer.LogEvidence)
+	return core.Empirical(answer.Method, spaced(answer.Draws, q.asked), answer.LogEvidence)
 }
 
 // tryWeighing grows the pool until it is worth the samples that are wanted, while the budget looks like enough.
@@ -144,10 +144,14 @@ func (q *question) tryWeighing(pool *importance.Pool, budget int64) (attempt, er
 		made.evidenceError = math.Inf(1) // the runs that matter may be yet to come
 	}
 	if made.ess < wanted && (budget < weighingBudget || made.ess < max(wanted/4, posterior.MinESS)) {
-		made.fault = fmt.Sprintf("importance sampling gave about %.0f effective samples", made.ess)
+		made.fault = fewWeighed(made.ess)
 	}
 	if q.depth == 1 && made.ess < float64(pool.Runs)/10 && (made.fault == "" || made.ess >= posterior.MinESS && budget != cheapBudget) {
 		return checkTail(made, pool.Sampler)
 	}
 	return made, nil
+}
+
+func fewWeighed(ess float64) string {
+	return fmt.Sprintf("importance sampling gave about %.0f effective samples", ess)
 }

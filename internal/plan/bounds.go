@@ -26,7 +26,7 @@ func (q *question) bound() (*core.Marginal, error) {
 		return answer, err
 	}
 	tolerance := cmp.Or(q.Tolerance, defaultTolerance)
-	answer, err := lazy.Run(q.x, lazy.Options{Tolerance: tolerance, MaxScore: q.MaxScore, Budget: lazyBudget})
+	answer, err := q.unfold(lazy.Options{Tolerance: tolerance, MaxScore: q.MaxScore, Budget: lazyBudget})
 	switch {
 	case errors.Is(err, lazy.ErrContinuous):
 		return nil, q.x.Errorf("lazy inference needs discrete choices and exact inner queries").WithHint("Use another method, or name none.")
@@ -42,6 +42,18 @@ func (q *question) bound() (*core.Marginal, error) {
 			WithHint("Some runs may never end, or there may be too many."))
 	}
 	return answer, nil
+}
+
+// unfold runs lazy inference, and offers its bounds while it does.
+func (q *question) unfold(options lazy.Options) (*core.Marginal, error) {
+	progress := &lazy.Progress{}
+	options.Progress = progress
+	q.offer(func() attempt { return exploredSoFar(progress.SoFar(), options.Tolerance) })
+	answer, err := lazy.Run(q.x, options)
+	if !isInterruption(err) {
+		q.offer(nil)
+	}
+	return answer, err
 }
 
 // exactByNeed returns nil unless a query reads only a bounded part of what it makes, whose factors give a quick answer.
@@ -79,7 +91,7 @@ func (q *question) tryBounds(pool *importance.Pool) (attempt, error) {
 }
 
 func (q *question) boundWithin(budget int64) (*core.Marginal, error) {
-	answer, err := lazy.Run(q.x, lazy.Options{Tolerance: defaultTolerance, Budget: budget})
+	answer, err := q.unfold(lazy.Options{Tolerance: defaultTolerance, Budget: budget})
 	if err != nil || answer.Unexplored > 2*defaultTolerance {
 		return nil, q.x.Context().Err() // a fault of the program will be met again by whatever comes next
 	}

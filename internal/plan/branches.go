@@ -82,6 +82,7 @@ func (q *question) tryBranches(promising bool) (attempt, error) {
 		made, err = q.conquer(d)
 	}
 	if errors.Is(err, view.ErrStrayed) {
+		q.offer(nil)
 		return attempt{}, nil
 	}
 	return made, err
@@ -92,6 +93,7 @@ func (q *question) conquer(d *division) (attempt, error) {
 	tolerance, few := 1/math.Sqrt(posterior.MinESS), math.IsInf(d.tree.LogRest(), -1) && len(d.found) <= fewBranches
 	began, budget := q.x.Work(), int64(branchBudget)
 	var limbs []*limb
+	q.offer(func() attempt { return q.limbsSoFar(limbs, d.logRest()) })
 	for {
 		sum, logRest := balance(limbs), d.logRest()
 		rest := sum.rest(logRest)
@@ -120,6 +122,22 @@ func (q *question) conquer(d *division) (attempt, error) {
 			return attempt{}, err
 		}
 	}
+}
+
+// limbsSoFar combines the limbs whose evidence has been estimated.
+func (q *question) limbsSoFar(all []*limb, logRest float64) attempt {
+	var limbs []*limb
+	for _, l := range all {
+		if math.IsInf(l.relativeDoubt(), 1) {
+			logRest = core.LogAdd(logRest, l.LogPrior)
+		} else {
+			limbs = append(limbs, l)
+		}
+	}
+	q.Samples = min(q.Samples, mostSoFar)
+	made := q.combine(limbs, balance(limbs), logRest)
+	made.fault, made.ess, made.final = "its branches were not all weighed", max(made.ess, roughWorth), false
+	return made
 }
 
 // combine draws from the limbs by their evidence. Branches of some prior probability are left unexplored.

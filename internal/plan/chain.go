@@ -3,7 +3,6 @@ package plan
 import (
 	"cmp"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/hunch/hunch/internal/core"
@@ -81,13 +80,29 @@ func (q *question) walk() (*core.Marginal, error) {
 		}
 	}
 	kernel := q.kernel(sampler)
-	if err := kernel.Times(q.Burn)(t); err != nil {
-		return nil, err
+	return q.runChain(func() error { return kernel(t) }, t.Draw, true)
+}
+
+// runChain makes the moves that the query asks for. If it is free to look at the state, the burn-in is offered too.
+func (q *question) runChain(move func() error, state func() core.Draw, free bool) (*core.Marginal, error) {
+	var burnIn trail
+	q.offer(burnIn.soFar)
+	for range q.Burn {
+		if err := move(); err != nil {
+			return nil, err
+		} else if free && q.progress != nil && burnIn.due() {
+			burnIn.add(state())
+		}
 	}
-	draws, err := kernel.Times(q.Lag+1).Collect(t, q.Samples, make([]core.Draw, 0, q.Samples))
-	answer := core.Empirical(core.MCMC, draws, math.NaN())
-	answer.Chains = 1
-	return answer, err
+	answer := q.growing(core.MCMC, q.Samples)
+	for answer.Chains = 1; len(answer.Draws) < q.Samples; answer.Draws = append(answer.Draws, state()) {
+		for range q.Lag + 1 {
+			if err := move(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return answer, nil
 }
 
 // compile returns nil if the query does not stage.
@@ -106,17 +121,13 @@ func (q *question) compile(slow view.Density) (view.Compiled, error) {
 func (q *question) walkCompiled(compiled view.Compiled, slow *hmc.Conditional) (*core.Marginal, error) {
 	kernel, target, point := q.hamiltonian(), hmc.Lane(q.x.Context(), compiled), slow.Point()
 	kernel.Measure(slow)
-	answer := core.Empirical(core.MCMC, make([]core.Draw, 0, q.Samples), math.NaN())
-	for move := 1 - q.Burn; len(answer.Draws) < q.Samples; move++ {
-		logDensity, _, err := kernel.Move(target, point)
-		if err != nil {
-			return nil, err
-		}
-		if move > 0 && move%(q.Lag+1) == 0 {
-			value, logJacobian := compiled.Result(point)
-			answer.Draws = append(answer.Draws, core.Draw{Value: value, Score: logDensity - logJacobian})
-		}
-	}
-	answer.Chains = 1
-	return answer, nil
+	var logDensity float64
+	_, random := compiled.(view.Collapsed) // its Result takes random numbers
+	return q.runChain(func() (err error) {
+		logDensity, _, err = kernel.Move(target, point)
+		return err
+	}, func() core.Draw {
+		value, logJacobian := compiled.Result(point)
+		return core.Draw{Value: value, Score: logDensity - logJacobian}
+	}, !random)
 }

@@ -84,9 +84,8 @@ func (q *question) checkNamedChain(answer *core.Marginal) {
 }
 
 // checkTail faults importance sampling whose weights have so heavy a tail that their effective number means little.
-// It is Hill's estimate of the tail's shape, on fresh runs.
+// It judges by fresh runs.
 func checkTail(made attempt, sampler *importance.Sampler) (attempt, error) {
-	const tail, heaviestShape = 100, 0.6
 	var weights []float64
 	for range made.runs / 2 {
 		if weight, err := sampler.Next(); err != nil {
@@ -95,12 +94,19 @@ func checkTail(made attempt, sampler *importance.Sampler) (attempt, error) {
 			weights = append(weights, weight)
 		}
 	}
-	slices.Sort(weights)
-	if top := weights[max(len(weights)-tail-1, 0):]; len(top) > tail && floats.Sum(top[1:])/tail-top[0] > heaviestShape {
+	return faultTail(made, importance.Heaviest(weights, tailLength+1)), nil
+}
+
+const tailLength = 100
+
+// faultTail goes by Hill's estimate of the tail's shape, from the greatest log weights.
+func faultTail(made attempt, top []float64) attempt {
+	const heaviestShape = 0.6
+	if len(top) > tailLength && floats.Sum(top[1:])/tailLength-top[0] > heaviestShape {
 		made.fault, made.ess = "the weights of importance sampling have a heavy tail", min(made.ess, posterior.MinESS/4)
 		made.evidenceError = math.Inf(1)
 	}
-	return made, nil
+	return made
 }
 
 // missedShare is the share of the evidence that an answer must be seen to have missed, to be doubted.

@@ -124,7 +124,8 @@ func (q *question) sketch() (answer *core.Marginal, err error) {
 	} else if q.Method == core.Lazy {
 		return q.bound()
 	}
-	answer, _, err = forward.Run(q.x, q.r, min(cmp.Or(q.Samples, q.Particles, namedSamples), namedSamples))
+	answer = q.growing(core.Forward, 0)
+	_, err = forward.Run(q.x, q.r, min(cmp.Or(q.Samples, q.Particles, namedSamples), namedSamples), answer)
 	return answer, err
 }
 

@@ -49,12 +49,14 @@ type Strategy struct {
 	Method core.Method
 	Exact  bool
 
-	factors *view.Factors
-	options FactorOptions
-	whole   *exact.Plan // or else there is a solver for each part
-	parts   *structured.Decomposition
-	solvers []solver
-	forced  *TooLargeError // why Auto approximates
+	factors  *view.Factors
+	question view.Question
+	options  FactorOptions
+	whole    *exact.Plan // or else there is a solver for each part
+	parts    *structured.Decomposition
+	solvers  []solver
+	forced   *TooLargeError // why Auto approximates
+	late     bool           // or else because exact inference ran out of time
 }
 
 // Part is some variables, and how they are dealt with.
@@ -68,23 +70,27 @@ type Part struct {
 // FactorResult is an answer, and what there is to say about it.
 type FactorResult struct {
 	view.Answer
-	Method core.Method
-	// Problems say why the answer is not to be trusted. Under a named method they are among the Warnings.
+	Method      core.Method
+	Interrupted bool // it is the best answer that there was time for
+	// Problems say why the answer is not to be trusted. Under a named method that ran to its end they are among the Warnings.
 	Problems, Warnings []string
 }
 
-// Choose plans a question. The choice depends on estimates of the work, and never on the clock.
+// Choose plans a question. The choice depends on estimates of the work, and on the clock only
+// if ctx has a deadline which the planning itself would not meet.
 // Either it or Run may find that the evidence is impossible, and return view.ErrImpossible.
 func Choose(ctx context.Context, f *view.Factors, q view.Question, o FactorOptions) (*Strategy, error) {
 	if err := o.complete(f, q); err != nil {
 		return nil, err
 	}
 	f, q = f.Absorb(q)
-	s := &Strategy{Method: o.Method, factors: f, options: o}
+	s := &Strategy{Method: o.Method, factors: f, question: q, options: o}
 	var err error
 	switch o.Method {
 	case core.Auto, core.Enumerate, core.Elimination, core.JunctionTree:
-		err = s.preferExact(ctx, q)
+		if err = s.preferExact(s.forExact(ctx), q); ranOut(ctx, err) {
+			return s.hasty(ctx)
+		}
 	case core.BeliefPropagation, core.Gibbs, core.Structured:
 		if s.parts, err = structured.Decompose(f, q); err == nil {
 			err = s.assign(ctx, q)
@@ -215,27 +221,28 @@ func (s *Strategy) Parts() (parts []Part) {
 	return parts
 }
 
-// Run answers the question.
-func (s *Strategy) Run(ctx context.Context) (*FactorResult, error) {
+// run gives exact methods a context of their own.
+func (s *Strategy) run(ctx, exact context.Context) (*FactorResult, error) {
 	if s.whole != nil {
-		a, err := s.whole.Run(ctx)
+		a, err := s.whole.Run(exact)
 		if err != nil {
 			return nil, err
 		}
 		return &FactorResult{Answer: *a, Method: s.Method}, nil
 	}
-	answers, found := make([]*view.Answer, len(s.solvers)), findings{name: s.options.Name}
-	for i, solver := range s.solvers {
-		var err error
-		if answers[i], err = solver.run(ctx, s.parts.Parts[i], &found); err != nil {
-			return nil, err
-		}
+	found := findings{name: s.options.Name}
+	answers, err := s.runParts(ctx, exact, &found)
+	if err != nil {
+		return nil, err
 	}
 	r := &FactorResult{Answer: *s.parts.Combine(answers), Method: s.Method}
+	r.Interrupted = found.interrupted || s.late && !r.Exact
 	if s.forced != nil && !r.Exact {
 		r.Warnings = []string{"the answer is approximate" + found.precision() + ", since " + s.forced.Error()}
+	} else if s.late && !r.Exact {
+		r.Warnings = []string{"the answer is approximate" + found.precision() + ", since " + tooLate}
 	}
-	if s.options.Method == core.Auto {
+	if s.options.Method == core.Auto || r.Interrupted {
 		r.Problems = found.doubts()
 	} else {
 		r.Warnings = found.doubts()

@@ -63,6 +63,9 @@ func (s *Strategy) solverFor(ctx context.Context, p *structured.Part, onlyEviden
 		return approximate(s.forced) // another search for an order would be time lost
 	}
 	options := exact.Options{Threads: o.Threads}
+	if s.late {
+		options.Effort = trivialOperations / 4
+	}
 	switch o.Method {
 	case core.BeliefPropagation:
 		return propagate("it was asked for")
@@ -126,7 +129,7 @@ func (b bpSolver) describe(variables int) []Part {
 
 func (b bpSolver) run(ctx context.Context, _ *structured.Part, found *findings) (*view.Answer, error) {
 	a, convergence, err := b.Run(ctx)
-	if !b.Exact {
+	if found.interrupted = found.interrupted || convergence.Interrupted; !b.Exact {
 		found.loopy, found.convergence = true, found.convergence.Slower(convergence)
 	}
 	return a, err
@@ -160,6 +163,7 @@ func (g gibbsSolver) describe(variables int) (parts []Part) {
 
 func (g gibbsSolver) run(ctx context.Context, p *structured.Part, found *findings) (*view.Answer, error) {
 	a, verdict, err := g.Run(ctx)
+	found.interrupted = found.interrupted || verdict.Interrupted
 	if found.largestError = max(found.largestError, verdict.Error); verdict.Fault > found.worst.Fault {
 		if found.worst = verdict; verdict.Variable >= 0 {
 			found.worst.Variable = p.Copies[0][verdict.Variable]
@@ -170,11 +174,11 @@ func (g gibbsSolver) run(ctx context.Context, p *structured.Part, found *finding
 
 // findings gathers what the approximate methods report about the parts.
 type findings struct {
-	name         func(variable int) string
-	loopy        bool
-	convergence  bp.Convergence
-	worst        gibbs.Verdict
-	largestError float64
+	name               func(variable int) string
+	loopy, interrupted bool
+	convergence        bp.Convergence
+	worst              gibbs.Verdict
+	largestError       float64
 }
 
 func (f *findings) precision() string {
@@ -186,7 +190,9 @@ func (f *findings) precision() string {
 
 // doubts says what went wrong, and that belief propagation cannot be checked even when nothing did.
 func (f *findings) doubts() (doubts []string) {
-	if c := f.convergence; f.loopy && c.Converged() {
+	if c := f.convergence; c.Interrupted {
+		doubts = append(doubts, fmt.Sprintf("belief propagation was stopped after %d iterations", c.Iterations))
+	} else if f.loopy && c.Converged() {
 		doubts = append(doubts, fmt.Sprintf("belief propagation converged in %d iterations, but the model has loops, so nothing bounds its error", c.Iterations))
 	} else if f.loopy {
 		doubts = append(doubts, fmt.Sprintf("belief propagation did not converge: after %d iterations, with damping %.2g, a message still changed by %.2g",
@@ -198,10 +204,15 @@ func (f *findings) doubts() (doubts []string) {
 	} else if v.Fault > gibbs.Unproven && f.name != nil {
 		subject = cmp.Or(f.name(v.Variable), subject)
 	}
-	const advice = "; more samples may help"
+	advice := "; more samples may help"
+	if f.interrupted {
+		advice = "; allow more time"
+	}
 	switch v.Fault {
 	case gibbs.Unproven:
 		doubts = append(doubts, "these are the most probable states that sampling found, but there may be better ones")
+	case gibbs.Unfinished:
+		doubts = append(doubts, "Gibbs sampling was stopped before it could be checked"+advice)
 	case gibbs.Scarce:
 		doubts = append(doubts, fmt.Sprintf("%s sweeps of Gibbs sampling gave only about %.0f effective samples of %s%s", posterior.Count(v.Sweeps), v.ESS, subject, advice))
 	case gibbs.Disagreed:

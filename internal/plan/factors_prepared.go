@@ -29,8 +29,11 @@ func (p *PreparedFactors) Choose(ctx context.Context, q view.Question, o FactorO
 	if err := o.complete(p.factors, q); err != nil {
 		return nil, err
 	}
-	ready, sure, err := p.exact.Plan(ctx, q, exact.Options{Method: exactMethod(o.Method), Threads: o.Threads})
-	if err != nil {
+	s := &Strategy{Exact: true, factors: p.factors, question: q, options: o}
+	ready, sure, err := p.exact.Plan(s.forExact(ctx), q, exact.Options{Method: exactMethod(o.Method), Threads: o.Threads})
+	if ranOut(ctx, err) {
+		return s.hasty(ctx)
+	} else if err != nil {
 		return nil, err
 	}
 	if ready == nil || o.refusal(ready, 0) != nil {
@@ -42,7 +45,8 @@ func (p *PreparedFactors) Choose(ctx context.Context, q view.Question, o FactorO
 			return fresh, err
 		}
 	}
-	return &Strategy{Method: methodOf(ready), Exact: true, factors: p.factors, whole: ready}, ctx.Err()
+	s.Method, s.whole = methodOf(ready), ready
+	return s, ctx.Err()
 }
 
 // Answer chooses a strategy and runs it.

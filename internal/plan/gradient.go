@@ -5,6 +5,7 @@ import (
 	"context"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/hunch/hunch/internal/core"
@@ -116,6 +117,9 @@ func (q *question) fit(compiled view.Compiled, slow *hmc.Conditional) (*fit, err
 		options.Draws = (q.Samples + view.Lanes - 1) / view.Lanes
 	}
 	result, err := Sample(q.x.Context(), density, coordinates(density.Dimension()), options)
+	if err == nil && !slow.Varied {
+		q.offer(func() attempt { return q.fitSoFar(result, density, compiled, slow) })
+	}
 	if err := q.x.Context().Err(); err != nil {
 		return nil, err
 	}
@@ -123,6 +127,39 @@ func (q *question) fit(compiled view.Compiled, slow *hmc.Conditional) (*fit, err
 		return nil, nil //nolint:nilerr // as above
 	}
 	q.x.Spend(int(float64(result.Gradients) * nuts.StepCost(density) / operationsPerWork))
+	f, err := q.gather(result, density, compiled, slow)
+	if err == nil && q.Samples > 0 && q.Method == core.NUTS && q.Samples%f.answer.Chains != 0 {
+		f.answer.Draws, f.answer.Chains = f.answer.Draws[:q.Samples], 0
+	}
+	return f, err
+}
+
+// fitSoFar gives as many of the draws as can quickly be turned into values.
+func (q *question) fitSoFar(result *Result, density view.Density, compiled view.Compiled, slow *hmc.Conditional) attempt {
+	const affordable = 2_000_000 // work
+	most, length := min(mostSoFar, int(affordable*operationsPerWork/nuts.StepCost(density)))/view.Lanes+1, math.MaxInt
+	some := *result
+	some.Draws = posterior.NewDraws(result.Draws.Variables, 0)
+	chains := slices.DeleteFunc(slices.Clone(result.Draws.Chains), func(c *posterior.Chain) bool { return c.Len() == 0 })
+	for _, chain := range chains {
+		length = min(length, chain.Len())
+	}
+	for _, chain := range chains {
+		some.Draws.Chains = append(some.Draws.Chains, chain.Spaced(min(most, length)))
+	}
+	f, err := q.gather(&some, density, compiled, slow)
+	if err != nil {
+		return attempt{}
+	}
+	made := q.checkSoFar(f.answer)
+	if made.remark = f.modes; f.fault != "" {
+		made.fault, made.ess = cmp.Or(made.fault, f.fault), min(made.ess, posterior.MinESS/4)
+	}
+	return made
+}
+
+// gather finds the query's value at each draw.
+func (q *question) gather(result *Result, density view.Density, compiled view.Compiled, slow *hmc.Conditional) (*fit, error) {
 	answer := core.Empirical(core.NUTS, nil, math.NaN())
 	if result.Summary.Method == posterior.Conjugate {
 		answer.Method = core.Conjugate
@@ -152,10 +189,7 @@ func (q *question) fit(compiled view.Compiled, slow *hmc.Conditional) (*fit, err
 		}
 		f.chains = append(f.chains, points)
 	}
-	if answer.Chains = len(result.Draws.Chains); q.Samples > 0 && q.Method == core.NUTS && q.Samples%answer.Chains != 0 {
-		answer.Draws, answer.Chains = answer.Draws[:q.Samples], 0
-	}
-	if result.Summary.Diverged() {
+	if answer.Chains = len(result.Draws.Chains); result.Summary.Diverged() {
 		f.fault = posterior.Count(result.Summary.Divergences) + " draws of NUTS diverged, so the answer may be biased"
 	} else if !result.Summary.Trusted() {
 		f.fault = "the chains of NUTS disagree, or mix too slowly"

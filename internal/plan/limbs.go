@@ -19,7 +19,7 @@ type limb struct {
 func (q *question) newLimb(b *branch.Branch) *limb {
 	const particles, fineEvidence = 128, 0.03
 	part, pool := *q, &importance.Pool{Sampler: importance.New(q.x, q.r)}
-	part.Samples = max(q.Samples/2, innerSamples)
+	part.Samples, part.progress = max(q.Samples/2, innerSamples), nil
 	l := &limb{Branch: b, pool: pool, rungs: []func() (attempt, error){
 		func() (attempt, error) { return part.tryWeighing(pool, cheapBudget/8) },
 		func() (attempt, error) { return part.tryNUTS(pool) },

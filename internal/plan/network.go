@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"context"
 	"errors"
 	"slices"
 	"strconv"
@@ -18,9 +19,14 @@ const networkStaging = 10_000_000
 
 // Network stages a function that gives a record of a model's variables, and names at most limit of their parts.
 // One that is the same in every run has a variable of one state. If the function does not stage there is no
-// network, and the refusal says why.
-func Network(m core.Machine, model core.Value, limit int) (_ *view.Network, refusal *source.Error) {
+// network, and the refusal says why. If ctx ends there is neither.
+func Network(ctx context.Context, m core.Machine, model core.Value, limit int) (n *view.Network, refusal *source.Error) {
 	x := vm.Execution(m, model)
+	refusal, _ = errors.AsType[*source.Error](x.Under(ctx, func() (err error) { n, err = network(x, limit); return err }))
+	return n, refusal
+}
+
+func network(x view.Execution, limit int) (*view.Network, error) {
 	staged, err := x.Stage(firstStaging, view.Eager)
 	if errors.Is(err, view.ErrLong) && !isQuick(x) {
 		staged, err = x.Stage(networkStaging, view.Eager)
@@ -29,8 +35,8 @@ func Network(m core.Machine, model core.Value, limit int) (_ *view.Network, refu
 	if err == nil {
 		parts, err = staged.Parts()
 	}
-	if refusal, _ = errors.AsType[*source.Error](err); err != nil {
-		return nil, refusal
+	if err != nil {
+		return nil, err
 	}
 	return name(x, staged, parts, limit), nil
 }

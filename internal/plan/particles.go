@@ -2,6 +2,7 @@ package plan
 
 import (
 	"errors"
+	"fmt"
 	"math"
 
 	"gonum.org/v1/gonum/stat"
@@ -59,6 +60,17 @@ func (q *question) tryAnnealing(particles int, budget int64) (attempt, error) {
 func (q *question) replicate(kept int, run func() (smc.Result, error)) (attempt, error) {
 	answer, collapsed := core.Empirical(core.SMC, nil, 0), false
 	var evidences [chains]float64
+	finished := 0
+	q.offer(func() attempt {
+		if finished == 0 {
+			return attempt{}
+		}
+		some := core.Empirical(core.SMC, answer.Draws, math.NaN())
+		some.Chains = finished
+		made := q.check(some)
+		made.fault, made.ess = fmt.Sprintf("only %d of %d populations of particles were finished", finished, chains), min(made.ess, float64(finished*leastParticles))
+		return made
+	})
 	for i := range evidences {
 		result, err := run()
 		if errors.Is(err, smc.ErrAllDied) || errors.Is(err, smc.ErrLate) {
@@ -69,7 +81,9 @@ func (q *question) replicate(kept int, run func() (smc.Result, error)) (attempt,
 		q.r.Shuffle(len(result.Draws), func(i, j int) { result.Draws[i], result.Draws[j] = result.Draws[j], result.Draws[i] })
 		answer.Draws, evidences[i] = append(answer.Draws, result.Draws[:kept]...), result.LogEvidence
 		collapsed = collapsed || result.LeastESS < leastParticles
+		finished++
 	}
+	q.offer(nil)
 	total, _ := importance.Summarise(evidences[:])
 	answer.Chains, answer.LogEvidence = chains, total-math.Log(chains)
 	made := q.check(answer)
@@ -79,5 +93,6 @@ func (q *question) replicate(kept int, run func() (smc.Result, error)) (attempt,
 	if collapsed {
 		made.fault, made.ess = "the particles collapsed", min(made.ess, leastParticles)
 	}
+	q.note(made)
 	return made, nil
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/infer/enumerate"
 	"github.com/hunch/hunch/internal/infer/forward"
-	"github.com/hunch/hunch/internal/infer/importance"
 	"github.com/hunch/hunch/internal/infer/mh"
 	"github.com/hunch/hunch/internal/infer/rejection"
 	"github.com/hunch/hunch/internal/infer/smc"
@@ -39,7 +38,8 @@ const (
 type planner struct {
 	threads            int
 	problems, warnings []*source.Error
-	depth              int // of the queries in progress
+	interrupted        bool // some query gave its answer so far
+	depth              int  // of the queries in progress
 	memories           map[uint64]*memory
 
 	outline  *outline.Model // if it is not nil, queries are only described
@@ -51,6 +51,7 @@ type memory struct {
 	enumerate.Hint
 	staging
 	tooLarge       bool
+	late           bool // an exact method ran out of time
 	needsNoSolving bool
 	bounded        bool // a survey has found no run whose factors pass the bound of rejection
 }
@@ -64,6 +65,8 @@ type question struct {
 	x       view.Execution
 	site    uint64     // at which its runs begin
 	r       *rand.Rand // nil unless it is seeded
+
+	progress *progress // nil unless its answer so far may be wanted
 }
 
 // infer answers a query, or returns nil if it may decline and does.
@@ -77,7 +80,13 @@ func (p *planner) infer(x view.Execution, query *core.Query) (*core.Marginal, er
 	if max(q.Samples, q.Particles*max(q.Rejuvenation, q.Steps, 1)) > maxSamples {
 		return nil, q.errorf("a query may keep at most %s samples", posterior.Count(maxSamples))
 	}
-	answer, err := q.answerSolving()
+	var answer *core.Marginal
+	var err error
+	if p.depth == 1 && p.outline == nil {
+		answer, err = q.answerAnytime()
+	} else {
+		answer, err = q.answerSolving()
+	}
 	if answer != nil && x.Leaning() > 0 {
 		q.inherit(answer, x.Leaning())
 	}
@@ -91,7 +100,9 @@ func (p *planner) infer(x view.Execution, query *core.Query) (*core.Marginal, er
 		return nil, x.Blame("this condition is impossible: no run meets it")
 	case err == nil && answer != nil && q.OnlyMAP && len(answer.Draws) > 0:
 		best := slices.MaxFunc(answer.Draws, func(a, b core.Draw) int { return cmp.Compare(a.Score, b.Score) })
+		interrupted := answer.Interrupted
 		answer = core.Empirical(answer.Method, []core.Draw{best}, answer.LogEvidence)
+		answer.Interrupted = interrupted
 	}
 	return answer, err
 }
@@ -114,7 +125,8 @@ func (q *question) answer() (*core.Marginal, error) {
 	q.Samples, q.Particles = cmp.Or(q.Samples, namedSamples), cmp.Or(q.Particles, namedSamples)
 	switch q.Method {
 	case core.Forward:
-		answer, conditioned, err := forward.Run(q.x, q.r, q.Samples)
+		answer := q.growing(core.Forward, q.Samples)
+		conditioned, err := forward.Run(q.x, q.r, q.Samples, answer)
 		if conditioned {
 			q.warn("forward sampling ignores conditions and factors")
 		}
@@ -126,7 +138,8 @@ func (q *question) answer() (*core.Marginal, error) {
 	case core.SMC:
 		return q.filter()
 	case core.ParticleMCMC:
-		return smc.Gibbs(q.x, q.r, q.Particles, cmp.Or(q.Steps, 1))
+		answer := q.growing(core.ParticleMCMC, 0)
+		return answer, smc.Gibbs(q.x, q.r, q.Particles, cmp.Or(q.Steps, 1), answer)
 	case core.Annealing:
 		return q.anneal()
 	}
@@ -167,7 +180,7 @@ func (q *question) memory() *memory {
 func (q *question) exact(budget int64) (*core.Marginal, error) {
 	q.x.Restart()
 	m := q.memory()
-	if m.tooLarge {
+	if m.tooLarge || m.late {
 		budget = min(budget, quickBudget)
 	}
 	answer, err := q.search(enumerate.Options{Budget: budget})
@@ -186,6 +199,11 @@ func outgrown(err error) bool {
 // search enumerates, unless the query's factors give a quicker way to the same answer.
 func (q *question) search(options enumerate.Options) (*core.Marginal, error) {
 	m := q.memory()
+	if q.progress != nil && q.Method == core.Enumerate {
+		progress := &enumerate.Progress{}
+		options.Progress = progress
+		q.offer(func() attempt { return exploredSoFar(progress.SoFar(), 0) })
+	}
 	if options.Order, options.Hint = q.Order, &m.Hint; options.MaxExecutions > 0 {
 		return enumerate.Run(q.x, options)
 	}
@@ -239,12 +257,13 @@ func (q *question) reject() (*core.Marginal, error) {
 		m.bounded, q.MaxScore = greatest <= limit, max(greatest, limit)
 	}
 	// A search for proof is short beside the wait for a run that never comes.
-	answer, bound, err := rejection.Run(q.x, q.r, rejection.Options{Samples: q.Samples, MaxScore: q.MaxScore, Patience: exactBudget})
+	answer := q.growing(core.Rejection, q.Samples)
+	bound, err := rejection.Run(q.x, q.r, rejection.Options{Samples: q.Samples, MaxScore: q.MaxScore, Patience: exactBudget}, answer)
 	if errors.Is(err, rejection.ErrNoneAccepted) {
 		if exact, err := q.exact(exactBudget); err != nil || exact != nil {
 			return q.drawFrom(exact), err
 		}
-		answer, bound, err = rejection.Run(q.x, q.r, rejection.Options{Samples: q.Samples, MaxScore: q.MaxScore, Patience: patience})
+		bound, err = rejection.Run(q.x, q.r, rejection.Options{Samples: q.Samples, MaxScore: q.MaxScore, Patience: patience}, answer)
 	}
 	if err == nil && bound > limit {
 		m.bounded = false
@@ -266,7 +285,7 @@ func (q *question) drawFrom(exact *core.Marginal) *core.Marginal {
 }
 
 func (q *question) weigh() (*core.Marginal, error) {
-	pool := importance.Pool{Sampler: importance.New(q.x, q.r)}
+	pool := q.newPool()
 	if err := pool.Grow(q.Samples); err != nil {
 		return nil, err
 	}
@@ -304,12 +323,18 @@ func (q *question) filter() (_ *core.Marginal, err error) {
 // anneal gives only the evidence.
 func (q *question) anneal() (*core.Marginal, error) {
 	sampler, total := mh.New(q.x, q.r), math.Inf(-1)
-	for range q.Samples {
+	runs := 0
+	answer := func() *core.Marginal {
+		return core.Empirical(core.Annealing, []core.Draw{{Value: core.Bool(true)}}, total-math.Log(float64(runs)))
+	}
+	for runs < q.Samples {
 		weight, err := sampler.Anneal(cmp.Or(q.Steps, 20))
 		if err != nil {
 			return nil, err
 		}
-		total = core.LogAdd(total, weight)
+		if total, runs = core.LogAdd(total, weight), runs+1; runs == 1 {
+			q.offer(func() attempt { return attempt{answer: answer(), fault: "annealing made only some of its runs"} })
+		}
 	}
-	return core.Empirical(core.Annealing, []core.Draw{{Value: core.Bool(true)}}, total-math.Log(float64(q.Samples))), nil
+	return answer(), nil
 }

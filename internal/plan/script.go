@@ -37,12 +37,13 @@ type RunOptions struct {
 
 // Remarks are what a run of a program has to say of its queries.
 type Remarks struct {
-	Problems []*source.Error // answers that are not to be trusted
-	Warnings []*source.Error
+	Problems    []*source.Error // answers that are not to be trusted
+	Warnings    []*source.Error
+	Interrupted bool // some answer is the best that there was time for
 }
 
 // Run runs a dynamic program and answers its queries. It gives the program's value to finish, which may
-// ask more of the machine.
+// ask more of the machine. When ctx ends, an outermost query gives its best answer so far, and the program goes on a little.
 func Run(ctx context.Context, program *core.Program, options RunOptions, finish func(core.Machine, core.Value)) (Remarks, error) {
 	p := &planner{threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), memories: map[uint64]*memory{}}
 	p.outline, p.outlined = options.Outline, map[source.Pos]*outline.Query{}
@@ -54,7 +55,7 @@ func Run(ctx context.Context, program *core.Program, options RunOptions, finish 
 			return compileTrace(ctx, trace, slow, options.Backend)
 		},
 	}, finish)
-	return Remarks{p.problems, p.warnings}, err
+	return Remarks{p.problems, p.warnings, p.interrupted}, err
 }
 
 // compileTrace gives a *source.Error if the trace is to be left to the tape.

@@ -2,10 +2,12 @@ package plan
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"math"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/source"
@@ -47,7 +49,7 @@ func (q *question) stage(budget int64) (view.Staged, error) {
 // exactByFactors returns nil unless the query stages within a budget, and its factors give an exact answer in proportion.
 func (q *question) exactByFactors(budget int64) (*core.Marginal, error) {
 	m := q.memory()
-	if budget <= m.failed {
+	if budget <= m.failed || m.late {
 		return nil, nil
 	}
 	staged, err := q.stage(budget)
@@ -77,7 +79,7 @@ func listed(staged view.Staged) float64 { return view.Count(staged.Traced().Size
 // sampleByFactors is the planner's choice for a query that stages, but whose answer cannot be listed exactly. It
 // returns nil unless it can be trusted.
 func (q *question) sampleByFactors() (*core.Marginal, error) {
-	if !q.memory().stages {
+	if m := q.memory(); !m.stages || m.late {
 		return nil, nil
 	}
 	staged, err := q.stage(lastStaging)
@@ -146,25 +148,39 @@ func (q *question) solve(staged view.Staged, options FactorOptions) (*core.Margi
 		return nil, nil, blame
 	case err != nil:
 		return nil, nil, err
+	case result.Interrupted:
+		q.offer(func() attempt {
+			if question.Draws > 0 && len(result.Draws) == 0 {
+				return attempt{}
+			}
+			return attempt{answer: q.values(staged, result), ess: leastParticles, fault: strings.Join(result.Problems, "; ")}
+		})
+		return nil, nil, cmp.Or(q.x.Context().Err(), context.DeadlineExceeded)
 	}
-	if question.Draws > 0 {
+	return q.values(staged, result), result, nil
+}
+
+// values turns an answer about a query's variables into one about its value.
+func (q *question) values(staged view.Staged, result *FactorResult) *core.Marginal {
+	if len(result.Draws) > 0 {
 		draws := make([]core.Draw, len(result.Draws))
 		for i, states := range result.Draws {
 			draws[i] = core.Draw{Value: staged.Result(states), Score: math.NaN()}
 		}
-		return core.Empirical(result.Method, draws, result.LogEvidence), result, nil
+		return core.Empirical(result.Method, draws, result.LogEvidence)
 	}
 	answer := q.tally(staged, result.Answer)
 	answer.Method, answer.Exact, answer.LogEvidence = result.Method, result.Exact, result.LogEvidence
-	return answer, result, nil
+	return answer
 }
 
 func solveFactors(x view.Execution, f *view.Factors, question view.Question, options FactorOptions) (*FactorResult, error) {
-	strategy, err := Choose(x.Context(), f, question, options)
+	ctx := view.Unhurried(x.Context()) // the planner of queries keeps its own reserve
+	strategy, err := Choose(ctx, f, question, options)
 	if err != nil {
 		return nil, err
 	}
-	return strategy.Run(x.Context())
+	return strategy.Run(ctx)
 }
 
 // tally gives the distribution of a query's value. Its values are in the order of a search that goes as the query asks.

@@ -26,10 +26,14 @@ func (q *question) tryChains(scouts func() ([]scout, error)) (made attempt, err 
 		}
 		lag = max(lag, len(traces[i].Sites)/4)
 	}
+	var burnIn trail
+	q.offer(burnIn.soFar)
 	for round := 0; ; round, lag = round+1, 2*lag {
 		steps, visits := mh.Kernel(sampler.Step).Times(lag), census{places: map[uint64]int{}}
 		sweep := mh.Kernel(func(t *mh.Trace) error {
-			visits.add(t)
+			if visits.add(t); round < 2 && burnIn.due() {
+				burnIn.add(t.Draw())
+			}
 			return cmp.Or(sampler.Regenerate(t), steps(t))
 		})
 		answer := core.Empirical(core.MCMC, nil, math.NaN())
@@ -41,7 +45,9 @@ func (q *question) tryChains(scouts func() ([]scout, error)) (made attempt, err 
 		if answer.Chains = chains; round == 0 {
 			continue
 		}
-		if made = q.check(answer); made.fault == "" && q.depth == 1 {
+		made = q.check(answer)
+		q.offer(nil)
+		if q.note(made); made.fault == "" && q.depth == 1 {
 			if made, err = checkEscapes(made, sampler.Step, lag, visits, scouts); err != nil {
 				return made, err
 			}

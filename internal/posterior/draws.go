@@ -120,6 +120,19 @@ func (c *Chain) Resize(length int) {
 	c.length = length
 }
 
+// Spaced returns a chain of so many of the draws, evenly spaced.
+func (c *Chain) Spaced(count int) *Chain {
+	some := &Chain{columns: c.columns}
+	some.Resize(count)
+	for k := range c.columns {
+		from, to := c.column(k), some.column(k)
+		for i := range to {
+			to[i] = from[i*c.length/count]
+		}
+	}
+	return some
+}
+
 // Column returns the draws of one element. It is the chain's own memory.
 func (c *Chain) Column(element int) []float64 { return c.column(statistics + element) }
 

@@ -92,6 +92,10 @@ type Checkpoint interface {
 type Execution interface {
 	core.Machine
 	Context() context.Context
+	// Under calls run with another context, and returns any error that unwinds from it.
+	Under(ctx context.Context, run func() error) error
+	// Linger lets the program that asked the outermost query go on a little, though its context has ended.
+	Linger()
 
 	// Restart goes back to the beginning, and Restore to a checkpoint.
 	Restart()

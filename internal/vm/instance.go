@@ -48,6 +48,7 @@ type Instance struct {
 	program  *core.Program
 	globals  map[*core.Var]*core.Value
 	setupNaN *source.Error
+	ending   ending
 
 	dimension int
 	reals     int // the coordinates before those of integer parameters

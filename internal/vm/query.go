@@ -104,6 +104,8 @@ func (x *execution) ask(function core.Value) *query {
 	q.renew()
 	if q.scope, q.outermost = q.owner, q.owner; x.query != nil {
 		q.outermost = x.query.outermost
+	} else if x.instance.ending.finishing {
+		q.ctx = x.instance.ending.asking
 	}
 	return q
 }

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/view"
 )
 
 // ErrConditioned is the error of a dynamic program that meets a condition outside any query.
@@ -34,6 +35,7 @@ func (c *Code) end() {
 		*global = core.Value{}
 	}
 	in.options, in.answers, in.originals, in.memoises = Options{}, answers{}, nil, false
+	in.ending = ending{}
 	in.epoch++
 }
 
@@ -49,6 +51,8 @@ func Run(ctx context.Context, program *core.Program, options Options, finish fun
 	x := &execution{instance: kept.begin(program, options), setup: true}
 	random := rand.New(rand.NewPCG(options.Seed, setupStream))
 	x.start(ctx, kept.setup)
+	end := &x.instance.ending
+	*end = ending{given: ctx, asking: ctx}
 	return attempt(func() {
 		for in := x.run(); in != nil; in = x.run() {
 			switch {
@@ -60,7 +64,7 @@ func Run(ctx context.Context, program *core.Program, options Options, finish fun
 				x.give(x.Draw(&x.choice, random))
 			}
 		}
-		x.host = nil
+		x.host, x.ctx, end.finishing = nil, view.Respite(ctx, lastRespite), true
 		finish(x, x.result)
 	}).err
 }

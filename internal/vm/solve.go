@@ -156,7 +156,7 @@ func (s *solver) conclude(answer *core.Marginal) *core.Marginal {
 			}
 		}
 		possible := tally.Marginal(s.q)
-		possible.Method, possible.Exact, answer = answer.Method, answer.Exact, possible
+		possible.Method, possible.Exact, possible.Interrupted, answer = answer.Method, answer.Exact, answer.Interrupted, possible
 	}
 	answer.LogEvidence += infinitesimal * (s.expected - s.fewest)
 	return answer

@@ -67,6 +67,7 @@ type run struct {
 }
 
 // Run answers the question. Around loops the evidence is Bethe's estimate, and the best states may not be the best.
+// When ctx ends it gives the marginals and the evidence as they stand, if it is asked for no more.
 func (p *Plan) Run(ctx context.Context) (*view.Answer, Convergence, error) {
 	r := &run{graph: graph{Factors: p.factors, schedule: p.schedule, tree: p.Exact}}
 	r.allocate()
@@ -76,13 +77,15 @@ func (p *Plan) Run(ctx context.Context) (*view.Answer, Convergence, error) {
 
 func (r *run) answer(ctx context.Context, p *Plan) (a *view.Answer, err error) {
 	q := p.question
-	if err := r.settle(ctx, nil); err != nil {
-		return nil, err
-	}
-	if !r.tree { // messages can settle around a loop that no state satisfies
-		if _, err := r.search(ctx); err != nil && !errors.Is(err, factor.ErrNoState) {
-			return nil, err
+	r.reset(nil)
+	if r.slowest, err = r.propagate(ctx); err == nil && !r.tree { // messages can settle around a loop that no state satisfies
+		if _, err = r.search(ctx); errors.Is(err, factor.ErrNoState) {
+			err = nil
 		}
+	}
+	r.slowest.Interrupted = err != nil && errors.Is(err, ctx.Err()) && r.slowest.Iterations > 0 && len(q.Joint)+len(q.Best)+q.Draws == 0
+	if err != nil && !r.slowest.Interrupted {
+		return nil, err
 	}
 	a = &view.Answer{Exact: r.tree, LogEvidence: r.bethe()}
 	for _, v := range q.Marginals {

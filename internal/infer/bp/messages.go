@@ -26,9 +26,10 @@ const (
 
 // Convergence reports how the messages settled.
 type Convergence struct {
-	Iterations int
-	Change     float64 // the largest in the last iteration, before damping
-	Damping    float64
+	Iterations  int
+	Change      float64 // the largest in the last iteration, before damping
+	Damping     float64
+	Interrupted bool
 }
 
 // Converged reports whether the messages settled. That does not show that the answer is accurate.
@@ -36,7 +37,7 @@ func (c Convergence) Converged() bool { return c.Change <= Tolerance }
 
 // Slower returns the worse of two reports.
 func (c Convergence) Slower(other Convergence) Convergence {
-	if cmp.Or(cmp.Compare(other.Iterations, c.Iterations), cmp.Compare(other.Change, c.Change)) > 0 {
+	if !c.Interrupted && (other.Interrupted || cmp.Or(cmp.Compare(other.Iterations, c.Iterations), cmp.Compare(other.Change, c.Change)) > 0) {
 		return other
 	}
 	return c
@@ -150,6 +151,7 @@ func (g *graph) propagate(ctx context.Context) (c Convergence, _ error) {
 		c.Iterations, c.Change = c.Iterations+1, 0
 		for step := range 2 * len(g.schedule) {
 			if step%256 == 0 && ctx.Err() != nil {
+				c.Iterations--
 				return c, ctx.Err()
 			}
 			change, possible := g.update(g.schedule[max(len(g.schedule)-1-step, step-len(g.schedule))], c.Damping)

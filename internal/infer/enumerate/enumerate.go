@@ -35,6 +35,7 @@ type Options struct {
 	Budget        int64      // of work; 0 for no limit
 	Rand          *rand.Rand // for Noise; may be nil
 	Hint          *Hint
+	Progress      *Progress // may be nil
 	// Shortcut, unless it is nil, is asked for the answer when the search has begun to grow, and again if it is long. It is
 	// told about how much work is expected in all, and may run the execution, and return nil.
 	Shortcut func(expected float64, long bool) (*core.Marginal, error)
@@ -83,7 +84,9 @@ type search struct {
 	Options
 	x        view.Execution
 	tally    core.Tally
+	current  branch
 	pending  []branch
+	graph    *graph // of a merged search
 	outcomes []view.Outcome
 	began    int64
 	choices  int
@@ -99,6 +102,9 @@ func newSearch(x view.Execution, options Options) (s *search) {
 	}
 	x.Restart()
 	s.Options, s.x, s.began, s.choices, s.asked, s.inexact = options, x, x.Work(), 0, 0, false
+	if s.current, s.graph = (branch{share: 1}), nil; s.Progress != nil {
+		s.Progress.search = s
+	}
 	return s
 }
 
@@ -176,8 +182,8 @@ func (s *search) next(b *branch) bool {
 // plain follows every run. If it may, it gives way to a merged search once it is long.
 func (s *search) plain(mayMerge bool) (*core.Marginal, error) {
 	done, executions := 0.0, 0
-	for b := (branch{share: 1}); ; {
-		event, err := s.advance(&b)
+	for b := &s.current; ; {
+		event, err := s.advance(b)
 		switch {
 		case err != nil:
 			return nil, err
@@ -186,17 +192,18 @@ func (s *search) plain(mayMerge bool) (*core.Marginal, error) {
 		case event == view.Chooses && s.hopeless(done):
 			return nil, ErrTooLarge
 		case event == view.Chooses:
-			s.expand(&b, s.x.Save())
+			s.expand(b, s.x.Save())
 		case event == view.Returns:
 			s.tally.Add(s.tally.Place(s.x, s.x.Result()), b.score)
 			fallthrough
 		default:
 			done, executions = done+b.share, executions+1
 		}
+		b.score = math.Inf(-1) // its weight is accounted for
 		if answer, err := s.shortcut(done); answer != nil || err != nil {
 			return answer, err
 		}
-		if executions == s.MaxExecutions && executions > 0 || !s.next(&b) {
+		if executions == s.MaxExecutions && executions > 0 || !s.next(b) {
 			return s.finish(), nil
 		}
 	}

@@ -25,9 +25,10 @@ var (
 
 // graph has a node for each different state at a choice, after node 0 for the start.
 type graph struct {
-	states core.Numbering
-	first  []int32 // of each node's edges, and then their number
-	edges  []edge
+	states  core.Numbering
+	first   []int32 // of each node's edges, and then their number
+	edges   []edge
+	weights []float64 // the log of what waits at each node, once the weight flows
 }
 
 type edge struct {
@@ -37,10 +38,11 @@ type edge struct {
 
 // merged is a depth-first search that explores each state once. So it finds values in the plain order.
 func (s *search) merged() (*core.Marginal, error) {
-	x, g := s.x, graph{first: []int32{0, 1}, edges: make([]edge, 1)}
+	x, g := s.x, &graph{first: []int32{0, 1}, edges: make([]edge, 1)}
 	ended, met, likeness := 0, 0, x.Likeness()
-	for b := (branch{}); ; {
-		event, err := s.advance(&b)
+	s.graph = g
+	for b := &s.current; ; {
+		event, err := s.advance(b)
 		switch {
 		case err != nil:
 			return nil, err
@@ -71,11 +73,11 @@ func (s *search) merged() (*core.Marginal, error) {
 				return answer, err
 			}
 		}
-		if !s.next(&b) {
+		if !s.next(b) {
 			break
 		}
 	}
-	if !g.flow(x, &s.tally) {
+	if !g.flow(x, &s.tally, maxSweeps) {
 		return nil, ErrEndless
 	}
 	return s.finish(), nil
@@ -85,12 +87,13 @@ func (g *graph) out(node int32) []edge { return g.edges[g.first[node]:g.first[no
 
 // flow passes the weight from the start to the values. With no cycle one sweep does. A program that tries
 // again from an equal state has cycles, and is swept until no weight is left in them.
-func (g *graph) flow(x view.Execution, tally *core.Tally) (settled bool) {
+func (g *graph) flow(x view.Execution, tally *core.Tally, sweeps int) (settled bool) {
 	order, weights, total := g.sorted(), make([]float64, len(g.first)-1), math.Inf(-1)
 	for node := 1; node < len(weights); node++ {
 		weights[node] = math.Inf(-1)
 	}
-	for range maxSweeps {
+	g.weights = weights
+	for range sweeps {
 		for _, node := range order {
 			weight := weights[node]
 			weights[node] = math.Inf(-1)

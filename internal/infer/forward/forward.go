@@ -9,23 +9,25 @@ import (
 	"github.com/hunch/hunch/internal/view"
 )
 
-// Run draws some samples, each scored by its choices. The log evidence is the log of their mean weight.
-func Run(x view.Execution, r *rand.Rand, samples int) (answer *core.Marginal, conditioned bool, err error) {
-	draws, total := make([]core.Draw, samples), math.Inf(-1)
-	for i := range draws {
+// Run adds some samples to an answer as it draws them, each scored by its choices. The log evidence is the log of their mean weight.
+func Run(x view.Execution, r *rand.Rand, samples int, answer *core.Marginal) (conditioned bool, err error) {
+	total := math.Inf(-1)
+	for range samples {
 		x.Restart()
-		weight := 0.0
+		weight, prior := 0.0, 0.0
 		for event := view.Chooses; event != view.Returns; weight += x.Weight() {
 			if event, err = x.Run(false); err != nil {
-				return nil, false, err
+				return false, err
 			}
 			if event == view.Chooses {
 				value, score := x.Adopt(x.Choice(), x.Draw(x.Choice(), r))
 				x.Choose(value)
-				draws[i].Score += score
+				prior += score
 			}
 		}
-		draws[i].Value, total, conditioned = x.Result(), core.LogAdd(total, weight), conditioned || x.Factors() > 0
+		answer.Draws = append(answer.Draws, core.Draw{Value: x.Result(), Score: prior})
+		total, conditioned = core.LogAdd(total, weight), conditioned || x.Factors() > 0
 	}
-	return core.Empirical(core.Forward, draws, total-math.Log(float64(samples))), conditioned, nil
+	answer.LogEvidence = total - math.Log(float64(samples))
+	return conditioned, nil
 }

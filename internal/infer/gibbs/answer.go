@@ -14,7 +14,7 @@ import (
 )
 
 // answer puts together the records of the last round.
-func (r *run) answer(ctx context.Context, verdict *Verdict) (*view.Answer, error) {
+func (r *run) answer(verdict *Verdict) *view.Answer {
 	q, a := &r.question, &view.Answer{LogEvidence: math.NaN()}
 	for _, v := range q.Marginals {
 		a.Marginals = append(a.Marginals, r.estimates.marginals[v])
@@ -28,16 +28,13 @@ func (r *run) answer(ctx context.Context, verdict *Verdict) (*view.Answer, error
 		}
 		factor.Normalise(a.Joint)
 	}
-	for n := range q.Draws {
+	for n := 0; n < q.Draws && n/chains < len(r.chains[n%chains].draws); n++ {
 		a.Draws = append(a.Draws, r.chains[n%chains].draws[n/chains])
 	}
 	proven := len(q.Best) == 0
 	if r.climbs {
-		state, err := r.climb(ctx)
-		if err != nil {
-			return nil, err
-		}
-		a.Best, a.LogBest = factor.Select[int](state, q.Best), factor.LogWeight(r.factors, state)
+		state, height := r.highest()
+		a.Best, a.LogBest = factor.Select[int](state, q.Best), height
 	} else if !proven {
 		a.Best, proven = r.commonest(verdict.ESS)
 		a.LogBest = math.NaN()
@@ -45,7 +42,7 @@ func (r *run) answer(ctx context.Context, verdict *Verdict) (*view.Answer, error
 	if !proven {
 		verdict.Fault = max(verdict.Fault, Unproven)
 	}
-	return a, nil
+	return a
 }
 
 // commonest returns the states of the Best variables that were drawn most often, and whether their lead is more than
@@ -76,16 +73,15 @@ func (r *run) commonest(ess float64) (best []int, clearly bool) {
 	return settings[top], first-second > 4*math.Sqrt((first+second)*max(total/ess, 1))
 }
 
-// climb maximises over large blocks, from several states of each chain, and returns the best state that it reaches.
-func (r *run) climb(ctx context.Context) ([]int32, error) {
+// climb maximises over large blocks, from several states of each chain.
+func (r *run) climb(ctx context.Context) error {
 	const starts = 8
 	r.effort *= effortGrowth
 	if err := r.plan(ctx, coverings); err != nil {
-		return nil, err
+		return err
 	}
-	summits, heights := make([][]int32, chains), slices.Repeat([]float64{math.Inf(-1)}, chains)
-	err := parallel.Each(chains, r.options.Threads, func(_, i int) error {
-		c := &r.chains[i]
+	return parallel.Each(chains, r.options.Threads, func(_, i int) error {
+		c, highest := &r.chains[i], math.Inf(-1)
 		for range starts {
 			for n := range warmSweeps {
 				if err := r.sweep(ctx, c, n, nil); err != nil {
@@ -103,11 +99,10 @@ func (r *run) climb(ctx context.Context) ([]int32, error) {
 					idle++
 				}
 			}
-			if height > heights[i] {
-				summits[i], heights[i] = state, height
+			if height > highest {
+				c.summit, highest = state, height
 			}
 		}
 		return ctx.Err()
 	})
-	return summits[floats.MaxIdx(heights)], err
 }

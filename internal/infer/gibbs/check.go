@@ -20,18 +20,20 @@ type Fault uint8
 
 // The faults, from the mildest.
 const (
-	Unproven  Fault = iota + 1 // better states than the best that were found may exist
-	Scarce                     // there are too few effective samples
-	Disagreed                  // the chains disagree
+	Unproven   Fault = iota + 1 // better states than the best that were found may exist
+	Scarce                      // there are too few effective samples
+	Disagreed                   // the chains disagree
+	Unfinished                  // the chains were stopped too soon to be checked
 )
 
 // Verdict is what the checks found.
 type Verdict struct {
-	Sweeps   int     // that were kept, in all chains
-	Error    float64 // the largest standard error of any variable's probabilities
-	Fault    Fault   // zero if there is none
-	Variable int     // the worst, or −1 for the log weight
-	ESS      float64 // of that
+	Sweeps      int     // that were kept, in all chains
+	Error       float64 // the largest standard error of any variable's probabilities
+	Fault       Fault   // zero if there is none
+	Variable    int     // the worst, or −1 for the log weight
+	ESS         float64 // of that
+	Interrupted bool
 }
 
 // estimates describes each variable after a round.

@@ -114,7 +114,7 @@ func (p *Plan) estimate() {
 	}
 }
 
-// Run answers the question, and judges the answer. It gives no evidence.
+// Run answers the question, and judges the answer. It gives no evidence. When ctx ends it gives the answer so far, if there is one.
 func (p *Plan) Run(ctx context.Context) (*view.Answer, Verdict, error) {
 	q := p.question
 	r, err := newRun(ctx, p)
@@ -125,17 +125,22 @@ func (p *Plan) Run(ctx context.Context) (*view.Answer, Verdict, error) {
 	if !averages && !p.climbs {
 		return &view.Answer{LogEvidence: math.NaN()}, Verdict{}, nil // the start has shown that the evidence is possible
 	}
-	if err := r.warm(ctx); err != nil {
-		return nil, Verdict{}, err
-	}
 	var verdict Verdict
-	if averages {
-		if verdict, err = r.converge(ctx); err != nil {
-			return nil, verdict, err
+	if err = r.warm(ctx); err == nil && averages {
+		verdict, err = r.converge(ctx)
+	}
+	if err == nil && r.climbs {
+		err = r.climb(ctx)
+	}
+	if err == nil {
+		a := r.answer(&verdict)
+		return a, verdict, nil
+	} else if ctx.Err() != nil {
+		if a, verdict := r.soFar(averages); a != nil {
+			return a, verdict, nil
 		}
 	}
-	a, err := r.answer(ctx, &verdict)
-	return a, verdict, err
+	return nil, Verdict{}, err
 }
 
 // firstSweeps is the length of the first round, in all chains, if a sweep takes so much work.
@@ -156,7 +161,7 @@ func (r *run) converge(ctx context.Context) (Verdict, error) {
 			return Verdict{}, err
 		}
 		verdict, work := r.judge(), chains*float64(sweeps)*r.sweepWork
-		if verdict.Fault == 0 || r.options.Fixed || left < 2*work {
+		if r.remember(verdict); verdict.Fault == 0 || r.options.Fixed || left < 2*work {
 			return verdict, nil
 		}
 		// Chains that nearly pass need only longer. Those that hardly move need larger blocks.

@@ -27,11 +27,14 @@ type run struct {
 	sweepWork float64 // of one chain, in the last round
 	estimates estimates
 	watched   []int
+	open      bool // a round that is to be kept is under way
+	last      *finished
 }
 
 type chain struct {
 	random *rand.Rand
 	state  []int32
+	summit []int32 // the best that it has climbed to
 	pass   bucket.Pass
 	ripple ripple
 	record
@@ -39,13 +42,15 @@ type chain struct {
 
 // record is what a chain keeps of a round.
 type record struct {
-	sweeps, work int
-	halves       [2]bucket.Tally
-	joint        map[int]int // counts, by offset
-	draws        [][]int32
+	sweeps, done, work int
+	halves             [2]bucket.Tally
+	joint              map[int]int // counts, by offset
+	draws              [][]int32
 	// These are kept at up to maxPoints evenly spaced sweeps.
-	watched, best [][]int32
-	logWeights    []float64
+	points
+	best [][]int32
+
+	trail trail
 }
 
 const maxPoints = 512
@@ -137,26 +142,18 @@ func (r *run) plan(ctx context.Context, count int) error {
 // round runs each chain for some sweeps, and makes the estimates. A round that is not kept first runs as
 // many again, to come in from the starts.
 func (r *run) round(ctx context.Context, sweeps int, kept bool) error {
-	err := parallel.Each(chains, r.options.Threads, func(_, i int) error {
-		c := &r.chains[i]
-		c.record = record{sweeps: sweeps, joint: map[int]int{}, halves: [2]bucket.Tally{r.newTally(), r.newTally()}}
-		for n := 0; n < sweeps && !kept; n++ {
-			if err := r.sweep(ctx, c, n, nil); err != nil {
-				return err
-			}
-		}
-		c.work = 0
-		for n := range sweeps {
-			if err := r.sweep(ctx, c, n, &c.halves[2*n/sweeps]); err != nil {
-				return err
-			}
-			r.finish(c, n, &c.halves[2*n/sweeps], kept)
-		}
-		return nil
-	})
-	if err != nil {
-		return err
+	for i := range r.chains {
+		r.chains[i].record = record{sweeps: sweeps, joint: map[int]int{}, halves: [2]bucket.Tally{r.newTally(), r.newTally()}}
 	}
+	// The chains keep abreast, so that a round which is cut short has them all.
+	r.open = kept
+	for until := 0; until < sweeps; {
+		until = min(until+until/4+2, sweeps)
+		if err := parallel.Each(chains, r.options.Threads, func(_, i int) error { return r.advance(ctx, &r.chains[i], until, kept) }); err != nil {
+			return err
+		}
+	}
+	r.open = false
 	r.sweepWork = float64(20 * (1 + len(r.Forward)))
 	var halves [][][]float64
 	for i := range r.chains {
@@ -168,6 +165,24 @@ func (r *run) round(ctx context.Context, sweeps int, kept bool) error {
 		}
 	}
 	r.estimates = estimate(halves)
+	return nil
+}
+
+// advance takes a chain on to some sweep of its round.
+func (r *run) advance(ctx context.Context, c *chain, until int, kept bool) error {
+	for n := 0; n < c.sweeps && c.done == 0 && !kept; n++ {
+		if err := r.sweep(ctx, c, n, nil); err != nil {
+			return err
+		}
+		c.work = 0
+	}
+	for ; c.done < until; c.done++ {
+		half := &c.halves[2*c.done/c.sweeps]
+		if err := r.sweep(ctx, c, c.done, half); err != nil {
+			return err
+		}
+		r.finish(c, c.done, half, kept)
+	}
 	return nil
 }
 
@@ -189,12 +204,18 @@ func (r *run) sweep(ctx context.Context, c *chain, n int, tally *bucket.Tally) e
 	if len(r.coverings[0]) > 1 {
 		c.work += c.ripple.sweep(r.circuit, c.random, c.state)
 	}
+	const betweenLooks = 1 << 20
+	looked := c.work
 	for _, block := range r.coverings[n%len(r.coverings)] {
 		c.pass.Sum(block, c.state)
 		if c.pass.Draw(c.random, c.state); tally != nil {
 			c.pass.Spread(c.state, tally)
 		}
-		c.work += block.Work
+		if c.work += block.Work; c.work-looked > betweenLooks {
+			if looked = c.work; ctx.Err() != nil {
+				break
+			}
+		}
 	}
 	return ctx.Err()
 }
@@ -218,10 +239,16 @@ func (r *run) finish(c *chain, n int, tally *bucket.Tally, kept bool) {
 		c.draws = append(c.draws, factor.Select[int32](c.state, q.Drawn))
 	}
 	if point {
-		c.watched = append(c.watched, factor.Select[int32](c.state, r.watched))
-		c.logWeights = append(c.logWeights, math.Round(1e6*factor.LogWeight(r.core.Factors, c.state))/1e6) // so that ties stay ties
-		if !r.climbs {
+		if c.add(r, c.state); !r.climbs {
 			c.best = append(c.best, factor.Select[int32](c.state, q.Best))
 		}
 	}
+	if kept && c.sweeps > 8*maxPoints {
+		c.trail.follow(r, n, c.state)
+	}
+}
+
+func (p *points) add(r *run, state []int32) {
+	p.watched = append(p.watched, factor.Select[int32](state, r.watched))
+	p.logWeights = append(p.logWeights, math.Round(1e6*factor.LogWeight(r.core.Factors, state))/1e6) // so that ties stay ties
 }

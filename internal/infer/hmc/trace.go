@@ -174,7 +174,11 @@ func (e *evaluator) Position() []float64   { return e.position }
 func (e *evaluator) Gradient() []float64   { return e.gradient }
 func (e *evaluator) LogDensity() []float64 { return e.logDensity }
 
-func (e *evaluator) Evaluate(_ context.Context, active view.LaneSet) (err error) {
+func (e *evaluator) Evaluate(_ context.Context, active view.LaneSet) error {
+	return e.x.Under(e.x.Context(), func() error { return e.evaluate(active) }) // so that the sampler keeps its draws
+}
+
+func (e *evaluator) evaluate(active view.LaneSet) (err error) {
 	point, gradient := e.lane[:len(e.lane)/2], e.lane[len(e.lane)/2:]
 	for lane := 0; lane < view.Lanes && err == nil; lane++ {
 		if !active.Has(lane) {

@@ -132,9 +132,10 @@ func (p *Pool) Grow(runs int) error {
 		if err != nil {
 			return err
 		}
-		if p.Runs++; weight > math.Inf(-1) {
+		if weight > math.Inf(-1) {
 			p.draws, p.weights = append(p.draws, core.Draw{Value: p.x.Result(), Score: math.NaN()}), append(p.weights, weight)
 		}
+		p.Runs++
 	}
 	return nil
 }
@@ -147,6 +148,9 @@ func (p *Pool) ESS() float64 {
 	_, ess := Summarise(p.weights)
 	return ess
 }
+
+// Heaviest returns the greatest log weights, in ascending order.
+func (p *Pool) Heaviest(count int) []float64 { return Heaviest(p.weights, count) }
 
 // Answer returns some draws from the pool, which must not be empty.
 func (p *Pool) Answer(samples int) *core.Marginal {

@@ -48,3 +48,16 @@ func Redraw(r *rand.Rand, weighted []core.Draw, logWeights []float64, samples in
 	r.Shuffle(len(draws), func(i, j int) { draws[i], draws[j] = draws[j], draws[i] })
 	return draws
 }
+
+// Heaviest returns up to count of the greatest weights, in ascending order.
+func Heaviest(weights []float64, count int) []float64 {
+	top := slices.Sorted(slices.Values(weights[:min(count, len(weights))]))
+	for _, weight := range weights[len(top):] {
+		if weight > top[0] {
+			place, _ := slices.BinarySearch(top, weight)
+			copy(top, top[1:place])
+			top[place-1] = weight
+		}
+	}
+	return top
+}

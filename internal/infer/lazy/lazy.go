@@ -32,9 +32,23 @@ const (
 
 // Options steer Run.
 type Options struct {
-	Tolerance float64 // the share of the weight that may be left unexplored
-	MaxScore  float64 // bounds the sum of the factors from any point of a run to its end
-	Budget    int64   // of work
+	Tolerance float64   // the share of the weight that may be left unexplored
+	MaxScore  float64   // bounds the sum of the factors from any point of a run to its end
+	Budget    int64     // of work
+	Progress  *Progress // may be nil
+}
+
+// Progress follows a search, in case that is interrupted.
+type Progress struct{ search *search }
+
+// SoFar returns the answer as it stands, whose bounds hold, or nil if no weight has come to a value.
+func (p *Progress) SoFar() *core.Marginal {
+	s := p.search
+	if s == nil || math.IsInf(s.found, -1) {
+		return nil
+	}
+	s.stuck, s.moving = core.LogAdd(s.stuck, s.moving), math.Inf(-1)
+	return s.answer()
 }
 
 // Run returns the distribution of the weight that it has followed to a value, with the share that it has not.
@@ -44,6 +58,9 @@ func Run(x view.Execution, options Options) (*core.Marginal, error) {
 	for mode := view.ByNeed; ; {
 		x.Delay(mode)
 		s := &search{Options: options, x: x, began: x.Work(), likeness: x.Likeness(), found: math.Inf(-1), stuck: math.Inf(-1)}
+		if options.Progress != nil {
+			options.Progress.search = s
+		}
 		answer, err := s.run()
 		if errors.Is(err, view.ErrOrderMatters) {
 			mode = view.InOrder
@@ -80,6 +97,7 @@ type search struct {
 	waiting      heaviest
 	values       core.Tally
 	found, stuck float64 // the logs of the weights that have come to values, and to runs that were given up
+	moving       float64 // and of what has left a node, but has not been passed on
 	outcomes     []view.Outcome
 }
 
@@ -87,6 +105,7 @@ func (s *search) run() (*core.Marginal, error) {
 	s.x.Restart()
 	start, err := s.follow(nil, 0)
 	s.pass(start, 0)
+	s.moving = math.Inf(-1)
 	for pushes := 0; err == nil && len(s.waiting) > 0; pushes-- {
 		if pushes <= 0 { // adding up what waits costs as much as so many pushes
 			if pushes = len(s.waiting)/4 + 1; s.unexplored() <= s.Tolerance || s.x.Work()-s.began > s.Budget || len(s.nodes) > maxStates {
@@ -94,21 +113,27 @@ func (s *search) run() (*core.Marginal, error) {
 			}
 		}
 		n := heap.Pop(&s.waiting).(*node)
-		weight := n.weight
-		if n.weight = math.Inf(-1); n.at != nil {
-			err = s.expand(n)
+		if s.moving, n.weight = n.weight, math.Inf(-1); n.at != nil {
+			if err := s.expand(n); err != nil {
+				return nil, err
+			}
 		}
-		s.pass(n.edges, weight)
+		s.pass(n.edges, s.moving)
+		s.moving = math.Inf(-1)
 	}
 	if err != nil {
 		return nil, err
 	}
+	return s.answer(), nil
+}
+
+func (s *search) answer() *core.Marginal {
 	answer := s.values.Marginal(s.x)
 	answer.Method, answer.Unexplored = core.Lazy, s.unexplored()
 	if answer.Exact = len(s.waiting) == 0 && math.IsInf(s.stuck, -1); !answer.Exact {
 		answer.Unexplored = min(answer.Unexplored+rounding, 1)
 	}
-	return answer, nil
+	return answer
 }
 
 // unexplored is the greatest share of the whole weight that can have yet to come to a value.

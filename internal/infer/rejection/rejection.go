@@ -26,30 +26,30 @@ type Options struct {
 	Patience int64   // the work after which it gives up, if no run has been accepted
 }
 
-// Run draws independent samples. If a run passes the bound on its factors, the samples so far are wrong:
+// Run puts independent samples in an answer as it draws them. If a run passes the bound on its factors, the samples so far are wrong:
 // it begins again with the greatest sum that it can find, and returns that bound.
-func Run(x view.Execution, r *rand.Rand, options Options) (answer *core.Marginal, bound float64, err error) {
-	draws, bound := make([]core.Draw, 0, options.Samples), options.MaxScore
-	began, runs, pilot := x.Work(), 0, 0
-	for len(draws) < options.Samples {
+func Run(x view.Execution, r *rand.Rand, options Options, answer *core.Marginal) (bound float64, err error) {
+	began, runs, pilot, bound := x.Work(), 0, 0, options.MaxScore
+	for len(answer.Draws) < options.Samples {
 		x.Restart()
 		x.Spend(runCost)
 		event, err := x.Simulate(r)
 		if err != nil {
-			return nil, 0, err
+			return 0, err
 		}
 		switch runs++; {
 		case event == view.Returns && x.Weight() > bound:
-			draws, bound, runs, pilot, began = draws[:0], x.Weight(), 0, max(pilot, pilotRuns), x.Work()
+			answer.Draws, bound, runs, pilot, began = answer.Draws[:0], x.Weight(), 0, max(pilot, pilotRuns), x.Work()
 		case pilot > 0:
 			pilot, runs = pilot-1, 0
 		case event == view.Returns && (x.Weight() == bound || math.Log(r.Float64()) < x.Weight()-bound):
-			draws = append(draws, core.Draw{Value: x.Result(), Score: math.NaN()})
-		case len(draws) == 0 && x.Work()-began > options.Patience:
-			return nil, 0, ErrNoneAccepted
+			answer.Draws = append(answer.Draws, core.Draw{Value: x.Result(), Score: math.NaN()})
+		case len(answer.Draws) == 0 && x.Work()-began > options.Patience:
+			return 0, ErrNoneAccepted
 		}
 	}
-	return core.Empirical(core.Rejection, draws, bound+math.Log(float64(len(draws))/float64(runs))), bound, nil
+	answer.LogEvidence = bound + math.Log(float64(len(answer.Draws))/float64(runs))
+	return bound, nil
 }
 
 // Survey returns the greatest sum of factors among the runs that some work pays for.

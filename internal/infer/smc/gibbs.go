@@ -19,17 +19,16 @@ type lineage struct {
 }
 
 // Gibbs is particle Gibbs (Andrieu, Doucet and Holenstein, 2010): each sweep is a particle filter in which
-// one particle follows a run that was drawn from the last. All particles of each sweep but the first are draws.
-func Gibbs(x view.Execution, r *rand.Rand, particles, sweeps int) (*core.Marginal, error) {
+// one particle follows a run that was drawn from the last. All particles of each sweep but the first are added to the answer.
+func Gibbs(x view.Execution, r *rand.Rand, particles, sweeps int, answer *core.Marginal) error {
 	var retained []*lineage
-	var draws []core.Draw
 	for sweep := range sweeps + 1 {
 		ends, err := conditionalSweep(x, r, particles, retained)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		for i := 0; i < particles && sweep > 0; i++ {
-			draws = append(draws, core.Draw{Value: *ends[i].result, Score: math.NaN()})
+			answer.Draws = append(answer.Draws, core.Draw{Value: *ends[i].result, Score: math.NaN()})
 		}
 		retained = retained[:0]
 		for step := ends[r.IntN(particles)]; step.parent != nil; step = step.parent {
@@ -37,7 +36,7 @@ func Gibbs(x view.Execution, r *rand.Rand, particles, sweeps int) (*core.Margina
 		}
 		slices.Reverse(retained)
 	}
-	return core.Empirical(core.ParticleMCMC, draws, math.NaN()), nil
+	return nil
 }
 
 // conditionalSweep returns equally weighted particles at their ends. The first follows retained, if there is one.

@@ -34,7 +34,13 @@ func (d *Decomposition) Combine(answers []*view.Answer) *view.Answer {
 		}
 		whole.Best = append(whole.Best, state)
 	}
-	for n := range q.Draws {
+	draws := q.Draws
+	for i, a := range answers {
+		if d.Parts[i].Question.Draws > 0 {
+			draws = min(draws, len(a.Draws)) // fewer, if it was interrupted
+		}
+	}
+	for n := range draws {
 		draw := make([]int32, len(q.Drawn))
 		for i, v := range q.Drawn {
 			if draw[i] = d.fixed[v]; draw[i] < 0 {
