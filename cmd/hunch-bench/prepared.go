@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/hunch/hunch"
-	"github.com/hunch/hunch/internal/view"
 )
 
 // preparedTime is the least for which Hunch's queries are repeated.
@@ -60,7 +59,7 @@ func (b *bench) measurePrepared(m model, r *preparedRow) error {
 		return err
 	}
 	r.engine, r.queries, r.peer = peer[0].Method, len(peer), meanSeconds(peer)
-	return r.timeHunch(path, n, sets[:len(peer)], peer, preparedTime)
+	return r.timeHunch(path, sets[:len(peer)], peer, preparedTime)
 }
 
 func meanSeconds(solutions []solution) (mean float64) {
@@ -92,7 +91,7 @@ func (b *bench) bestEngine(path string, sets []map[string]string) (best []soluti
 }
 
 // timeHunch checks each answer against the peer's, and then repeats the queries. The first includes Prepare.
-func (r *preparedRow) timeHunch(path string, n *view.Network, sets []map[string]string, peer []solution, least time.Duration) error {
+func (r *preparedRow) timeHunch(path string, sets []map[string]string, peer []solution, least time.Duration) error {
 	loaded, err := hunch.Load(path)
 	if err != nil {
 		return err
@@ -102,41 +101,46 @@ func (r *preparedRow) timeHunch(path string, n *view.Network, sets []map[string]
 	if err != nil {
 		return err
 	}
-	query := func(set map[string]string, keep func(name string, probabilities map[string]float64)) (exact bool, _ error) {
+	query := func(set map[string]string) (*hunch.Result, []hunch.Marginal, error) {
 		evidence := make(hunch.Evidence, len(set))
 		for name, state := range set {
 			evidence[name] = state
 		}
 		result, err := prepared.Query(ctx, hunch.Question{Observe: evidence, Threads: 1})
 		if err != nil {
-			return false, err
+			return nil, nil, err
 		}
-		for _, v := range n.Named {
-			probabilities, err := result.Probabilities(v.Name)
-			if err != nil {
-				return false, err
-			}
-			keep(v.Name, probabilities)
-		}
-		return result.Exact(), nil
+		return result, result.Marginals(), nil
 	}
 	for i, set := range sets {
-		ours := solution{Variables: map[string]marginal{}}
-		if ours.Exact, err = query(set, func(name string, p map[string]float64) { ours.Variables[name] = marginal{p} }); err != nil {
+		result, marginals, err := query(set)
+		if err != nil {
 			return err
 		}
-		r.first, r.void = cmp.Or(r.first, time.Since(start).Seconds()), cmp.Or(r.void, ours.differsFrom(peer[i]))
+		r.first = cmp.Or(r.first, time.Since(start).Seconds())
+		r.void = cmp.Or(r.void, solutionOf(marginals, result.Exact()).differsFrom(peer[i]))
 	}
 	count := 0
 	for start = time.Now(); count == 0 || time.Since(start) < least; count += len(sets) {
 		for _, set := range sets {
-			if _, err := query(set, func(string, map[string]float64) {}); err != nil {
+			if _, _, err := query(set); err != nil {
 				return err
 			}
 		}
 	}
 	r.ours = time.Since(start).Seconds() / float64(count)
 	return nil
+}
+
+func solutionOf(marginals []hunch.Marginal, exact bool) solution {
+	s := solution{Exact: exact, Variables: map[string]marginal{}}
+	for _, m := range marginals {
+		s.Variables[m.Name] = marginal{map[string]float64{}}
+		for i, state := range m.States {
+			s.Variables[m.Name].Probabilities[state] = m.Probabilities[i]
+		}
+	}
+	return s
 }
 
 // preparedTable returns the rows in Markdown.

@@ -13,15 +13,14 @@ import (
 )
 
 func TestAPreparedRatioCountsOnlyIfTheMarginalsAgree(t *testing.T) {
-	file := &source.File{Name: filepath.Join(t.TempDir(), "a.uai"), Text: "BAYES 2  2 2  2  1 0  2 0 1  2 0.4 0.6  4 0.5 0.5  0 1"}
-	n, _, err := network.Read(file)
-	if err != nil || os.WriteFile(file.Name, []byte(file.Text), 0o600) != nil {
-		t.Fatal("the network was not read and saved:", err)
+	path := filepath.Join(t.TempDir(), "a.uai")
+	if err := os.WriteFile(path, []byte("BAYES 2  2 2  2  1 0  2 0 1  2 0.4 0.6  4 0.5 0.5  0 1"), 0o600); err != nil {
+		t.Fatal(err)
 	}
 	var rows []preparedRow
 	for _, p := range []float64{0.25, 0.26} {
 		r, peer := preparedRow{name: "a"}, solution{Variables: map[string]marginal{"0": {map[string]float64{"0": p}}}}
-		if err := r.timeHunch(file.Name, n, []map[string]string{{"1": "1"}}, []solution{peer}, 0); err != nil || r.ours <= 0 {
+		if err := r.timeHunch(path, []map[string]string{{"1": "1"}}, []solution{peer}, 0); err != nil || r.ours <= 0 {
 			t.Fatal(r, err)
 		}
 		r.peer, r.ours = 2e-3, 2e-5
