@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/lang/function"
 	"github.com/hunch/hunch/internal/lang/script"
 	"github.com/hunch/hunch/internal/posterior"
 	"gonum.org/v1/gonum/floats"
@@ -20,6 +21,7 @@ const maxColumns = 100_000
 // outcomes are the values that runs of a program gave, taken apart.
 type outcomes struct {
 	*core.Marginal
+	values        []core.Value
 	columns       []posterior.Column
 	probabilities []float64 // nil if the rows are draws
 }
@@ -33,7 +35,7 @@ func outcomesOf(m core.Machine, answer *core.Marginal, name string) outcomes {
 	if values == nil {
 		values, o.probabilities = script.Table(m, core.Of(answer))
 	}
-	o.columns = posterior.Columns(m, name, values, maxColumns)
+	o.values, o.columns = values, posterior.Columns(m, name, values, maxColumns)
 	return o
 }
 
@@ -65,6 +67,9 @@ func (r *run) describe(o outcomes) (*Result, error) {
 	result, err := r.summarise(o).Select(r.Variables...)
 	if err != nil {
 		return nil, err
+	}
+	if r.model.notation == function.Notation {
+		result.runs = runs{o.values, o.probabilities}
 	}
 	s := result.summary
 	if r.MostProbable {

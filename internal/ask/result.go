@@ -17,6 +17,7 @@ type Result struct {
 	threads             int     // or 0 for all cores
 	readTime, inferTime time.Duration
 	value               *programValue // nil if the result is of a model's variables
+	runs                runs          // of a Go function
 	dynamic             bool          // each element is a variable of the draws
 	labelled            []view.Named  // a network's variables, whose draws are the places of their states
 	saved               bool          // the draws were read from files, so the times are not those of their run

@@ -95,9 +95,22 @@ func isSequence(v *core.Value) bool {
 
 func (s *splitter) splitRecords(name string, values []core.Value, depth int) {
 	fields := make([]core.Value, len(values))
-	for _, key := range s.m.Fields(values[0].Object.(*core.Record)).Keys.Names {
+	for _, key := range s.keys(values) {
+		var keys *core.Keys
+		place, lacking := -1, false
 		for i, v := range values {
-			fields[i] = s.m.Fields(v.Object.(*core.Record)).Get(key)
+			record := s.m.Fields(v.Object.(*core.Record))
+			if record.Keys != keys {
+				keys, place = record.Keys, record.Keys.Find(key)
+			}
+			if fields[i], lacking = (core.Value{}), lacking || place < 0; place >= 0 {
+				fields[i] = record.Items[place]
+			}
+		}
+		if len(s.columns) >= s.limit {
+			return
+		} else if lacking && slices.ContainsFunc(fields, func(v core.Value) bool { return v.Number != math.Trunc(v.Number) }) {
+			continue // each real number would be a label
 		}
 		if name == "" {
 			s.split(key, fields, depth+1)
@@ -105,6 +118,22 @@ func (s *splitter) splitRecords(name string, values []core.Value, depth int) {
 			s.split(name+"."+key, fields, depth+1)
 		}
 	}
+}
+
+// keys lists those that any of some records has.
+func (s *splitter) keys(records []core.Value) (names []string) {
+	var last *core.Keys
+	known := map[string]bool{}
+	for _, v := range records {
+		keys := s.m.Fields(v.Object.(*core.Record)).Keys
+		for i := 0; keys != last && i < len(keys.Names); i++ {
+			if name := keys.Names[i]; !known[name] {
+				known[name], names = true, append(names, name)
+			}
+		}
+		last = keys
+	}
+	return names
 }
 
 func (s *splitter) splitSequences(name string, values []core.Value, depth int) {

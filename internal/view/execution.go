@@ -167,6 +167,13 @@ type Execution interface {
 	Differentiable
 }
 
+// Native is a function that is written in Go, and has an execution view of its own.
+type Native interface {
+	core.Object
+	// Execution takes what concerns only values and distributions from the machine's. Once it has run, it must be told when it is done.
+	Execution(machine Execution) (_ Execution, done func())
+}
+
 // Differentiable is an execution whose log density can be differentiated in its continuous choices,
 // each of which is a function of unconstrained coordinates.
 type Differentiable interface {

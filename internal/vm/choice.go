@@ -70,6 +70,8 @@ func (x *execution) describe(c *view.Choice, v *core.Value) {
 		x.lean(d)
 	case *core.Dist:
 		x.describeFamily(c, x.loadDist(d))
+	case core.Finite:
+		c.Of, c.Kind = d, view.Finite
 	case core.Smooth:
 		c.Of, c.Kind = d, view.Smooth
 	case core.Law, *core.Compound:

@@ -86,8 +86,18 @@ func (x *execution) callWith(r *rand.Rand, function core.Value, args []core.Valu
 }
 
 // Execution returns the execution view of a function. It is valid until the machine makes another call or query.
+// That of a view.Native may be staged, but not run.
 func Execution(m core.Machine, function core.Value) view.Execution {
-	return m.(interface{ ask(core.Value) *query }).ask(function)
+	runs, _ := m.(interface{ ask(core.Value) *query }).ask(function).view()
+	return runs
+}
+
+// view is q itself, unless its function is written in Go.
+func (q *query) view() (_ view.Execution, done func()) {
+	if native, is := q.function.Object.(view.Native); is {
+		return native.Execution(q)
+	}
+	return q, func() {}
 }
 
 func (x *execution) ask(function core.Value) *query {
@@ -127,7 +137,9 @@ func (x *execution) Infer(function core.Value, question *core.Query) *core.Margi
 	}
 	q.Restart()
 	before := q.Work()
-	answer, err := x.instance.options.Infer(q, question)
+	runs, done := q.view()
+	defer done()
+	answer, err := x.instance.options.Infer(runs, question)
 	if err != nil {
 		x.abort(err)
 	}

@@ -18,7 +18,43 @@ type Form struct {
 	Family   *families.Family
 	Spelling core.Spelling
 	plain    families.Plain
-	ends     func() [2]*expr.Formula
+	ends     func() [2]end
+}
+
+// end is one end of a family's support.
+type end struct {
+	formula *expr.Formula // nil if it is the same for all members
+	fixed   float64
+}
+
+func newEnd(f *families.Family, which int) (e end) {
+	constant := false
+	e.formula = expr.NewFormula(len(f.Params), func(b *expr.Builder, p []*expr.Node) *expr.Node {
+		node := f.Bounds(b, p)[which]
+		constant, e.fixed = node.Op == expr.OpConst, node.Value
+		return node
+	})
+	if math.Abs(e.fixed) == math.MaxFloat64 {
+		e.fixed *= 2 // to infinity
+	}
+	if constant {
+		e.formula = nil
+	}
+	return e
+}
+
+func (e *end) of(m Member) float64 {
+	if e.formula == nil {
+		return e.fixed
+	}
+	p := m.Params()
+	return e.formula.Eval(p[:len(m.form.Spelling.Params)], nil)
+}
+
+// Bounded reports whether the support has an upper end.
+func (f *Form) Bounded() bool {
+	hi := f.ends()[1]
+	return hi.formula != nil || !math.IsInf(hi.fixed, 1)
 }
 
 // NewForm returns the form of a family, given the names of its constructor and of that one's parameters.
@@ -27,12 +63,7 @@ func NewForm(family, name string, params ...string) *Form {
 	return &Form{
 		Family: f, plain: f.Plain(),
 		Spelling: core.Spelling{Name: name, Params: params, Boolean: family == "bernoulli" || family == "bernoulli_logit"},
-		ends: sync.OnceValue(func() (ends [2]*expr.Formula) {
-			for i := range ends {
-				ends[i] = expr.NewFormula(len(params), func(b *expr.Builder, p []*expr.Node) *expr.Node { return f.Bounds(b, p)[i] })
-			}
-			return ends
-		}),
+		ends: sync.OnceValue(func() [2]end { return [2]end{newEnd(f, 0), newEnd(f, 1)} }),
 	}
 }
 
@@ -104,15 +135,8 @@ func (m Member) Bounds() (lo, hi float64) {
 	if !m.Valid() {
 		return math.NaN(), math.NaN()
 	}
-	p, ends := m.Params(), m.form.ends()
-	end := func(i int) float64 {
-		x := ends[i].Eval(p[:len(m.form.Spelling.Params)], nil)
-		if math.Abs(x) == math.MaxFloat64 {
-			return x * 2
-		}
-		return x
-	}
-	return end(0), end(1)
+	ends := m.form.ends()
+	return ends[0].of(m), ends[1].of(m)
 }
 
 // Dist returns the member as the machine has it. It must have a Form.

@@ -32,7 +32,7 @@ func (r *Reading) weigh(s *Scopes, name string, known []string) {
 		at = At(b.lets[0].At)
 	}
 	var value core.Expr = &core.Use{Var: b.Var}
-	part := r.seek(name, "")
+	part := r.Seek(name, "")
 	for i, key := range path {
 		value = at.seeing(core.Spine, part.step(key, i == len(path)-1), value)
 	}
@@ -64,7 +64,7 @@ func (r *Reading) weighed(at At, name string, value core.Expr) core.Expr {
 			}
 			arm := factor(text)
 			if hasOthers { // which would take the place of a misspelt value
-				arm = &core.Block{Body: []core.Expr{at.Host("", r.seek(name, text).meet), arm}}
+				arm = &core.Block{Body: []core.Expr{at.Host("", r.Seek(name, text).meet), arm}}
 			}
 			chain = at.If(at.seeing(core.Compared, Equal, v(), r.literal(at, &Given{Text: text})), arm, chain)
 		}

@@ -10,9 +10,9 @@ import (
 	"github.com/hunch/hunch/internal/source"
 )
 
-// search notes whether runs have the part of a variable that some evidence is about. One run that lacks it proves
+// Search notes whether runs have the part of a variable that some evidence is about. One run that lacks it proves
 // nothing, since a list's length or a record's fields may vary.
-type search struct {
+type Search struct {
 	name  string
 	value string // that a likelihood lists, if the search is for that instead
 	found atomic.Bool
@@ -20,7 +20,7 @@ type search struct {
 }
 
 // Parts are the searches of one reading.
-type Parts []*search
+type Parts []*Search
 
 // Absent returns an error if runs have looked for a part, and none has had it.
 func (p Parts) Absent() error {
@@ -49,21 +49,28 @@ func (p Parts) forget() {
 	}
 }
 
-func (r *Reading) seek(name, value string) *search {
-	s := &search{name: name, value: value}
+// Seek begins a search for a name or, unless that is empty, for a value of it.
+func (r *Reading) Seek(name, value string) *Search {
+	s := &Search{name: name, value: value}
 	if r.Parts != nil {
 		*r.Parts = append(*r.Parts, s)
 	}
 	return s
 }
 
-func (s *search) meet(core.Machine, core.Args) core.Value {
+// Meet notes that a run has had what is sought.
+func (s *Search) Meet() { s.found.Store(true) }
+
+// Miss notes that a run has lacked it.
+func (s *Search) Miss(hint string) { s.hint.Store(&hint) }
+
+func (s *Search) meet(core.Machine, core.Args) core.Value {
 	s.found.Store(true)
 	return core.Value{}
 }
 
 // step returns a host that takes a field or an element, or gives no value if there is none.
-func (s *search) step(key string, last bool) Func {
+func (s *Search) step(key string, last bool) Func {
 	return func(m core.Machine, args core.Args) core.Value {
 		part, ok := partOf(m, args[0], key)
 		if ok && last {

@@ -1,0 +1,62 @@
+package ask
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/lang/function"
+	"github.com/hunch/hunch/internal/lang/native"
+	"github.com/hunch/hunch/internal/source"
+)
+
+// Function returns the model of a Go function.
+func Function(f *function.Model) *Model {
+	m, _ := Dynamic(function.Notation, f.File(), f.Lower) // whose lowering cannot fail
+	return m
+}
+
+// runs are the records of a function's variables, with their probabilities unless they are draws.
+type runs struct {
+	records       []core.Value
+	probabilities []float64
+}
+
+// EachOutcome gives the values of one of a function's variables, as hunch.Outcomes describes them.
+func EachOutcome[T any](r *Result, name string, each func(x T, probability float64)) error {
+	if r.runs.records == nil {
+		return BadOption("only the result of a Go function has outcomes with Go types")
+	}
+	type outcome struct {
+		value       T
+		probability float64
+	}
+	var found []outcome
+	var distinct core.Numbering
+	var converter native.Converter
+	for i, run := range r.runs.records {
+		v := run.Object.(*core.Record).Get(name)
+		if v.IsNil() {
+			continue
+		}
+		x, err := native.Decode[T](&converter, v)
+		if err != nil {
+			return BadOption("%s: %v", source.Plain(name), err)
+		}
+		if r.runs.probabilities == nil {
+			found = append(found, outcome{x, 1 / float64(len(r.runs.records))})
+		} else if place, added := distinct.Add(native.Digest(x)); added {
+			found = append(found, outcome{x, r.runs.probabilities[i]})
+		} else {
+			found[place].probability += r.runs.probabilities[i]
+		}
+	}
+	if found == nil {
+		return BadOption("there is no variable %q; %s", name, source.Suggest(name, r.runs.records[0].Object.(*core.Record).Keys.Names))
+	}
+	slices.SortStableFunc(found, func(a, b outcome) int { return cmp.Compare(b.probability, a.probability) })
+	for _, o := range found {
+		each(o.value, o.probability)
+	}
+	return nil
+}
