@@ -46,7 +46,9 @@ func (m *Model) Prepare(ctx context.Context, given Data, options Options) (_ *Pr
 	switch {
 	case m.network != nil:
 		p.evidence, err = given.findings(m.network)
-		p.readTime = time.Since(start)
+		if p.readTime = time.Since(start); err == nil && !options.OneQuery {
+			err = m.network.factors.Warm(ctx)
+		}
 	case m.notation == Stan:
 		if p.bound, err = p.bind(ctx, given); errors.As(err, new(incomplete)) {
 			p.unbound, err = err, nil

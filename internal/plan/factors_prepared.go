@@ -21,6 +21,16 @@ func PrepareFactors(f *view.Factors) *PreparedFactors {
 	return &PreparedFactors{f, exact.NewPrepared(f)}
 }
 
+// Warm does the work that the first question about marginals would, and which a short deadline might never allow.
+// The only error is the context's.
+func (p *PreparedFactors) Warm(ctx context.Context) error {
+	_, _, err := p.exact.Plan(ctx, view.Question{Marginals: upTo(len(p.factors.Sizes))}, exact.Options{})
+	if errors.Is(err, view.ErrImpossible) {
+		return nil
+	}
+	return err
+}
+
 // Choose is the package's Choose, but takes a tree that serves for any evidence unless this evidence has a quicker one.
 func (p *PreparedFactors) Choose(ctx context.Context, q view.Question, o FactorOptions) (*Strategy, error) {
 	if o.Method != core.Auto && o.Method != core.Enumerate && o.Method != core.JunctionTree {
@@ -31,12 +41,10 @@ func (p *PreparedFactors) Choose(ctx context.Context, q view.Question, o FactorO
 	}
 	s := &Strategy{Exact: true, factors: p.factors, question: q, options: o}
 	ready, sure, err := p.exact.Plan(s.forExact(ctx), q, exact.Options{Method: exactMethod(o.Method), Threads: o.Threads})
-	if ranOut(ctx, err) {
-		return s.hasty(ctx)
-	} else if err != nil {
+	if err != nil && !ranOut(ctx, err) {
 		return nil, err
 	}
-	if ready == nil || o.refusal(ready, 0) != nil {
+	if err != nil || ready == nil || o.refusal(ready, 0) != nil {
 		return Choose(ctx, p.factors, q, o)
 	}
 	if !sure {

@@ -81,3 +81,23 @@ func TestAPreparedQuestionAllocatesLittleButItsAnswer(t *testing.T) {
 		t.Errorf("a question made %v allocations", slices.Min(counts))
 	}
 }
+
+func TestWarmingLeavesLittleForTheFirstQuestion(t *testing.T) {
+	b := newBuilder(1)
+	b.lattice(5, 0.5)
+	allocations := func(unasked ...*plan.PreparedFactors) float64 {
+		return testing.AllocsPerRun(len(unasked)-1, func() {
+			if _, err := unasked[0].Answer(t.Context(), view.Question{Marginals: []int{3}}, plan.FactorOptions{}); err != nil {
+				t.Fatal(err)
+			}
+			unasked = unasked[1:]
+		})
+	}
+	x, y := plan.PrepareFactors(&b.Factors), plan.PrepareFactors(&b.Factors)
+	if err := errors.Join(x.Warm(t.Context()), y.Warm(t.Context())); err != nil {
+		t.Fatal(err)
+	}
+	if warm, cold := allocations(x, y), allocations(plan.PrepareFactors(&b.Factors), plan.PrepareFactors(&b.Factors)); warm > cold/10 {
+		t.Errorf("the first question made %v allocations after warming, and %v without", warm, cold)
+	}
+}
