@@ -55,7 +55,9 @@ func wantLogEvidence(t *testing.T, result *hunch.Result, want, tolerance float64
 	}
 }
 
-func flipIn(r *hunch.Run, name string, p float64) bool { return hunch.Sample(r, name, dist.Bernoulli(p)) }
+func flipIn(r *hunch.Run, name string, p float64) bool {
+	return hunch.Sample(r, name, dist.Bernoulli(p))
+}
 
 func chanceIf(condition bool, yes, no float64) float64 {
 	if condition {

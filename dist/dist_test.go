@@ -40,7 +40,7 @@ func TestParametersMeanWhatTheirNamesSay(t *testing.T) {
 		"ChiSquare": {dist.ChiSquare(3), 3}, "LogNormal": {dist.LogNormal(1, 0.5), math.Exp(1.125)},
 		"LogLogistic": {dist.LogLogistic(2, 4), math.Pi / math.Sqrt2}, "Weibull": {dist.Weibull(2, 3), 3 * math.Gamma(1.5)},
 		"Frechet": {dist.Frechet(4, 3), 3 * math.Gamma(0.75)}, "Rayleigh": {dist.Rayleigh(2), math.Sqrt(2 * math.Pi)},
-		"Pareto": {dist.Pareto(2, 5), 2.5},
+		"Pareto": {dist.Pareto(2, 5), 2.5}, "HalfNormal": {dist.HalfNormal(2), math.Sqrt(8 / math.Pi)},
 	} {
 		checkMean(t, name, c.mean, c.Sample)
 	}
@@ -81,6 +81,15 @@ func TestVectors(t *testing.T) {
 		if !(math.Abs(c[0]-c[1]) < 1e-12) {
 			t.Errorf("case %d: got %v, want %v", i, c[0], c[1])
 		}
+	}
+}
+
+func TestHalves(t *testing.T) {
+	half := dist.HalfCauchy(3)
+	checkMean(t, "an angle", math.Pi/4, func(r *rand.Rand) float64 { return math.Atan(half.Sample(r) / 3) })
+	if math.Abs(half.LogDensity(3)+math.Log(3*math.Pi)) > 1e-12 || !math.IsInf(half.LogDensity(-1), -1) ||
+		math.Abs(dist.HalfNormal(2).LogDensity(1)-dist.Normal(0, 2).LogDensity(1)-math.Ln2) > 1e-12 {
+		t.Error("a density is wrong")
 	}
 }
 

@@ -6,6 +6,8 @@ var (
 	normal         = builtin.NewForm("normal", "Normal", "mean", "sd")
 	studentT       = builtin.NewForm("student_t", "StudentT", "df", "location", "scale")
 	cauchy         = builtin.NewForm("cauchy", "Cauchy", "location", "scale")
+	halfNormal     = builtin.NewForm("half_normal", "HalfNormal", "scale")
+	halfCauchy     = builtin.NewForm("half_cauchy", "HalfCauchy", "scale")
 	laplace        = builtin.NewForm("double_exponential", "Laplace", "location", "scale")
 	logistic       = builtin.NewForm("logistic", "Logistic", "location", "scale")
 	gumbel         = builtin.NewForm("gumbel", "Gumbel", "location", "scale")
@@ -45,6 +47,12 @@ func StudentT(df, location, scale float64) Real { return Real(studentT.With(df, 
 
 // Cauchy is the Cauchy distribution.
 func Cauchy(location, scale float64) Real { return Real(cauchy.With(location, scale, 0)) }
+
+// HalfNormal is the distribution of the absolute value of a Normal(0, scale) variable.
+func HalfNormal(scale float64) Real { return Real(halfNormal.With(scale, 0, 0)) }
+
+// HalfCauchy is the distribution of the absolute value of a Cauchy(0, scale) variable.
+func HalfCauchy(scale float64) Real { return Real(halfCauchy.With(scale, 0, 0)) }
 
 // Laplace is the double exponential distribution.
 func Laplace(location, scale float64) Real { return Real(laplace.With(location, scale, 0)) }

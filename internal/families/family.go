@@ -4,6 +4,7 @@
 package families
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 
@@ -113,9 +114,17 @@ var families = [...]*Family{
 	&poisson, &poissonLog, &negBinomial, &negBinomial2, &negBinomial2Log,
 }
 
+// others are the families that Stan has no name for.
+var others = [...]*Family{&gammaByScale, &halfNormal, &halfCauchy}
+
 // Lookup returns the family of a name, as Stan spells it, or nil. A name always gives the same pointer.
-func Lookup(name string) *Family {
-	for _, f := range families {
+func Lookup(name string) *Family { return find(families[:], name) }
+
+// Any is Lookup for all the families, whether Stan has them or not.
+func Any(name string) *Family { return cmp.Or(Lookup(name), find(others[:], name)) }
+
+func find(among []*Family, name string) *Family {
+	for _, f := range among {
 		if f.Name == name {
 			return f
 		}

@@ -1327,6 +1327,49 @@ func plainForm(name string) Plain {
 			v18 := pick(v6, v17, math.Inf(-1))
 			return v18
 		}}
+	case "half_normal":
+		return Plain{func(p0, p1, p2 float64) bool {
+			v4 := truth(0 < p0)
+			v5 := truth(p0 < math.Inf(1))
+			v6 := v4 * v5
+			return v6 != 0
+		}, func(x, p0, p1, p2 float64) float64 {
+			v4 := truth(0 <= x)
+			v5 := truth(x <= 1.7976931348623157e+308)
+			v6 := v4 * v5
+			v7 := 1 / p0
+			v8 := x * v7
+			v9 := v8 * v8
+			v10 := v9 * -0.5
+			v11 := math.Log(p0)
+			v12 := v11 + 0.9189385332046728
+			v13 := v10 - v12
+			v14 := v13 + 0.6931471805599453
+			v15 := pick(v6, v14, math.Inf(-1))
+			return v15
+		}}
+	case "half_cauchy":
+		return Plain{func(p0, p1, p2 float64) bool {
+			v4 := truth(0 < p0)
+			v5 := truth(p0 < math.Inf(1))
+			v6 := v4 * v5
+			return v6 != 0
+		}, func(x, p0, p1, p2 float64) float64 {
+			v4 := truth(0 <= x)
+			v5 := truth(x <= 1.7976931348623157e+308)
+			v6 := v4 * v5
+			v7 := 1 / p0
+			v8 := x * v7
+			v9 := v8 * v8
+			v10 := expr.Eval(43 /* log1p */, v9, 0, 0)
+			v11 := -v10
+			v12 := math.Log(p0)
+			v13 := v12 + 1.1447298858494002
+			v14 := v11 - v13
+			v15 := v14 + 0.6931471805599453
+			v16 := pick(v6, v15, math.Inf(-1))
+			return v16
+		}}
 	}
 	return Plain{}
 }

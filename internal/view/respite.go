@@ -29,6 +29,22 @@ func (r *respite) Err() error {
 	return nil
 }
 
+// Value gives the respite itself to Given.
+func (r *respite) Value(key any) any {
+	if key == (*respite)(nil) {
+		return r
+	}
+	return r.Context.Value(key)
+}
+
+// Given returns a context as it was before any Respite, for code that waits on its Done.
+func Given(ctx context.Context) context.Context {
+	if r, is := ctx.Value((*respite)(nil)).(*respite); is {
+		return Given(r.parent)
+	}
+	return ctx
+}
+
 // Early returns a context that ends after a share of the time that is left to ctx. It is ctx if that has no deadline.
 func Early(ctx context.Context, share float64) context.Context {
 	deadline, limited := ctx.Deadline()

@@ -59,7 +59,7 @@ func (f *Form) Bounded() bool {
 
 // NewForm returns the form of a family, given the names of its constructor and of that one's parameters.
 func NewForm(family, name string, params ...string) *Form {
-	f := families.Lookup(family)
+	f := families.Any(family)
 	return &Form{
 		Family: f, plain: f.Plain(),
 		Spelling: core.Spelling{Name: name, Params: params, Boolean: family == "bernoulli" || family == "bernoulli_logit"},

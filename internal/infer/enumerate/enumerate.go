@@ -26,6 +26,8 @@ const (
 	earlyChoices, longWork = 500, 2_000_000
 	maxDepth               = 1 << 22
 	maxPending             = 1 << 25
+	// maxUnmerged bounds a run that keeps branching, if no two can merge. A Go function replays it for each branch.
+	maxUnmerged = 1 << 13
 )
 
 // Options steer Run.
@@ -119,6 +121,8 @@ func (s *search) advance(b *branch) (view.Event, error) {
 		c := x.Choice()
 		switch b.depth++; {
 		case b.depth > maxDepth || len(s.pending) > maxPending || s.Budget > 0 && int64(b.depth) > s.Budget/256+64:
+			return event, ErrEndless
+		case b.depth > maxUnmerged && b.share == 0 && x.Likeness() == view.Never:
 			return event, ErrEndless
 		case c.Kind == view.Noise && s.Rand != nil:
 			s.inexact = true

@@ -2,7 +2,6 @@ package function
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"math"
 	"reflect"
@@ -16,7 +15,7 @@ import (
 )
 
 // The most choices and names, and the most factors, of one run.
-const maxChoices, maxFactors = 1 << 21, 1 << 25
+const maxChoices, maxFactors = 1 << 20, 1 << 25
 
 // errStopped is how a handler ends a run that is of no more use.
 var errStopped = errors.New("the run was stopped")
@@ -36,14 +35,14 @@ type session struct {
 	sites     *sites
 	keys      map[uint64]*core.Keys // by the hash of their addresses
 	converter native.Converter
-	misuse    atomic.Pointer[source.Error]
+	watch
+	misuse atomic.Pointer[source.Error]
 }
 
 // caller makes calls of a function, one after another.
 type caller struct {
 	*session
 	handler   handler
-	ctx       context.Context
 	keepsLaws bool // the handler will use the next one after the function has gone on
 	audits    bool // the call is a check of an earlier one
 
@@ -70,10 +69,10 @@ type unwinding struct{}
 func (unwinding) Error() string { return "hunch is ending this run of the model, which is no fault" }
 
 // call runs a function, and returns what kept it from its end.
-func (c *caller) call(ctx context.Context, f func(*Run)) (err error) {
-	this := &call{caller: c, ctx: ctx, goroutine: goroutine()}
+func (c *caller) call(f func(*Run)) (err error) {
+	this := &call{caller: c, ctx: c.given, goroutine: goroutine()}
 	this.root.call = this
-	c.ctx, c.variables, c.factors, c.observed, c.ended, c.rejected, c.lingered = ctx, c.variables[:0], 0, 0, nil, false, 0
+	c.variables, c.factors, c.observed, c.ended, c.rejected, c.lingered = c.variables[:0], 0, 0, nil, false, 0
 	c.forget()
 	defer func() {
 		this.over.Store(true)
@@ -83,11 +82,14 @@ func (c *caller) call(ctx context.Context, f func(*Run)) (err error) {
 		} else if cause != nil && c.ended == nil {
 			c.ended = c.places.Panicked(cause)
 		}
+		if this.watched.Load() && this.ctx.Err() != nil {
+			c.ended, c.rejected = this.ctx.Err(), false
+		}
 		if err = c.ended; c.misuse.Load() != nil {
 			err, c.rejected = c.misuse.Load(), false
 		}
 	}()
-	c.check(ctx.Err())
+	c.poll()
 	f(&this.root)
 	if c.ended == nil {
 		c.settle()

@@ -15,8 +15,9 @@ import (
 // Direct calls functions on the calling goroutine, and has a view.Handler answer them.
 type Direct struct {
 	caller
-	answer view.Handler
-	f      func(*Run) // of a view.Runner
+	answer      view.Handler
+	lookAtGiven func() error
+	f           func(*Run) // of a view.Runner
 }
 
 // NewDirect returns one for functions that are not models, such as proposals. An error with no place has the name.
@@ -27,14 +28,18 @@ func NewDirect(name string) *Direct {
 func newDirect(s *session, f func(*Run)) *Direct {
 	d := &Direct{caller: caller{session: s}, f: f}
 	d.handler, s.byValue = (*answerer)(d), true
+	d.lookAtGiven = func() error { return d.given.Err() }
 	return d
 }
 
 // Call runs a function until it returns or the handler stops it. Calls of one Direct may not nest.
 func (d *Direct) Call(ctx context.Context, h view.Handler, f func(*Run)) error {
-	d.answer = h
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	d.answer, d.watch = h, watch{given: ctx, done: ctx.Done(), look: d.lookAtGiven}
 	defer d.misuse.Store(nil)
-	if err := d.call(ctx, f); !errors.Is(err, errStopped) {
+	if err := d.call(f); !errors.Is(err, errStopped) {
 		return err
 	}
 	return nil

@@ -61,6 +61,8 @@ type form struct {
 func (b *Bound) Execution(base view.Execution) (_ view.Execution, done func()) {
 	x := &execution{Execution: base, session: b.newSession(), f: b.f}
 	x.session.converter.Owner = base.Owner()
+	given := view.Given(base.Context())
+	x.session.watch = watch{given: given, done: given.Done(), look: func() error { return base.Context().Err() }}
 	return x, x.dismiss
 }
 
@@ -108,7 +110,7 @@ func (x *execution) proceed(stopAtFactors bool, r *rand.Rand) (view.Event, error
 			term := s.terms[len(s.terms)-x.left]
 			if x.weight, x.total, x.left = x.weight+term, x.total+term, x.left-1; stopAtFactors && !math.IsInf(term, -1) {
 				x.work++
-				return view.Weighs, x.Context().Err()
+				return view.Weighs, x.session.interruption()
 			}
 		}
 		if x.due = false; x.at.event == view.Returns {

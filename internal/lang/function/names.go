@@ -1,7 +1,6 @@
 package function
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -11,7 +10,7 @@ import (
 // site is a name that some run has used.
 type site struct {
 	name         string // in full; the third choice with no name is #2
-	scope, leaf  string // as the function first spelt it
+	scope, leaf  string // as the function last spelt it; the leaf is empty if the choice has no name
 	address      uint64
 	group        uint64 // is the same for names that differ only in their indexes
 	number       int
@@ -99,16 +98,14 @@ func (c *caller) placeUnnamed(scope string) *site {
 	if scope == "" {
 		c.unnamed++
 	} else {
-		if holder = c.find(scope, "#"); c.inScope == nil {
+		if holder = c.find(scope, ""); c.inScope == nil {
 			c.inScope = map[*site]int{}
 		}
 		n = c.inScope[holder]
 		c.inScope[holder]++
 	}
 	if n == len(holder.unnamed) {
-		s := c.find(scope, fmt.Sprint("#", n))
-		s.leaf, s.group, s.reported = "", s.address, false
-		holder.unnamed = append(holder.unnamed, s)
+		holder.unnamed = append(holder.unnamed, c.table.add(join(scope, "#"+strconv.Itoa(n))))
 	}
 	return holder.unnamed[n]
 }
@@ -117,15 +114,24 @@ func (c *caller) find(scope, leaf string) *site {
 	name := join(scope, leaf)
 	s := c.table.byName[name]
 	if s == nil {
-		general := strings.Map(func(r rune) rune {
+		s = c.table.add(name)
+		c.table.byName[name] = s
+		s.given, s.reported = c.terms.about(name)
+		s.group = core.TextDigest(strings.Map(func(r rune) rune {
 			if '0' <= r && r <= '9' {
 				return -1
 			}
 			return r
-		}, name)
-		s = &site{name: name, scope: scope, leaf: leaf, address: core.TextDigest(name).A, group: core.TextDigest(general).A, number: c.table.count}
-		s.given, s.reported = c.terms.about(name)
-		c.table.byName[name], c.table.count = s, c.table.count+1
+		}, name)).A
+	}
+	if leaf != "" {
+		s.scope, s.leaf = scope, leaf
 	}
 	return s
+}
+
+func (t *sites) add(name string) *site {
+	address := core.TextDigest(name).A
+	t.count++
+	return &site{name: name, address: address, group: address, number: t.count - 1}
 }

@@ -31,6 +31,7 @@ type call struct {
 	ctx       context.Context
 	goroutine uintptr
 	over      atomic.Bool
+	watched   atomic.Bool // the function may have cut its work short when the context ended
 	root      Run
 }
 
@@ -60,7 +61,7 @@ func (r *Run) enter() *caller {
 		c.linger()
 		return nil
 	}
-	c.check(c.ctx.Err())
+	c.poll()
 	return c
 }
 
@@ -69,6 +70,7 @@ func (r *Run) Context() context.Context {
 	if r == nil || r.call == nil {
 		return context.Background()
 	}
+	r.call.watched.Store(true)
 	return r.call.ctx
 }
 

@@ -91,7 +91,7 @@ func (c *caller) settle() {
 	t := c.terms
 	if t.missing = slices.DeleteFunc(t.missing, func(g *given) bool { return g.typed != nil }); len(t.missing) > 0 {
 		if t.misspelt++; t.misspelt&(t.misspelt-1) == 0 { // suggestions are costly
-			known := slices.DeleteFunc(slices.Sorted(maps.Keys(c.table.byName)), func(name string) bool { return c.table.byName[name].leaf <= "#" })
+			known := slices.DeleteFunc(slices.Sorted(maps.Keys(c.table.byName)), func(name string) bool { return c.table.byName[name].leaf == "" })
 			for _, g := range t.missing {
 				g.search.Miss(source.Suggest(g.name, known))
 			}

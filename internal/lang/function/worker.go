@@ -62,7 +62,7 @@ func newWorker(x *execution) *worker {
 		for w.yield = yield; w.order == restart; {
 			w.order, w.step, w.term = proceed, 0, 0
 			w.keepsLaws = len(w.path) == 0
-			if err := w.call(x.Context(), x.f); w.order != restart && w.yield != nil {
+			if err := w.call(x.f); w.order != restart && w.yield != nil {
 				w.finish(err)
 				w.wait()
 			}
