@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/hunch/hunch/internal/core"
@@ -37,8 +38,9 @@ type Model struct {
 	warnings []*source.Error
 	readTime time.Duration
 
-	program  *core.Program // of a Stan model
-	compiled *plan.Program // likewise
+	program  *core.Program                 // of a Stan model
+	compiled *plan.Program                 // likewise
+	choices  func() (*plan.Program, error) // its form for traces
 
 	network *preparedNetwork // of a network file
 
@@ -96,7 +98,9 @@ func stanModel(file *source.File) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Model{notation: Stan, file: file, warnings: program.Warnings, program: program, compiled: plan.Compile(program)}, nil
+	m := &Model{notation: Stan, file: file, warnings: program.Warnings, program: program, compiled: plan.Compile(program)}
+	m.choices = sync.OnceValues(m.compileChoices)
+	return m, nil
 }
 
 func scriptModel(notation string, compile func(*source.File, script.Reading) (*script.Lowered, error)) func(*source.File) (*Model, error) {

@@ -50,7 +50,7 @@ func (m *Model) Prepare(ctx context.Context, given Data, options Options) (_ *Pr
 			err = m.network.factors.Warm(ctx)
 		}
 	case m.notation == Stan:
-		if p.bound, err = p.bind(ctx, given); errors.As(err, new(incomplete)) {
+		if p.bound, err = p.bind(ctx, m.compiled, given); errors.As(err, new(incomplete)) {
 			p.unbound, err = err, nil
 		}
 	}

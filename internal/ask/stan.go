@@ -24,7 +24,7 @@ type bound struct {
 	readTime, bindTime time.Duration
 }
 
-func (p *Prepared) bind(ctx context.Context, given Data) (*bound, error) {
+func (p *Prepared) bind(ctx context.Context, program *plan.Program, given Data) (*bound, error) {
 	start := time.Now()
 	set, err := given.merged()
 	if err != nil {
@@ -35,7 +35,7 @@ func (p *Prepared) bind(ctx context.Context, given Data) (*bound, error) {
 		options.Print = func(string) {}
 	}
 	inputs, parsed := &notedData{Set: set.WithSizes(p.model.program)}, time.Now()
-	model, err := p.model.compiled.Bind(ctx, inputs, options)
+	model, err := program.Bind(ctx, inputs, options)
 	if err != nil && inputs.lacks {
 		return nil, incomplete{err}
 	} else if err != nil {
@@ -65,15 +65,22 @@ func (p *Prepared) Stan() (*plan.Model, error) {
 
 // bound returns the model on the data of this query.
 func (r *run) bound(ctx context.Context) (*bound, error) {
-	switch {
-	case len(r.Observe)+len(r.Likelihood)+len(r.Do) > 0:
-		return nil, BadOption("%s is a Stan model, so give it data in place of evidence or interventions", r.model.file.Name)
+	switch err := r.checkStanQuestion(); {
+	case err != nil:
+		return nil, err
 	case !r.onlyNUTS() && !strings.EqualFold(cmp.Or(r.Method, "auto"), "auto"):
 		return nil, BadOption("there is no method %q for a Stan model; there are auto and nuts", r.Method)
 	case r.Data.isEmpty():
 		return r.prepared.shared()
 	}
-	return r.prepared.bind(ctx, r.data)
+	return r.prepared.bind(ctx, r.model.compiled, r.data)
+}
+
+func (r *run) checkStanQuestion() error {
+	if len(r.Observe)+len(r.Likelihood)+len(r.Do) > 0 {
+		return BadOption("%s is a Stan model, so give it data in place of evidence or interventions", r.model.file.Name)
+	}
+	return nil
 }
 
 func (r *run) onlyNUTS() bool { return strings.EqualFold(r.Method, "nuts") }

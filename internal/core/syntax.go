@@ -24,6 +24,11 @@ type Program struct {
 	// in progress, and an invalid parameter is an error and no mere rejection.
 	Dynamic bool
 
+	// Choices is set in the form of a static program whose parameters may be given constrained values.
+	Choices *Choices
+	// Places is set in a dynamic program whose choices will be asked for their names. It may grow as the program runs.
+	Places map[Expr]Place
+
 	Coordinates []*Coordinates // laid end to end, they are the unconstrained space
 	Variables   []*Variable
 	Warnings    []*source.Error // about what is legal, but probably not meant

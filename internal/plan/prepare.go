@@ -47,6 +47,8 @@ type Model struct {
 	Backend  string        // of the Density
 	Summed   *view.Traced  // the factors of the integer parameters, if there are any
 	Unstaged *source.Error // what kept the Density or the Report off the fast path, if anything did
+
+	instance *vm.Instance
 }
 
 // Program is a program that may be bound to many sets of data, by any number of goroutines.
@@ -69,7 +71,7 @@ func (p *Program) Bind(ctx context.Context, data core.Data, options Options) (*M
 	if err != nil {
 		return nil, err
 	}
-	model := &Model{Density: instance.Density(), Report: instance.Report(), Backend: Tape}
+	model := &Model{Density: instance.Density(), Report: instance.Report(), Backend: Tape, instance: instance}
 	if instance.HasIntegers() {
 		return model, model.collapse(ctx, instance, options.Backend)
 	}

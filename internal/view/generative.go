@@ -75,8 +75,8 @@ type Sectioner interface {
 // Section is the log density of some choices on unconstrained coordinates, with their Jacobian and up to a constant.
 // The other choices keep their values, and not their coordinates, even if their bounds move.
 type Section interface {
-	// Start appends the coordinates of the setting.
-	Start(point []float64) []float64
+	// Start appends the coordinates of the setting. It draws any that the values leave open, such as a unit vector's length.
+	Start(r *rand.Rand, point []float64) []float64
 	// LogDensity also fills the gradient, unless that is nil. It is −∞, and never NaN, where the model rejects the point,
 	// or would not make just the choices of the setting.
 	LogDensity(ctx context.Context, point, gradient []float64) (float64, error)

@@ -37,13 +37,15 @@ func (x *execution) offer(in *instruction) bool {
 	return true
 }
 
-// givenName is the register of a named Sample's name.
-func (x *execution) givenName(in *instruction) *core.Value {
-	if in.drifts {
-		return x.at(in.operands[len(in.operands)-2])
+// nameOperand is that of a named Sample.
+func (s *site) nameOperand() operand {
+	if s.drifts {
+		return s.operands[len(s.operands)-2]
 	}
-	return x.at(in.operands[len(in.operands)-1])
+	return s.operands[len(s.operands)-1]
 }
+
+func (x *execution) givenName(in *instruction) *core.Value { return x.at(in.nameOperand()) }
 
 func (x *execution) namedAddress(in *instruction) uint64 {
 	name, ok := x.givenName(in).Object.(core.String)

@@ -114,6 +114,7 @@ type site struct {
 	drifts     bool      // opSample: the last operand gives its proposals
 	named      bool      // opSample: the last operand, but for that one, is its name
 	name       string    // opField
+	route      *route    // of a call or a draw, if choices are to be named
 	otherwise  *core.Host
 	host       *core.Host
 	live       []operand // where a frame can be suspended; see frame.live

@@ -21,6 +21,8 @@ type compiler struct {
 	known   map[*core.Var]core.Expr // the parameters that stand for one function, a Lambda or a Const
 	inCells map[*core.Var]bool      // the parameters that are given as they are held
 
+	ways map[core.Expr]*step // nil unless choices are to be named
+
 	places   map[*core.Var]place
 	bindings []binding
 	captured map[*core.Var]bool // by some closure
@@ -39,6 +41,7 @@ func (in *Instance) compile(body core.Expr, params []*core.Var) *code {
 // function is compile for a closure that holds free.
 func (c *compiler) function(body core.Expr, params, free []*core.Var) *code {
 	c.survey(body)
+	c.findWays(body)
 	for i, v := range free {
 		c.places[v] = place{inClosure, operand(i)}
 	}
@@ -56,7 +59,7 @@ func (c *compiler) function(body core.Expr, params, free []*core.Var) *code {
 
 // emit appends an instruction, and returns its site for the caller to complete.
 func (c *compiler) emit(in instruction, node core.Expr) *site {
-	in.site = &site{node: node, pos: c.pos}
+	in.site = &site{node: node, pos: c.pos, route: c.route(node)}
 	c.instructions = append(c.instructions, in)
 	return in.site
 }

@@ -11,6 +11,7 @@ const maxInlined, maxSpecialised = 40, 120
 
 // inlining is a call whose function is being compiled in place.
 type inlining struct {
+	call   *core.Call
 	lambda *core.Lambda
 	to     operand
 	exits  []int
@@ -34,7 +35,7 @@ func (c *compiler) call(to operand, e *core.Call) {
 	case !c.instance.program.Dynamic || lambda == nil || lambda.Rest || !lambda.Loose:
 		c.withOperands(instruction{op: opCall, to: to}, e, prepend(callee, e.Args)...)
 	case callee != e.Func && isLiteral || !isLiteral && c.mayInline(lambda):
-		c.inline(to, lambda, e.Args)
+		c.inline(to, lambda, e)
 	case isLiteral || !c.specialise(to, e, lambda):
 		c.withOperands(instruction{op: opCall, to: to}, e, prepend(callee, e.Args)...)
 	}
@@ -90,10 +91,12 @@ func (c *compiler) mayInline(lambda *core.Lambda) bool {
 }
 
 // inline compiles a function's body in place of its call.
-func (c *compiler) inline(to operand, lambda *core.Lambda, args []core.Expr) {
+func (c *compiler) inline(to operand, lambda *core.Lambda, call *core.Call) {
 	defer c.leave(c.enter())
+	args := call.Args
 	given := c.required(args...)
 	c.survey(lambda.Body)
+	c.findWays(lambda.Body)
 	for i, param := range lambda.Params {
 		if i < len(given) && given[i] >= 0 && !c.changed[param] && !c.holdsChanging(args[i]) {
 			c.place(param, place{inRegister, given[i]})
@@ -108,7 +111,7 @@ func (c *compiler) inline(to operand, lambda *core.Lambda, args []core.Expr) {
 		c.bind(param, register)
 	}
 	outer, known := c.inlined, c.known
-	if c.inlined = (&inlining{lambda: lambda, to: to, outer: outer}); lambda.Position() == 0 {
+	if c.inlined = (&inlining{call: call, lambda: lambda, to: to, outer: outer}); lambda.Position() == 0 {
 		c.known = nil // this may be the function that is being specialised, whose parameters now have other values
 	}
 	c.returning(lambda.Body)

@@ -47,6 +47,7 @@ type execution struct {
 	tape   *tape   // nil when no derivative is wanted
 	stager *stager // nil unless the run is being staged
 	lazy   *lazy   // nil unless it delays its calls
+	namer  *namer  // nil unless its choices are asked for their names
 	notes
 	scratch
 }

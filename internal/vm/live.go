@@ -94,6 +94,11 @@ func (in *instruction) undo(live registerSet) {
 	for _, o := range writes {
 		live[o/64] &^= 1 << (o % 64)
 	}
+	if in.route != nil {
+		for _, o := range in.route.registers {
+			live.add(o)
+		}
+	}
 	if in.op == opCall || in.op == opTailCall || in.op == opApply || in.op == opScore || in.op == opWeigh {
 		in.live = live.list()
 	}

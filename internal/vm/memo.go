@@ -14,6 +14,7 @@ type memo struct {
 	earlier  *memo       // as it was in the query that returned it
 	kept     *storeNode  // the store of that query's run
 	table    *resultTable
+	label    *label // where it was made, if choices are being named
 }
 
 // Kind implements core.Object.
@@ -58,6 +59,9 @@ func (pending) Kind() string { return "result to come" }
 // Memoise implements core.Machine.
 func (x *execution) Memoise(function core.Value, shared bool, limit int) core.Value {
 	m := &memo{function: function, address: x.here()}
+	if x.namer != nil {
+		m.label = x.namer.here(x)
+	}
 	if m.key = (core.Digest{A: m.address, B: m.address}); shared {
 		m.table = &resultTable{limit: limit}
 	} else if x.instance.memoises = true; x.query != nil {
@@ -78,7 +82,9 @@ func (x *execution) recall(m *memo, args []core.Value) {
 	if m.table == nil {
 		waiting := x.entry(key, nil)
 		waiting.Object, waiting.Number = pending{}, waiting.Number+1
-		address = core.Mix(key.A, uint64(waiting.Number))
+		if address = core.Mix(key.A, uint64(waiting.Number)); x.namer != nil {
+			x.namer.recall(x, m, args, address)
+		}
 	}
 	x.push(x.instance.keeper(), nil, address)
 	x.next = 1

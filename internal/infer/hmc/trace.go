@@ -46,7 +46,8 @@ func (c *Conditional) Target(point, gradient []float64) (float64, error) {
 		return logDensity, err
 	}
 	c.blind = true
-	if err := c.difference(point, logDensity, gradient); err != nil {
+	c.moved = append(c.moved[:0], point...)
+	if err := view.Difference(c.moved, logDensity, gradient, func(point []float64) (float64, error) { return c.run(point, nil) }); err != nil {
 		return math.Inf(-1), err
 	}
 	return c.run(point, nil)
@@ -54,26 +55,6 @@ func (c *Conditional) Target(point, gradient []float64) (float64, error) {
 
 // Differenced reports whether some gradient has had to be taken by finite differences.
 func (c *Conditional) Differenced() bool { return c.blind }
-
-// difference takes central differences, or one-sided ones beside an impossible point. Their errors can only slow a
-// chain, since it accepts a move by the density itself.
-func (c *Conditional) difference(point []float64, here float64, gradient []float64) error {
-	c.moved = append(c.moved[:0], point...)
-	for i, at := range point {
-		step, rise, width := 1e-5*max(1, math.Abs(at)), 0.0, 0.0
-		for _, side := range [2]float64{-1, 1} {
-			c.moved[i] = at + side*step
-			there, err := c.run(c.moved, nil)
-			if err != nil {
-				return err
-			} else if !math.IsInf(there, -1) {
-				rise, width = rise+side*(there-here), width+step
-			}
-		}
-		c.moved[i], gradient[i] = at, rise/max(width, step)
-	}
-	return nil
-}
 
 // run is Target with the gradient that the tape gives.
 func (c *Conditional) run(point, gradient []float64) (float64, error) {

@@ -29,6 +29,9 @@ func Compile(file *source.File, reading script.Reading) (lowered *script.Lowered
 		}
 	}()
 	forms, p := (&reader{text: file.Text, placed: true}).all(), newProgram()
+	if reading.Named {
+		p.library.Places = map[core.Expr]core.Place{}
+	}
 	l, kind := p.newLowerer(), script.InScript
 	if l.reading = &reading; reading.Model {
 		kind = script.InFunction
@@ -53,7 +56,7 @@ func Compile(file *source.File, reading script.Reading) (lowered *script.Lowered
 		body,
 	}}
 	return &script.Lowered{
-		Program:        &core.Program{File: file, Setup: setup, Dynamic: true},
+		Program:        &core.Program{File: file, Setup: setup, Dynamic: true, Places: p.library.Places},
 		LooksLikeModel: p.survey.IsModel(), Show: format, Grows: p.evals != nil,
 	}, err
 }
@@ -75,13 +78,14 @@ type evalSite struct {
 
 func newProgram() *program {
 	p := &program{draws: draws(), state: &core.Var{Global: true}, compiled: &core.Var{Global: true}}
-	p.library = &script.Library{Primitives: p.primitives(), Hosts: hosts(), Manners: manners(), Aliases: aliases(), Lower: func(_, text string) *core.Lambda {
+	p.library = &script.Library{Hosts: hosts(), Manners: manners(), Aliases: aliases(), Lower: func(_, text string) *core.Lambda {
 		l := p.newLowerer()
 		_, value := l.definition((&reader{text: text}).all()[0])
 		var lambda *core.Lambda
 		l.Scope(script.InFunction, func() { lambda = l.expression(value).(*core.Lambda) })
 		return lambda
 	}}
+	p.library.Primitives = p.primitives()
 	p.library.Index(files, func(line string) string {
 		if rest, ok := strings.CutPrefix(line, "(define ("); ok {
 			return rest[:strings.IndexAny(rest, " )")]

@@ -188,7 +188,7 @@ func otherHosts() map[string]script.Func {
 		return strings.Join(parts, separator)
 	}
 	return map[string]script.Func{
-		"equal?": script.Equal, "$ask": ask, "$categorical": script.Categorical,
+		"equal?": script.Equal, "$ask": ask, "$atoms?": script.Atoms, "$categorical": script.Categorical,
 		"number?": is(func(v value) bool { return v.IsNumber() }), "procedure?": is(script.IsFunction),
 		"boolean?": is(func(v value) bool { return v.Scalar && !v.IsNumber() }),
 		"string?":  is(func(v value) bool { _, ok := v.Object.(core.String); return ok }),

@@ -83,7 +83,11 @@ func (l *lowerer) expression(f *form) core.Expr {
 			return special
 		}
 		if l.isLibrary(f.items[0]) {
-			return l.library.Call(f.at, head, l.expressions(f.items[1:]))
+			args := l.expressions(f.items[1:])
+			for i := 0; head == "list" && l.library.Places != nil && i < len(args); i++ {
+				l.library.Put(args[i], core.Place{Within: core.InParent, Keys: []core.Expr{script.Number(float64(i))}})
+			}
+			return l.library.Call(f.at, head, args)
 		}
 	}
 	if first := f.items[0]; first.symbol == "" && first.literal.Scalar {

@@ -136,6 +136,7 @@ func (p *program) primitives() map[string]script.Primitive {
 		"factor": one(func(at at, x core.Expr) core.Expr { return &core.Factor{At: core.At(at), Value: x} }),
 		"eq?":    {Arity: 2, Build: func(at at, a args) core.Expr { return same(at, script.Arg(a, 0), script.Arg(a, 1)) }},
 		"$score": {Arity: 2, Build: func(at at, a args) core.Expr { return &core.Score{At: core.At(at), Dist: a[0], Value: a[1]} }},
+		"$item":  p.library.Putting(core.InTurn), "$index": p.library.Putting(core.InResult, "index"),
 		"$state": {Build: func(at, args) core.Expr { return &core.Use{Var: p.state} }},
 		"apply": {Arity: 2, Build: func(at at, a args) core.Expr {
 			return &core.Call{At: core.At(at), Func: script.Arg(a, 0), Args: args{at.Host("apply", flat, script.Arg(a, 1))}, Spread: true}

@@ -38,6 +38,10 @@ type Library struct {
 	// Lower gives the function that a definition's text defines.
 	Lower func(name, text string) *core.Lambda
 
+	// Places is nil unless the choices are to be named. If they are, a definition whose name has $named. before it takes
+	// the place of the usual one.
+	Places map[core.Expr]core.Place
+
 	texts  map[string]string
 	values map[string]core.Value
 }
@@ -109,7 +113,9 @@ func (l *Library) Value(name string) core.Value {
 	}
 	lambda := &core.Lambda{Loose: true}
 	l.values[name] = core.Of(&core.Closure{Lambda: lambda}) // first, since it may call itself
-	if text := l.texts[name]; text != "" {
+	if text := l.texts["$named."+name]; text != "" && l.Places != nil {
+		*lambda = *l.Lower(name, text)
+	} else if text := l.texts[name]; text != "" {
 		*lambda = *l.Lower(name, text)
 	} else {
 		var args []core.Expr
@@ -131,6 +137,33 @@ func (l *Library) Call(at At, name string, args []core.Expr) core.Expr {
 		}
 	}
 	return at.Call(Const(l.Value(name)), args...)
+}
+
+// Put notes where a value goes, and returns it.
+func (l *Library) Put(e core.Expr, place core.Place) core.Expr {
+	if l.Places != nil {
+		l.Places[e] = place
+	}
+	return e
+}
+
+// Putting returns the primitive that gives its argument, and notes where that goes.
+func (l *Library) Putting(within core.Within, fields ...string) Primitive {
+	return Primitive{1, func(_ At, args []core.Expr) core.Expr {
+		place := core.Place{Within: within}
+		for _, field := range fields {
+			place.Keys = append(place.Keys, Text(field))
+		}
+		return l.Put(args[0], place)
+	}}
+}
+
+// Atoms reports whether a sequence holds nothing but numbers, Booleans and strings, of which equal ones are the same.
+func Atoms(m core.Machine, args core.Args) core.Value {
+	return core.Bool(!slices.ContainsFunc(core.Elements(m, args.At(0)), func(v core.Value) bool {
+		_, isText := v.Object.(core.String)
+		return !v.Scalar && !isText
+	}))
 }
 
 // Unknown returns the failure at a name that means nothing. It waits until it is reached, as dead code is common.

@@ -14,6 +14,7 @@ import (
 // changed between its runs, though their names may not.
 type Reading struct {
 	Model     bool
+	Named     bool     // the program has Places, so that its choices can be named
 	Variables []string // of the record; all by default
 	// Evidence may be about a part, such as xs[0].left.
 	Evidence      map[string]*Given

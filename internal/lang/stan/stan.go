@@ -11,13 +11,23 @@ import (
 
 // Compile parses, checks and lowers a program. Its error is a *source.Error.
 func Compile(file *source.File) (*core.Program, error) {
+	return compile(file, check.Check, lower.Program)
+}
+
+// CompileChoices is Compile for the form of the program that has core.Choices.
+func CompileChoices(file *source.File) (*core.Program, error) {
+	return compile(file, check.WithInverses, lower.Choices)
+}
+
+func compile(file *source.File, checked func(*source.File, *syntax.Program) (*check.Info, error),
+	lowered func(*source.File, *syntax.Program, *check.Info) *core.Program) (*core.Program, error) {
 	tree, err := syntax.Parse(file)
 	if err != nil {
 		return nil, err
 	}
-	info, err := check.Check(file, tree)
+	info, err := checked(file, tree)
 	if err != nil {
 		return nil, err
 	}
-	return lower.Program(file, tree, info), nil
+	return lowered(file, tree, info), nil
 }

@@ -121,10 +121,14 @@ func (l *lowerer) call(e *ast.CallExpression, valued bool) core.Expr {
 		if name == "condition" && len(e.ArgumentList) == 1 {
 			return at.Condition(l.test(e.ArgumentList[0]))
 		}
-		return l.surplus(at, name, len(e.ArgumentList), l.library.Call(at, name, l.expressions(e.ArgumentList)))
+		args := l.expressions(e.ArgumentList)
+		if script.Among("Vector Tensor", name) && len(args) > 0 {
+			l.library.Put(args[len(args)-1], core.Place{Within: core.InParent})
+		}
+		return l.surplus(at, name, len(args), l.library.Call(at, name, args))
 	}
 	if isMethod && qualified == "" {
-		return l.optionally(dot.Left, func(of core.Expr) core.Expr { return l.method(at, of, dot.Identifier.Name.String(), e.ArgumentList) })
+		return l.optionally(dot.Left, func(of core.Expr) core.Expr { return l.method(at, of, dot, e.ArgumentList) })
 	}
 	return l.optionally(e.Callee, func(function core.Expr) core.Expr {
 		if spread {
@@ -135,13 +139,17 @@ func (l *lowerer) call(e *ast.CallExpression, valued bool) core.Expr {
 }
 
 // method calls a record's own function of that name if it has one, and otherwise the library's.
-func (l *lowerer) method(at at, of core.Expr, name string, arguments []ast.Expression) core.Expr {
+func (l *lowerer) method(at at, of core.Expr, dot *ast.DotExpression, arguments []ast.Expression) core.Expr {
+	name := dot.Identifier.Name.String()
 	builtIn, spread := "method."+name, slices.ContainsFunc(arguments, isSpread)
 	var given exprs
 	if spread {
 		given = exprs{l.list(at, arguments)}
 	} else {
 		given = l.expressions(arguments)
+	}
+	if name == "push" && len(given) == 1 && !spread {
+		l.putIn(given[0], &ast.BracketExpression{Left: dot.Left})
 	}
 	fallback := func(all exprs) core.Expr {
 		switch {

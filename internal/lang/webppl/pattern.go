@@ -109,7 +109,7 @@ func (l *lowerer) update(target ast.Expression, valued bool, next func(old scrip
 	}
 	return at.With(exprs{l.expression(of), key()}, func(place []script.Atom) core.Expr {
 		old := func() core.Expr { return l.member(at, place[0](), place[1]()) }
-		return l.library.Call(at, "$set", exprs{place[0](), place[1](), next(old)})
+		return l.library.Call(at, "$set", exprs{place[0](), place[1](), l.putIn(next(old), target)})
 	})
 }
 

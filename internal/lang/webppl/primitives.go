@@ -40,7 +40,8 @@ func functions() map[string]expr.Op {
 
 func (p *program) primitives() map[string]script.Primitive {
 	all := map[string]script.Primitive{
-		"sample": {Arity: 2, Build: sample}, "observe": {Arity: 3, Build: observe}, "$noise": script.Noise(), "$append": {Arity: -1, Build: func(at, exprs) core.Expr { return nil }},
+		"sample": {Arity: 2, Build: p.sample}, "observe": {Arity: 3, Build: observe}, "$noise": script.Noise(), "$append": {Arity: -1, Build: func(at, exprs) core.Expr { return nil }},
+		"$index":     p.library.Putting(core.InResult, "index"),
 		"condition":  {Arity: 1, Build: func(at at, a exprs) core.Expr { return at.Condition(script.Arg(a, 0)) }},
 		"factor":     {Arity: 1, Build: func(at at, a exprs) core.Expr { return &core.Factor{At: core.At(at), Value: script.Arg(a, 0)} }},
 		"Math.round": {Arity: 1, Build: func(at at, a exprs) core.Expr { return at.Round(script.Arg(a, 0)) }},
@@ -63,13 +64,14 @@ func (p *program) primitives() map[string]script.Primitive {
 	return all
 }
 
-func sample(at at, a exprs) core.Expr {
+func (p *program) sample(at at, a exprs) core.Expr {
 	if len(a) < 2 {
 		return at.Sample(script.Arg(a, 0))
 	}
 	return at.With(a, func(a []script.Atom) core.Expr {
 		return at.Once(&core.Member{Of: a[1](), Key: script.Text("driftKernel")}, func(drift script.Atom) core.Expr {
-			return at.If(drift(), &core.Sample{At: core.At(at), Dist: a[0](), Drift: drift()}, at.Sample(a[0]()))
+			draw := at.If(drift(), &core.Sample{At: core.At(at), Dist: a[0](), Drift: drift()}, at.Sample(a[0]()))
+			return p.library.Put(draw, core.Place{Within: core.Outright, Keys: exprs{&core.Member{Of: a[1](), Key: script.Text("name")}}})
 		})
 	})
 }

@@ -41,6 +41,9 @@ func Compile(file *source.File, reading script.Reading) (lowered *script.Lowered
 		return nil, err
 	}
 	p := newProgram()
+	if reading.Named {
+		p.library.Places = map[core.Expr]core.Place{}
+	}
 	l, kind := p.newLowerer(true), script.InScript
 	if reading.Model {
 		kind = script.InFunction
@@ -61,7 +64,7 @@ func Compile(file *source.File, reading script.Reading) (lowered *script.Lowered
 		body,
 	}}
 	return &script.Lowered{
-		Program:        &core.Program{File: file, Setup: setup, Dynamic: true},
+		Program:        &core.Program{File: file, Setup: setup, Dynamic: true, Places: p.library.Places},
 		LooksLikeModel: p.survey.IsModel(), Show: show, ReadsData: p.readsData, Grows: p.library.Used("$compile"),
 	}, err
 }
@@ -104,11 +107,12 @@ func newProgram() *program {
 		p.globals[name] = &core.Var{Name: name, Global: true}
 	}
 	hosts := operatorHosts()
-	hosts["$compile"] = p.compileForEval
+	hosts["$compile"], hosts["$atoms"] = p.compileForEval, script.Atoms
 	for _, more := range []hostMap{basicHosts(), listHosts(), recordHosts(), stringHosts(), numberHosts(), tensorHosts(), inferenceHosts(), plotHosts()} {
 		maps.Copy(hosts, more)
 	}
-	p.library = &script.Library{Primitives: p.primitives(), Hosts: hosts, Manners: manners(), Constants: constants(), Aliases: aliases(), Lower: p.lowerDefinition}
+	p.library = &script.Library{Hosts: hosts, Manners: manners(), Constants: constants(), Aliases: aliases(), Lower: p.lowerDefinition}
+	p.library.Primitives = p.primitives()
 	p.library.Index(files, func(line string) string {
 		if name, _, ok := strings.Cut(line, " = "); ok && line[0] != ' ' && line[0] != '/' {
 			return name

@@ -15,6 +15,7 @@ type shared struct {
 	*Info
 	defined map[string][]*overload // by the program
 	builtin map[string][]*overload // those of the library that have been looked up
+	inverts bool                   // the parameters' transforms need their inverses
 }
 
 // checker checks one function, or all the other blocks of a program.
@@ -32,9 +33,19 @@ type checker struct {
 }
 
 // Check checks a program. Its error is a *source.Error.
-func Check(file *source.File, program *syntax.Program) (_ *Info, err error) {
-	defer syntax.Catch(&err)
+func Check(file *source.File, program *syntax.Program) (*Info, error) {
+	return newShared().check(file, program)
+}
+
+// WithInverses is Check for a program whose parameters will be given constrained values.
+func WithInverses(file *source.File, program *syntax.Program) (*Info, error) {
 	s := newShared()
+	s.inverts = true
+	return s.check(file, program)
+}
+
+func (s *shared) check(file *source.File, program *syntax.Program) (_ *Info, err error) {
+	defer syntax.Catch(&err)
 	c := s.newChecker(file, nil)
 	c.functions(program.Functions)
 	for section, body := range program.Sections {

@@ -37,11 +37,18 @@ func (c *checker) topLevel(s syntax.Stmt) {
 			c.fixed(d, "the size", size)
 		}
 	}
-	if c.section == syntax.Parameters {
-		c.Constraints[d] = Constraint{Transform: c.transform(d)}
-	} else if d.Kind.Structure != "" {
-		c.Constraints[d] = Constraint{Test: c.helper(d, "is_"+string(d.Kind.Structure)+"__", d.Kind.Base.Type())}
+	var constraint Constraint
+	isParameter := c.section == syntax.Parameters
+	if isParameter {
+		constraint.Transform = c.transform(d)
 	}
+	if constraint.Transform != nil && c.inverts {
+		constraint.Inverse = c.inverse(d, constraint.Transform)
+	}
+	if d.Kind.Structure != "" && (!isParameter || c.inverts) {
+		constraint.Test = c.helper(d, "is_"+string(d.Kind.Structure)+"__", d.Kind.Base.Type())
+	}
+	c.Constraints[d] = constraint
 }
 
 func (c *checker) local(d *syntax.Decl) {
@@ -128,6 +135,15 @@ func (c *checker) transform(d *syntax.Decl) *Function {
 		return c.helper(d, "offset_multiplier_jacobian", number, number, number)
 	}
 	return nil
+}
+
+// inverse returns that of a transform. It takes the same limits, but no sizes.
+func (c *checker) inverse(d *syntax.Decl, transform *Function) *Function {
+	name := strings.TrimSuffix(transform.Syntax.Name.Name, "_jacobian") + "_unconstrain"
+	if d.Kind.Structure != "" {
+		return c.helper(d, name, transform.Result)
+	}
+	return c.helper(d, name, transform.Params...)
 }
 
 // helper returns a function of the library on which the language itself depends.

@@ -47,7 +47,8 @@ type Function struct {
 // Constraint has the library's functions for a declaration's constraint.
 type Constraint struct {
 	Transform *Function // of a parameter: from free numbers to one number, vector or matrix
-	Test      *Function // of another variable, if it has a structure
+	Inverse   *Function // of that, if inverses were asked for
+	Test      *Function // of a structure; a parameter has it only with an Inverse
 }
 
 // Truncation has the functions that give the mass between a distribution's bounds.

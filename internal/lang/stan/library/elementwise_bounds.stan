@@ -35,3 +35,15 @@ real offset_multiplier_jacobian(real y, real mu, real sigma) {
   jacobian += log(sigma);
   return mu + sigma * y;
 }
+
+real lower_bound_unconstrain(real x, real lb) { return lb == negative_infinity() ? x : log(x - lb); }
+
+real upper_bound_unconstrain(real x, real ub) { return ub == positive_infinity() ? x : log(ub - x); }
+
+real lower_upper_bound_unconstrain(real x, real lb, real ub) {
+  if (lb == negative_infinity()) return upper_bound_unconstrain(x, ub);
+  if (ub == positive_infinity()) return lower_bound_unconstrain(x, lb);
+  return log(x - lb) - log(ub - x);
+}
+
+real offset_multiplier_unconstrain(real x, real mu, real sigma) { return (x - mu) / sigma; }

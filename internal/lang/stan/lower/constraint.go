@@ -58,42 +58,56 @@ func (l *lowerer) requireRoom(d *syntax.Decl) {
 
 // parameter binds a parameter to the transform of its coordinates.
 func (l *lowerer) parameter(d *syntax.Decl) {
-	name, t, transform := d.Name.Name, d.Type(), l.Constraints[d].Transform
-	if transform == nil {
+	name, t := d.Name.Name, d.Type()
+	if l.Constraints[d].Transform == nil {
 		l.let(l.declare(d.Name, false), l.unconstrained(d))
 		return
 	}
 	free := l.bind(name, l.unconstrained(d))
 	if d.Kind.Structure == "" {
-		args, numbers := []field{l.elements(operand{name, t, free})}, []types.Type{t.Number()}
-		for _, limit := range limits(d) {
-			if limit.expr != nil {
-				args, numbers = append(args, l.field(limit.expr)), append(numbers, l.Types[limit.expr].Number())
-			} else {
-				args = append(args, field{at: func([]atom) core.Expr { return l.number(limit.otherwise) }})
-				numbers = append(numbers, t.Number())
-			}
-		}
-		l.let(l.declare(d.Name, false), l.tabulate(t, l.mapped(name, transform, args, numbers)))
+		l.let(l.declare(d.Name, false), l.tabulate(t, l.bounded(d, free)))
 		return
 	}
-	sizes := l.sizes[d]
-	one := func(index []atom) core.Expr {
-		args := []operand{argument(name, transform.Params[0], l.index(free(), index))}
-		for _, size := range sizes[len(d.Arrays):][:len(transform.Params)-1] {
-			args = append(args, operand{name, types.Int.Type(), size})
-		}
-		return l.invoke(transform, args)
-	}
-	v := l.declare(d.Name, false)
+	sizes, v := l.sizes[d], l.declare(d.Name, false)
 	if len(d.Arrays) == 0 {
-		l.let(v, one(nil))
+		l.let(v, l.structured(d, free()))
 		return
 	}
 	l.let(v, l.unset(t, sizes))
 	l.loops(sizes[:len(d.Arrays)], func(index []atom) {
-		l.emit(&core.Store{At: l.at, Var: v, Subscripts: picks(index), Value: one(index)})
+		l.emit(&core.Store{At: l.at, Var: v, Subscripts: picks(index), Value: l.structured(d, l.index(free(), index))})
 	})
+}
+
+// bounded transforms each of a parameter's free numbers.
+func (l *lowerer) bounded(d *syntax.Decl, free atom) field {
+	name, t := d.Name.Name, d.Type()
+	args, numbers := []field{l.elements(operand{name, t, free})}, []types.Type{t.Number()}
+	for _, limit := range limits(d) {
+		number := t.Number()
+		if limit.expr != nil {
+			number = l.Types[limit.expr].Number()
+		}
+		args, numbers = append(args, l.limitField(limit)), append(numbers, number)
+	}
+	return l.mapped(name, l.Constraints[d].Transform, args, numbers)
+}
+
+// structured transforms the free numbers of one vector or matrix.
+func (l *lowerer) structured(d *syntax.Decl, free core.Expr) core.Expr {
+	name, transform := d.Name.Name, l.Constraints[d].Transform
+	args := []operand{argument(name, transform.Params[0], free)}
+	for _, size := range l.sizes[d][len(d.Arrays):][:len(transform.Params)-1] {
+		args = append(args, operand{name, types.Int.Type(), size})
+	}
+	return l.invoke(transform, args)
+}
+
+func (l *lowerer) limitField(limit limit) field {
+	if limit.expr == nil {
+		return field{at: func([]atom) core.Expr { return l.number(limit.otherwise) }}
+	}
+	return l.field(limit.expr)
 }
 
 // limit is an argument of an elementwise transform.
@@ -109,21 +123,31 @@ func limits(d *syntax.Decl) []limit {
 	return slices.DeleteFunc([]limit{{expr: d.Lower}, {expr: d.Upper}}, func(bound limit) bool { return bound.expr == nil })
 }
 
-// unconstrained views a parameter's coordinates as Stan lays them out: arrays by rows, matrices by columns.
+// unconstrained views a parameter's coordinates.
 func (l *lowerer) unconstrained(d *syntax.Decl) core.Expr {
-	var flat core.Expr = &core.Parameter{At: l.at, Of: l.coordinates[d]}
-	if d.Kind.Base == types.Int {
-		i := &core.Var{}
-		element := &core.Index{At: l.at, Tensor: flat, Subscripts: []core.Subscript{{Pick: l.use(i)()}}}
-		flat = &core.Tabulate{At: l.at, Elem: expr.Int, Dims: []core.Expr{l.product(l.freeSizes(d))}, Indexes: []*core.Var{i}, Body: l.arith(expr.OpToInt, element)}
+	return l.laidOut(l.numbers(d, l.coordinates[d]), l.freeSizes(d), len(d.Arrays))
+}
+
+// numbers reads some coordinates as a vector of a parameter's type of number.
+func (l *lowerer) numbers(d *syntax.Decl, of *core.Coordinates) core.Expr {
+	flat := &core.Parameter{At: l.at, Of: of}
+	if d.Kind.Base != types.Int {
+		return flat
 	}
-	dims := get(l.freeSizes(d))
+	i := &core.Var{}
+	element := &core.Index{At: l.at, Tensor: flat, Subscripts: []core.Subscript{{Pick: l.use(i)()}}}
+	return &core.Tabulate{At: l.at, Elem: expr.Int, Dims: []core.Expr{l.product(l.sizes[d])}, Indexes: []*core.Var{i}, Body: l.arith(expr.OpToInt, element)}
+}
+
+// laidOut shapes a vector as Stan does: the leading axes, of arrays, by rows, and matrices by columns.
+func (l *lowerer) laidOut(flat core.Expr, sizes []atom, arrays int) core.Expr {
+	dims := get(sizes)
 	switch last := len(dims) - 1; {
 	case last < 0:
 		return &core.Index{At: l.at, Tensor: flat, Subscripts: []core.Subscript{{Pick: l.integer(1)}}}
 	case last == 0:
 		return flat
-	case len(dims) == len(d.Arrays)+2:
+	case len(dims) == arrays+2:
 		dims[last-1], dims[last] = dims[last], dims[last-1]
 		return &core.Transpose{At: l.at, Tensor: &core.Reshape{At: l.at, Tensor: flat, Dims: dims}}
 	}
@@ -132,18 +156,27 @@ func (l *lowerer) unconstrained(d *syntax.Decl) core.Expr {
 
 // validate checks that a variable meets its constraint. For data a violation is fatal.
 func (l *lowerer) validate(d *syntax.Decl) {
-	fatal := l.section <= syntax.TransformedData
 	x := operand{d.Name.Name, d.Type(), l.use(l.variable(d.Name))}
-	if test := l.Constraints[d].Test; test != nil {
+	if l.Constraints[d].Test != nil {
 		l.loops(l.dims(x)[:len(d.Arrays)], func(index []atom) {
-			valid := l.truth(l.invoke(test, []operand{argument(x.name, test.Params[0], l.index(x.get(), index))}))
-			message := append(l.elementName(x.name, index), l.words(" is not a valid "+d.Kind.Keyword+": "+d.Kind.Rule))
-			if d.Kind.Base == types.Vector {
-				message = append(message, l.words(", but it is "), l.index(x.get(), index))
-			}
-			l.failIf(l.arith(expr.OpNot, valid), fatal, message...)
+			l.validateStructure(d, func() core.Expr { return l.index(x.get(), index) }, index)
 		})
 	}
+	l.validateBounds(d, x)
+}
+
+func (l *lowerer) validateStructure(d *syntax.Decl, one atom, index []atom) {
+	name, test := d.Name.Name, l.Constraints[d].Test
+	valid := l.truth(l.invoke(test, []operand{argument(name, test.Params[0], one())}))
+	message := append(l.elementName(name, index), l.words(" is not a valid "+d.Kind.Keyword+": "+d.Kind.Rule))
+	if d.Kind.Base == types.Vector {
+		message = append(message, l.words(", but it is "), one())
+	}
+	l.failIf(l.arith(expr.OpNot, valid), l.section <= syntax.TransformedData, message...)
+}
+
+func (l *lowerer) validateBounds(d *syntax.Decl, x operand) {
+	fatal := l.section <= syntax.TransformedData
 	check := func(e syntax.Expr, op, relation string) {
 		values, bound := l.elements(x), l.elements(l.operand(e))
 		l.loops(l.commonDims(values, bound), func(index []atom) {

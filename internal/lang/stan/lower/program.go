@@ -33,11 +33,16 @@ type lowerer struct {
 	sizes       map[*syntax.Decl][]atom // of the reported variables
 	coordinates map[*syntax.Decl]*core.Coordinates
 	outputs     map[*syntax.Decl]*core.Variable
+	chosen      map[*syntax.Decl]*core.Chosen // nil unless the parameters are choices
 }
 
 // Program lowers a program.
 func Program(file *source.File, tree *syntax.Program, info *check.Info) *core.Program {
-	l := &lowerer{
+	return newLowerer(file, info).program(tree)
+}
+
+func newLowerer(file *source.File, info *check.Info) *lowerer {
+	return &lowerer{
 		Info: info, file: file,
 		variables:   map[*check.Symbol]*core.Var{},
 		inlined:     map[*check.Symbol]atom{},
@@ -48,8 +53,13 @@ func Program(file *source.File, tree *syntax.Program, info *check.Info) *core.Pr
 		coordinates: map[*syntax.Decl]*core.Coordinates{},
 		outputs:     map[*syntax.Decl]*core.Variable{},
 	}
-	l.declarations(tree.Sections[syntax.Parameters], func(d *syntax.Decl) { l.summing = l.summing || d.Kind.Base == types.Int })
-	program := &core.Program{File: file}
+}
+
+func (l *lowerer) program(tree *syntax.Program) *core.Program {
+	l.declarations(tree.Sections[syntax.Parameters], func(d *syntax.Decl) {
+		l.summing = l.summing || d.Kind.Base == types.Int && l.chosen == nil
+	})
+	program := &core.Program{File: l.file}
 	setup := l.block(func() {
 		l.sections(tree, syntax.Data, syntax.TransformedData)
 		l.layOut(program, tree.Sections[syntax.Parameters], core.Sampled)
@@ -69,6 +79,9 @@ func Program(file *source.File, tree *syntax.Program, info *check.Info) *core.Pr
 			})
 		}
 	})
+	if l.chosen != nil {
+		program.Choices = l.choices(tree.Sections[syntax.Parameters])
+	}
 	setup.Body = append(l.definitions(), setup.Body...)
 	program.Setup, program.Warnings = setup, l.warnings
 	return program
@@ -85,7 +98,11 @@ func (l *lowerer) sections(tree *syntax.Program, sections ...syntax.Section) {
 				l.validate(d)
 			})
 		case syntax.Parameters:
-			l.declarations(body, l.parameter)
+			if l.chosen != nil {
+				l.declarations(body, l.chosenParameter)
+			} else {
+				l.declarations(body, l.parameter)
+			}
 		default:
 			for _, s := range body {
 				if d, ok := s.(*syntax.Decl); ok {
@@ -120,14 +137,18 @@ func (l *lowerer) layOut(program *core.Program, body []syntax.Stmt, role core.Ro
 		l.sizes[d] = sizes
 		l.outputs[d] = &core.Variable{At: l.at, Name: d.Name.Name, Role: role, Elem: check.Element(d.Type()), Dims: get(sizes)}
 		program.Variables = append(program.Variables, l.outputs[d])
-		if role == core.Sampled {
-			l.requireRoom(d)
-			l.coordinates[d] = &core.Coordinates{At: l.at, Name: d.Name.Name, Size: l.product(l.freeSizes(d))}
-			if d.Kind.Base == types.Int {
-				l.coordinates[d].Lowest, l.coordinates[d].Highest = global(l.operand(d.Lower).get), global(l.operand(d.Upper).get)
-			}
-			program.Coordinates = append(program.Coordinates, l.coordinates[d])
+		if role != core.Sampled {
+			return
 		}
+		if l.requireRoom(d); l.chosen != nil {
+			program.Coordinates = append(program.Coordinates, l.layOutChosen(d)...)
+			return
+		}
+		l.coordinates[d] = &core.Coordinates{At: l.at, Name: d.Name.Name, Size: l.product(l.freeSizes(d))}
+		if d.Kind.Base == types.Int {
+			l.coordinates[d].Lowest, l.coordinates[d].Highest = global(l.operand(d.Lower).get), global(l.operand(d.Upper).get)
+		}
+		program.Coordinates = append(program.Coordinates, l.coordinates[d])
 	})
 }
 

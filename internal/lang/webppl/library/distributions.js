@@ -5,6 +5,11 @@ uniformDraw = xs => {
   if (xs.length > 0) return xs[sample(RandomInteger({n: xs.length}))]
   $lengthOf(xs) // which must be a list
 }
+$named.uniformDraw = xs => {
+  if (_.isPlainObject(xs)) xs = xs.vs ?? xs
+  if (xs.length > 0) return Array.isArray(xs) && $atoms(xs) ? sample(Categorical({vs: xs})) : xs[$index(sample(RandomInteger({n: xs.length})))]
+  $lengthOf(xs)
+}
 gaussianDrift = ({mu, sigma, width = 0.7 * sigma}) => sample(Gaussian({mu, sigma}), {driftKernel: x => Gaussian({mu: x, sigma: width})})
 uniformDrift = ({a, b, width = 0.1}) =>
   sample(Uniform({a, b}), {driftKernel: x => Uniform({a: Math.max(a, x - width), b: Math.min(b, x + width)})})
