@@ -77,6 +77,7 @@ func TestNamesOfChoices(t *testing.T) {
 		`const rows = map(x => { const noise = gaussian(0, 1); return x + noise }, [1, 2])`:                            "rows[0].noise rows[1].noise",
 		`const theta = mem((k, s) => beta(1, 1)); const x = theta(3, 'a') + theta([1, 2]) + theta(3,'a')`:              "theta(3,a) theta([1,2])",
 		`const x = gaussian(0, 1) + gaussian(0, 1), y = flip(1) ? beta(1, 1) : 0; flip()`:                              "x.gaussian x.gaussian#2 y.flip y flip",
+		`const x = map(name => sample(Bernoulli({p: 0.5}), {name}), ['a', 'a', 'a#2'])`:                                "a a#2 a#2#2",
 		`const total = sum(repeat(2, flip))`:                                                                           "total.flip[0] total.flip[1]",
 		`const f = n => n ? flip() + f(n - 1) : 0; const x = f(3)`:                                                     "x.flip x.f.flip x.f.flip#2",
 		`const x = sample(Gaussian({mu: 0, sigma: 1}), {name: 'a' + 1}), y = gaussianDrift({mu: 0, sigma: 1})`:         "a1 y",

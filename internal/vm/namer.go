@@ -30,8 +30,9 @@ type label struct {
 
 // nameUse counts the choices of a run that would have one name.
 type nameUse struct {
+	name       string
 	run, count int
-	names      []string
+	repeats    []*nameUse // that the second and later ones take
 }
 
 // namer names the choices of one execution. Each label is made once, when a run first comes to it.
@@ -84,23 +85,27 @@ func (n *namer) name(x *execution, byPosition bool) string {
 		}
 		use = l.use
 	}
-	if n.made++; use.run != n.run {
-		use.run, use.count = n.run, 0
+	n.made++
+	return n.take(use)
+}
+
+// take returns a name that no choice of this run has yet.
+func (n *namer) take(use *nameUse) string {
+	if use.run != n.run {
+		use.run, use.count = n.run, 1
+		return use.name
 	}
-	if use.count++; use.count > len(use.names) {
-		use.names = append(use.names, use.names[0]+"#"+strconv.Itoa(use.count))
+	if use.count++; use.count-1 > len(use.repeats) {
+		use.repeats = append(use.repeats, n.use(use.name+"#"+strconv.Itoa(use.count)))
 	}
-	return use.names[use.count-1]
+	return n.take(use.repeats[use.count-2])
 }
 
 func (n *namer) use(name string) *nameUse {
-	key := strings.ReplaceAll(name, "#", "##") // so that no name is another's repetition
-	use := n.uses[key]
-	if use == nil {
-		use = &nameUse{names: []string{key}}
-		n.uses[key] = use
+	if n.uses[name] == nil {
+		n.uses[name] = &nameUse{name: name}
 	}
-	return use
+	return n.uses[name]
 }
 
 // noun is the name of the function that a draw was written with, as near as can be told.
