@@ -74,25 +74,26 @@ func (p *Prepared) Uncompiled() error {
 	return nil
 }
 
-// Variable is a named result of a model: a parameter, a transformed parameter or a generated quantity.
+// Variable is a named result of a model.
 type Variable struct {
 	Name    string
-	Dims    []int // empty for a scalar
+	Dims    []int // empty for a scalar, or if they are not known before the model runs
 	Integer bool
+	States  []string // of a network's variable, or of one whose draws are the places of its labels
 }
 
-// Variables lists the model's results in the order of their declarations.
-func (p *Prepared) Variables() []Variable {
-	if bound, err := p.inner().Stan(); err == nil {
-		return publicVariables(bound.Report.Variables())
-	}
-	return nil
+// Variables lists the model's, in the order of their declarations: a network's, a program's top-level names, or a
+// Stan model's parameters, transformed parameters and generated quantities.
+func (p *Prepared) Variables() (_ []Variable, err error) {
+	defer ask.Catch(&err)
+	variables, err := p.inner().Variables()
+	return publicVariables(variables), err
 }
 
 func publicVariables(variables []view.Variable) []Variable {
 	public := make([]Variable, len(variables))
 	for i, v := range variables {
-		public[i] = Variable{Name: v.Name, Dims: slices.Clone(v.Dims), Integer: v.Integer}
+		public[i] = Variable{Name: v.Name, Dims: slices.Clone(v.Dims), Integer: v.Integer, States: slices.Clone(v.Labels)}
 	}
 	return public
 }

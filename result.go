@@ -3,6 +3,7 @@ package hunch
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/hunch/hunch/internal/ask"
 	"github.com/hunch/hunch/internal/posterior"
@@ -103,8 +104,12 @@ func (r *Result) LogEvidence() (logEvidence float64, known bool) {
 
 // Explanation is the most probable setting of some variables.
 type Explanation struct {
+	// Values has each variable's state or number, as text.
 	Values map[string]string
+	// Numbers has the values that are numbers.
+	Numbers map[string]float64
 	// LogProbability is that of the values and the evidence together, or NaN if the method gives none.
+	// For a Stan model it is the log density, without the Jacobian.
 	LogProbability float64
 }
 
@@ -115,9 +120,12 @@ func publicExplanation(best *posterior.Explanation) *Explanation {
 	if best == nil {
 		return nil
 	}
-	public := &Explanation{Values: make(map[string]string, len(best.Settings)), LogProbability: best.LogProbability}
+	public := &Explanation{Values: make(map[string]string, len(best.Settings)), Numbers: map[string]float64{}, LogProbability: best.LogProbability}
 	for _, setting := range best.Settings {
 		public.Values[setting.Name] = setting.Label
+		if x, err := strconv.ParseFloat(setting.Label, 64); err == nil && setting.Literal {
+			public.Numbers[setting.Name] = x
+		}
 	}
 	return public
 }

@@ -14,6 +14,7 @@ type question struct {
 	likelihood   map[string]map[string]float64
 	cases        string
 	mostProbable bool
+	logEvidence  bool
 }
 
 func (q *question) declare(flags *pflag.FlagSet) {
@@ -22,6 +23,7 @@ func (q *question) declare(flags *pflag.FlagSet) {
 	flags.Var(valueFlag(&q.do), "do", "set a variable, whatever its causes are; repeatable")
 	flags.Var(pathFlag(&q.cases), "cases", "answer for each row of a table of evidence")
 	flags.BoolVar(&q.mostProbable, "most-probable", false, "find the likeliest values of all variables, or of --query")
+	flags.BoolVar(&q.logEvidence, "log-evidence", false, "estimate a Stan model's log evidence too")
 }
 
 // refuseStan names a flag that a Stan model cannot take.
@@ -35,8 +37,6 @@ func (q *question) refuseStan() error {
 		return misuse("--do is for networks, WebPPL and Church; in a Stan model, move the variable to the data block")
 	case q.cases != "":
 		return misuse("--cases is for networks, WebPPL and Church; give a Stan model all its rows with --data")
-	case q.mostProbable:
-		return misuse("--most-probable is for the discrete variables of networks, WebPPL and Church, and not for a Stan model")
 	}
 	return nil
 }

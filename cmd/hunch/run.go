@@ -113,7 +113,7 @@ const defaultChains = 8
 // ask puts the flags as a question, and refuses those that the model's notation cannot take.
 func (c *runCommand) ask(model *hunch.Model) (hunch.Question, error) {
 	question := hunch.Question{
-		Observe: c.observe, Likelihood: c.likelihood, Do: c.do, Variables: c.query, MostProbable: c.mostProbable,
+		Observe: c.observe, Likelihood: c.likelihood, Do: c.do, Variables: c.query, MostProbable: c.mostProbable, LogEvidence: c.logEvidence,
 		KeepDraws: c.output != "" && c.cases == "", Method: c.method, Seed: c.seed, Threads: c.threads,
 		Draws: min(c.draws, math.MaxInt32) * min(cmp.Or(c.sampler.Chains, defaultChains), math.MaxInt16),
 	}

@@ -40,11 +40,15 @@ func (p *Prepared) QueryCases(ctx context.Context, table Data, question Question
 	if m.notation == Stan {
 		return nil, BadOption("cases are for networks and programs; give a Stan model all its rows as data")
 	}
-	variables, err := r.variables()
+	variables, err := p.Variables()
 	if err != nil {
 		return nil, err
 	}
-	t, err := readCases(table.parts[0].file, variables, m.network)
+	names := make([]string, len(variables))
+	for i, v := range variables {
+		names[i] = v.Name
+	}
+	t, err := readCases(table.parts[0].file, names, m.network)
 	if err != nil {
 		return nil, err
 	}

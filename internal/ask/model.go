@@ -41,6 +41,7 @@ type Model struct {
 	program  *core.Program                 // of a Stan model
 	compiled *plan.Program                 // likewise
 	choices  func() (*plan.Program, error) // its form for traces
+	forMode  func() (*plan.Program, error) // and without its Jacobians
 
 	network *preparedNetwork // of a network file
 
@@ -99,7 +100,7 @@ func stanModel(file *source.File) (*Model, error) {
 		return nil, err
 	}
 	m := &Model{notation: Stan, file: file, warnings: program.Warnings, program: program, compiled: plan.Compile(program)}
-	m.choices = sync.OnceValues(m.compileChoices)
+	m.choices, m.forMode = sync.OnceValues(m.compileChoices), sync.OnceValues(m.compileForMode)
 	return m, nil
 }
 

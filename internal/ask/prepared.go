@@ -5,7 +5,9 @@ import (
 	"errors"
 	"time"
 
+	"github.com/hunch/hunch/internal/lang/script"
 	"github.com/hunch/hunch/internal/plan"
+	"github.com/hunch/hunch/internal/view"
 )
 
 // Options are those of hunch.Options.
@@ -27,8 +29,9 @@ type Prepared struct {
 	evidence []finding               // a network's data
 	networks shelf[*preparedNetwork] // after some interventions; nil for a program that has none
 
-	bound   *bound // a Stan model on the data
-	unbound error  // in place of that, what the data lack
+	bound   *bound        // a Stan model on the data
+	unbound error         // in place of that, what the data lack
+	forMode shelf[*bound] // has one entry, once a mode has been asked for
 }
 
 // Prepare does the work that all queries share.
@@ -70,4 +73,27 @@ func (p *Prepared) Model() *Model { return p.model }
 func (p *Prepared) RunOptions() plan.RunOptions {
 	o := p.options
 	return plan.RunOptions{Options: plan.Options{Backend: o.Backend, Seed: o.Seed, Print: o.Print}, StackGB: o.StackGB, Data: p.data.document}
+}
+
+// Variables lists the model's, by their whole names.
+func (p *Prepared) Variables() (variables []view.Variable, err error) {
+	switch m := p.model; {
+	case m == nil || m.notation == Stan:
+		b, err := p.shared()
+		if err != nil {
+			return nil, err
+		}
+		return b.Report.Variables(), nil
+	case m.network != nil:
+		for _, v := range m.network.Named {
+			variables = append(variables, view.Variable{Name: v.Name, Labels: v.States})
+		}
+	default:
+		var names []string
+		_, err = m.lowering(script.Reading{Model: true, Declared: &names})
+		for _, name := range names {
+			variables = append(variables, view.Variable{Name: name})
+		}
+	}
+	return variables, err
 }

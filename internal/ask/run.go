@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/hunch/hunch/internal/lang/script"
 	"github.com/hunch/hunch/internal/plan"
 )
 
@@ -141,14 +140,4 @@ func (r *run) prepare(ctx context.Context, t *caseTable) (asker, error) {
 	}
 	q, err := r.inquire(ctx, n)
 	return q.ask, err
-}
-
-// variables lists the model's, by their whole names.
-func (r *run) variables() ([]string, error) {
-	if r.model.network != nil {
-		return r.model.network.names(), nil
-	}
-	var names []string
-	_, err := r.model.lowering(script.Reading{Model: true, Declared: &names})
-	return names, err
 }

@@ -70,6 +70,8 @@ func (r *run) bound(ctx context.Context) (*bound, error) {
 		return nil, err
 	case !r.onlyNUTS() && !strings.EqualFold(cmp.Or(r.Method, "auto"), "auto"):
 		return nil, BadOption("there is no method %q for a Stan model; there are auto and nuts", r.Method)
+	case r.MostProbable:
+		return r.boundForMode(ctx)
 	case r.Data.isEmpty():
 		return r.prepared.shared()
 	}
@@ -95,6 +97,9 @@ func (r *run) answerStan(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	if r.MostProbable {
+		return r.findMode(ctx, b, planned)
+	}
 	sampled, err := plan.Sample(ctx, b.Density, b.Report, planned)
 	if err != nil {
 		return nil, err
@@ -109,7 +114,7 @@ func (r *run) sampleOptions(variables []view.Variable) (plan.SampleOptions, erro
 	o := r.Sampler
 	planned := plan.SampleOptions{
 		Seed: r.Seed, Chains: o.Chains, Warmup: o.Warmup, Threads: r.Threads,
-		TargetAccept: o.TargetAccept, MaxDepth: o.MaxDepth, OnlyNUTS: r.onlyNUTS(), Progress: r.Progress,
+		TargetAccept: o.TargetAccept, MaxDepth: o.MaxDepth, OnlyNUTS: r.onlyNUTS(), Progress: r.Progress, LogEvidence: r.LogEvidence,
 	}
 	if r.Draws > 0 {
 		planned.Draws = (r.Draws-1)/max(cmp.Or(o.Chains, view.Lanes), 1) + 1

@@ -26,6 +26,8 @@ type SampleOptions struct {
 	MaxDepth     int // of a trajectory's tree, 10 by default
 	// OnlyNUTS keeps to NUTS where a posterior has a closed form. So does any setting of NUTS's own.
 	OnlyNUTS bool
+	// LogEvidence asks for an estimate of the density's mass, if that has no closed form.
+	LogEvidence bool
 	// Keep chooses the variables whose draws are stored and summarised: all of them by default.
 	Keep func(view.Variable) bool
 	// Progress is called now and then, never by two goroutines at once. It must return quickly.

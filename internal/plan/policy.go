@@ -154,7 +154,7 @@ func (r *run) warmAgain(ctx context.Context) error {
 
 // discard empties the chains for a new attempt.
 func (r *run) discard() {
-	r.divergences, r.rejected, r.visited = 0, view.Rejection{}, nil
+	r.divergences, r.rejected, r.visited, r.trails = 0, view.Rejection{}, nil, nil
 	for _, c := range r.draws.Chains {
 		c.Resize(0)
 	}

@@ -36,6 +36,9 @@ func Sample(ctx context.Context, density view.Density, report view.Report, optio
 		return nil, err
 	}
 	rewritten, err := rewrite(ctx, density, options.allowsExactDraws())
+	if err == nil && options.LogEvidence && rewritten.leavesOutMass() {
+		rewritten, err = rewrite(ctx, density, false)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -52,6 +55,9 @@ func Sample(ctx context.Context, density view.Density, report view.Report, optio
 		if result.Summary.LogEvidence, err = rewritten.rest.LogEvidence(ctx); result.Summary.LogEvidence != nil {
 			result.Mass = &bridge.Mass{Log: *result.Summary.LogEvidence}
 		}
+	}
+	if err == nil && options.LogEvidence {
+		err = r.estimateEvidence(ctx, result)
 	}
 	if err != nil {
 		if ctx.Err() == nil || !errors.Is(err, ctx.Err()) {
@@ -88,6 +94,7 @@ type run struct {
 	fits      int
 	searching bool         // for modes, even if the chains agree
 	visited   [][]float64  // some of the draws, in the sampler's coordinates, if it is
+	trails    [][]float64  // others, of each chain end to end, for the evidence
 	mass      *bridge.Mass // of the modes, if they were weighed
 	modes     string
 
@@ -207,6 +214,7 @@ func (r *run) advance(ctx context.Context, batches []batch) (done bool, err erro
 			if t.Divergent {
 				r.divergences++
 			}
+			r.trail(i, before+k, func() []float64 { return made.Point(k) })
 			if r.searching && (before+k)%max(r.length*r.options.Chains/mostVisits, 1) == 0 {
 				r.visited = append(r.visited, made.Point(k))
 			}

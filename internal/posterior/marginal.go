@@ -10,6 +10,7 @@ import (
 type Explanation struct {
 	Settings       []Setting
 	LogProbability float64 // of the settings and the evidence together; NaN if it is not known
+	Density        bool    // the settings are continuous, so that is a density
 }
 
 // Setting is a variable's value.

@@ -55,7 +55,7 @@ func Text(w io.Writer, s *posterior.Summary, options Options) error {
 	case s.Trusted() && s.Faults() != 0: // a method that was named only warns
 		p.paragraph(yellow, failMark, "The method ran as named, but the checks fail: "+figures(s)+".")
 	case s.Trusted():
-		p.paragraph(green, "✓", "The checks pass: "+figures(s)+".")
+		p.paragraph(green, "✓", "The checks pass: "+figures(s)+". "+evidence(s))
 	default:
 		p.paragraph(red, failMark, "Not to be trusted: "+figures(s)+".")
 	}
@@ -105,7 +105,7 @@ func heading(s *posterior.Summary, elapsed time.Duration) string {
 func methodName(method string) string {
 	return cmp.Or(map[string]string{
 		"enumerate": "enumeration", "elimination": "variable elimination", "junction-tree": "a junction tree", "bp": "belief propagation",
-		"gibbs": "Gibbs sampling", "structured": "structured inference", "lazy": "lazy inference",
+		"gibbs": "Gibbs sampling", "structured": "structured inference", "lazy": "lazy inference", "lbfgs": "L-BFGS",
 	}[method], method)
 }
 

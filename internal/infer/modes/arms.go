@@ -3,8 +3,12 @@ package modes
 import (
 	"context"
 
+	"github.com/hunch/hunch/internal/infer/lbfgs"
 	"github.com/hunch/hunch/internal/view"
 )
+
+// roughGain ends a climb that only looks for a start.
+const roughGain = 1e-3
 
 // Arms evaluates the density of a search with one arm of a mixture favoured in each lane.
 type Arms struct {
@@ -16,18 +20,18 @@ type Arms struct {
 // narrow arm under the tail of a broad one has a basin that no random start would hit.
 func (s *Search) Follow(ctx context.Context, biased Arms, arms []int) error {
 	var starts [][]float64
-	var climbers [view.Lanes]*climber
+	var climbers [view.Lanes]*lbfgs.Climber
 	for {
 		var active view.LaneSet
 		for lane := range climbers {
 			if climbers[lane] == nil && len(arms) > 0 {
 				biased.Favour(lane, arms[0])
-				climbers[lane], arms = newClimber(s.Peaks[s.random.IntN(len(s.Peaks))].Point, s.scale), arms[1:]
-				climbers[lane].level = roughGain
+				climbers[lane], arms = lbfgs.NewClimber(s.Peaks[s.random.IntN(len(s.Peaks))].Point, s.scale), arms[1:]
+				climbers[lane].Level = roughGain
 			}
 			if c := climbers[lane]; c != nil {
 				active |= 1 << lane
-				view.SetLane(biased.Position(), lane, c.trial)
+				view.SetLane(biased.Position(), lane, c.Trial)
 			}
 		}
 		if active == 0 {
@@ -41,9 +45,9 @@ func (s *Search) Follow(ctx context.Context, biased Arms, arms []int) error {
 			if c == nil {
 				continue
 			}
-			if ended, _ := c.take(biased.LogDensity()[lane], view.Lane(biased.Gradient(), lane)); ended {
-				if climbers[lane] = nil; c.point != nil {
-					starts = append(starts, c.point)
+			if ended, _ := c.Take(biased.LogDensity()[lane], view.Lane(biased.Gradient(), lane)); ended {
+				if climbers[lane] = nil; c.Point != nil {
+					starts = append(starts, c.Point)
 				}
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/lapack/gonum"
 
+	"github.com/hunch/hunch/internal/infer/lbfgs"
 	"github.com/hunch/hunch/internal/special"
 	"github.com/hunch/hunch/internal/view"
 )
@@ -77,10 +78,10 @@ func (p *Peak) Draw(random *rand.Rand) []float64 {
 
 // measure describes the peak where a climb ended, or returns nil if that is no maximum. Its curvature is that at
 // the very top, unless that belies its widths, as it does at a kink.
-func (s *Search) measure(ctx context.Context, c *climber) (*Peak, error) {
+func (s *Search) measure(ctx context.Context, c *lbfgs.Climber) (*Peak, error) {
 	const rounds, leeway = 8, 4
-	d := len(c.point)
-	p := &Peak{Point: c.point, LogDensity: c.logDensity, Climbs: 1, widths: slices.Clone(s.scale)}
+	d := len(c.Point)
+	p := &Peak{Point: c.Point, LogDensity: c.LogDensity, Climbs: 1, widths: slices.Clone(s.scale)}
 	var broad []float64
 	for round := 0; ; round++ {
 		curvature, falls, err := s.probe(ctx, p, 1)

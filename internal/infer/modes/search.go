@@ -11,6 +11,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/hunch/hunch/internal/infer/lbfgs"
 	"github.com/hunch/hunch/internal/view"
 )
 
@@ -97,7 +98,7 @@ func (s *Search) shifted(move float64) []float64 {
 }
 
 func (s *Search) climb(ctx context.Context, limit int, next func() []float64) (lost int, err error) {
-	var climbers [view.Lanes]*climber
+	var climbers [view.Lanes]*lbfgs.Climber
 	for s.Steps < limit {
 		var active view.LaneSet
 		for lane := range climbers {
@@ -106,10 +107,10 @@ func (s *Search) climb(ctx context.Context, limit int, next func() []float64) (l
 				if start == nil {
 					continue
 				}
-				climbers[lane] = newClimber(start, s.scale)
+				climbers[lane] = lbfgs.NewClimber(start, s.scale)
 			}
 			active |= 1 << lane
-			view.SetLane(s.evaluator.Position(), lane, climbers[lane].trial)
+			view.SetLane(s.evaluator.Position(), lane, climbers[lane].Trial)
 		}
 		if active == 0 {
 			break
@@ -117,12 +118,12 @@ func (s *Search) climb(ctx context.Context, limit int, next func() []float64) (l
 		if err := s.evaluate(ctx, active); err != nil {
 			return lost, err
 		}
-		var arrived []*climber
+		var arrived []*lbfgs.Climber
 		for lane, c := range climbers {
 			if c == nil {
 				continue
 			}
-			ended, top := c.take(s.evaluator.LogDensity()[lane], view.Lane(s.evaluator.Gradient(), lane))
+			ended, top := c.Take(s.evaluator.LogDensity()[lane], view.Lane(s.evaluator.Gradient(), lane))
 			switch {
 			case s.joins(c):
 			case top:
@@ -173,9 +174,9 @@ func (s *Search) add(ctx context.Context, peak *Peak) error {
 }
 
 // joins counts a climb that has come close to a known peak, and reports whether it has.
-func (s *Search) joins(c *climber) bool {
+func (s *Search) joins(c *lbfgs.Climber) bool {
 	i := slices.IndexFunc(s.Peaks, func(p *Peak) bool {
-		return math.Abs(p.LogDensity-c.logDensity) < 0.5 && p.whiten(make([]float64, len(c.point)), c.point) < 1
+		return math.Abs(p.LogDensity-c.LogDensity) < 0.5 && p.whiten(make([]float64, len(c.Point)), c.Point) < 1
 	})
 	if i >= 0 {
 		s.Peaks[i].Climbs++

@@ -31,3 +31,31 @@ func compile(file *source.File, checked func(*source.File, *syntax.Program) (*ch
 	}
 	return lowered(file, tree, info), nil
 }
+
+// CompileForMode is Compile for a program that leaves out the Jacobians, so that its highest point is that of the
+// density of the parameters as they are declared.
+func CompileForMode(file *source.File) (*core.Program, error) {
+	program, err := Compile(file)
+	if err != nil {
+		return nil, err
+	}
+	seen := map[*core.Lambda]bool{}
+	var drop func(core.Expr) bool
+	drop = func(e core.Expr) bool {
+		switch e := e.(type) {
+		case *core.Factor:
+			if e.Jacobian {
+				e.Value = &core.Const{Value: core.Real(0)}
+			}
+		case *core.Const:
+			if closure, ok := e.Value.Object.(*core.Closure); ok && !seen[closure.Lambda] {
+				seen[closure.Lambda] = true
+				core.Walk(closure.Lambda, drop)
+			}
+		}
+		return true
+	}
+	core.Walk(program.Setup, drop)
+	core.Walk(program.Model, drop)
+	return program, nil
+}

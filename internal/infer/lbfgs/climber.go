@@ -1,4 +1,5 @@
-package modes
+// Package lbfgs climbs a density by the limited-memory method of Broyden, Fletcher, Goldfarb and Shanno.
+package lbfgs
 
 import (
 	"math"
@@ -7,57 +8,58 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-const (
-	remembered = 8    // pairs of steps and changes in the gradient
-	levelGain  = 1e-7 // a climb ends when it expects to gain no more than this
-	roughGain  = 1e-3 // or this, if it only looks for a start
-)
+// remembered is how many pairs of steps and changes in the gradient are kept.
+const remembered = 8
 
-// climber is L-BFGS with a backtracking line search, as a state machine that asks for one point at a time, so
+// Climber is L-BFGS with a backtracking line search, as a state machine that asks for one point at a time, so
 // that a climb can run in each lane. It measures each coordinate in units of a scale.
-type climber struct {
-	scale, trial            []float64 // trial is the point that it asks for
-	point, gradient         []float64 // the best so far
-	logDensity              float64
+type Climber struct {
+	Trial      []float64 // the point that it asks for
+	Point      []float64 // the best so far, or nil
+	LogDensity float64   // there
+	Level      float64   // the climb ends when it expects to gain no more than this
+	Limit      int       // or after so many evaluations
+
+	scale, gradient         []float64
 	direction               []float64
 	length, gain, curvature float64 // the share of direction that is being tried, the slope along it, and the inverse curvature
 	steps, changes          [][]float64
-	level                   float64 // the gain at which it ends
 	evaluations             int
 }
 
-func newClimber(start, scale []float64) *climber {
-	return &climber{scale: scale, trial: slices.Clone(start), logDensity: math.Inf(-1), level: levelGain}
+// NewClimber begins a climb.
+func NewClimber(start, scale []float64) *Climber {
+	return &Climber{scale: scale, Trial: slices.Clone(start), LogDensity: math.Inf(-1), Level: 1e-7, Limit: 100 + 5*len(start)}
 }
 
-// take gives the climber the density and gradient that it asked for. It reports whether the climb has ended,
+// Take gives the climber the density and gradient that it asked for. It reports whether the climb has ended,
 // and if so whether it could go no higher.
-func (c *climber) take(logDensity float64, gradient []float64) (ended, top bool) {
+func (c *Climber) Take(logDensity float64, gradient []float64) (ended, top bool) {
 	floats.Mul(gradient, c.scale)
 	steepness := floats.Norm(gradient, 2)
 	switch c.evaluations++; {
-	case logDensity > c.logDensity+1e-4*c.length*c.gain && steepness < math.Inf(1):
-		if c.point == nil {
+	case logDensity > c.LogDensity+1e-4*c.length*c.gain && steepness < math.Inf(1):
+		if c.Point == nil {
 			c.curvature = 1 / max(steepness, 1)
 		} else {
 			c.learn(gradient)
 		}
-		c.point, c.gradient, c.logDensity = slices.Clone(c.trial), gradient, logDensity
-		if c.aim(); c.gain < c.level {
+		c.Point, c.gradient, c.LogDensity = slices.Clone(c.Trial), gradient, logDensity
+		if c.aim(); c.gain < c.Level {
 			return true, true
 		}
-	case c.point == nil || c.length*c.gain < c.level:
-		return true, c.point != nil
+	case c.Point == nil || c.length*c.gain < c.Level:
+		return true, c.Point != nil
 	default:
 		c.length /= 4
 	}
-	for i, x := range c.point {
-		c.trial[i] = x + c.length*c.direction[i]*c.scale[i]
+	for i, x := range c.Point {
+		c.Trial[i] = x + c.length*c.direction[i]*c.scale[i]
 	}
-	return c.evaluations > 100+5*len(c.point), false
+	return c.evaluations > c.Limit, false
 }
 
-func (c *climber) learn(gradient []float64) {
+func (c *Climber) learn(gradient []float64) {
 	step, change := c.direction, c.gradient
 	floats.Scale(c.length, step)
 	floats.Sub(change, gradient)
@@ -71,7 +73,7 @@ func (c *climber) learn(gradient []float64) {
 }
 
 // aim is the two-loop recursion.
-func (c *climber) aim() {
+func (c *Climber) aim() {
 	d := slices.Clone(c.gradient)
 	var shares, products [remembered]float64
 	for k, step := range slices.Backward(c.steps) {
