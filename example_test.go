@@ -2,8 +2,12 @@ package hunch_test
 
 import (
 	"context"
+	"embed"
+	"errors"
 	"fmt"
 	"log"
+	"math"
+	"sync"
 
 	"github.com/hunch/hunch"
 )
@@ -57,20 +61,41 @@ func tossed() *hunch.Prepared {
 	return posterior
 }
 
-// Data are checked against the model's declarations when the two are bound.
+// A slice of structs gives a variable for each column, and its length gives N. The model is prepared with no data,
+// so each query brings its own.
 func ExampleValues() {
+	type Toss struct {
+		Heads bool `hunch:"heads"`
+	}
 	model, err := hunch.Parse("coin.stan", coin)
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, n := range []int{3, 4} {
-		data := hunch.Values(map[string]any{"N": n, "heads": []int{1, 0, 1}})
-		_, err = model.Prepare(context.Background(), data, hunch.Options{})
-		fmt.Printf("N = %d fits: %t\n", n, err == nil)
+	prepared, err := model.Prepare(context.Background(), hunch.Data{}, hunch.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, tosses := range [][]Toss{{{true}, {false}}, {{true}, {false}, {false}, {false}, {false}}} {
+		result, err := prepared.Query(context.Background(), hunch.Question{Data: hunch.Values(tosses), MostProbable: true})
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("%.3f\n", result.MostProbable().Numbers["p"])
 	}
 	// Output:
-	// N = 3 fits: true
-	// N = 4 fits: false
+	// 0.500
+	// 0.200
+}
+
+// Three heads and a tail, in that order, have a probability of 1/20 under a uniform prior.
+func ExampleResult_LogEvidence() {
+	result, err := tossed().Query(context.Background(), hunch.Question{LogEvidence: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	logEvidence, known := result.LogEvidence()
+	fmt.Printf("%.2f %t\n", math.Exp(logEvidence), known)
+	// Output: 0.05 true
 }
 
 // The unconstrained coordinate of p is its log odds, so 0 is p = 1/2.
@@ -121,33 +146,88 @@ const goal = flip(header && !keeper ? 0.7 : 0.3)`)
 	if err != nil {
 		log.Fatal(err)
 	}
-	cross, err := result.Probabilities("cross")
+	cross, err := result.Probability("cross", true)
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("%.4f, exact: %t\n", cross["true"], result.Exact())
+	fmt.Printf("%.4f, exact: %t\n", cross, result.Exact())
 	// Output: 0.4874, exact: true
 }
 
-// Ask a Bayesian network why a loaf was dense.
-func ExamplePrepared_Query_network() {
-	model, err := hunch.Load("examples/bakery.bif")
+//go:embed examples/bakery.bif
+var files embed.FS
+
+// bakery returns a Bayesian network of why a loaf may not rise.
+func bakery() *hunch.Prepared {
+	model, err := hunch.LoadFS(files, "examples/bakery.bif")
 	if err != nil {
 		log.Fatal(err)
 	}
-	evidence := hunch.Evidence{"loaf": "dense"}
 	prepared, err := model.Prepare(context.Background(), hunch.Data{}, hunch.Options{})
 	if err != nil {
 		log.Fatal(err)
 	}
-	result, err := prepared.Query(context.Background(), hunch.Question{Observe: evidence})
+	return prepared
+}
+
+func ExampleLoadFS() {
+	model, err := hunch.LoadFS(files, "examples/bakery.bif") // files is an embed.FS
 	if err != nil {
 		log.Fatal(err)
 	}
-	yeast, err := result.Probabilities("yeast")
+	fmt.Println(model.Notation())
+	// Output: network
+}
+
+// Goroutines share a prepared model, and each brings its own evidence.
+func ExamplePrepared() {
+	prepared, stale := bakery(), make([]float64, 2)
+	var group sync.WaitGroup
+	for i, loaf := range []string{"airy", "dense"} {
+		group.Go(func() {
+			result, err := prepared.Query(context.Background(), hunch.Question{Observe: hunch.Evidence{"loaf": loaf}})
+			if err == nil {
+				stale[i], err = result.Probability("yeast", "stale")
+			}
+			if err != nil {
+				log.Fatal(err)
+			}
+		})
+	}
+	group.Wait()
+	fmt.Printf("%.4f\n", stale)
+	// Output: [0.0780 0.2687]
+}
+
+func ExampleResult_Marginals() {
+	result, err := bakery().Query(context.Background(), hunch.Question{Observe: hunch.Evidence{"loaf": "dense"}})
 	if err != nil {
 		log.Fatal(err)
 	}
-	fmt.Printf("stale yeast: %.4f\n", yeast["stale"])
-	// Output: stale yeast: 0.2687
+	for _, m := range result.Marginals()[:3] {
+		fmt.Printf("%s %s %.2f\n", m.Name, m.States, m.Probabilities)
+	}
+	// Output:
+	// yeast [fresh stale] [0.73 0.27]
+	// season [summer winter] [0.43 0.57]
+	// kitchen [cold mild hot] [0.41 0.36 0.23]
+}
+
+func ExampleResult_MostProbable() {
+	question := hunch.Question{Observe: hunch.Evidence{"foam": "no"}, Variables: []string{"yeast", "loaf"}, MostProbable: true}
+	result, err := bakery().Query(context.Background(), question)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.MostProbable().Values)
+	// Output: map[loaf:dense yeast:stale]
+}
+
+func ExampleImpossibleError() {
+	question := hunch.Question{Do: hunch.Evidence{"yeast": "fresh"}, Observe: hunch.Evidence{"yeast": "stale", "loaf": "dense"}}
+	_, err := bakery().Query(context.Background(), question)
+	if impossible, ok := errors.AsType[*hunch.ImpossibleError](err); ok {
+		fmt.Println(impossible.Conflict)
+	}
+	// Output: [yeast=stale]
 }
