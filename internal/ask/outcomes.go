@@ -23,7 +23,8 @@ type outcomes struct {
 	*core.Marginal
 	values        []core.Value
 	columns       []posterior.Column
-	probabilities []float64 // nil if the rows are draws
+	probabilities []float64              // nil if the rows are draws
+	annotate      func(*posterior.Draws) // unless it is nil, fills in what the sampler knows
 }
 
 func outcomesOf(m core.Machine, answer *core.Marginal, name string) outcomes {
@@ -43,6 +44,9 @@ func (r *run) summarise(o outcomes) *Result {
 	draws := posterior.NewDraws(nil, 0)
 	if o.probabilities == nil {
 		draws = posterior.DrawsOf(o.columns, max(o.Chains, 1))
+	}
+	if o.annotate != nil {
+		o.annotate(draws)
 	}
 	summary := posterior.SummariseColumns(o.columns, o.probabilities, draws, cmp.Or(r.Threads, runtime.GOMAXPROCS(0)))
 	summary.Exact, summary.Method = o.Exact, o.Method.String()

@@ -23,7 +23,7 @@ type network struct {
 	order     []int // of the variables, causes first
 	factors   []int // the tables that define no variable
 	choices   []int // their variables
-	shown     []int // the named variables that are not choices
+	shown     []int // the named variables
 	keys      *core.Keys
 }
 
@@ -36,7 +36,7 @@ type variable struct {
 	arranged bool
 }
 
-// New returns the trace view of a network and its evidence. Its result is a record of the variables that are not choices.
+// New returns the trace view of a network and its evidence.
 func New(n *view.Network, observed []view.Observation, likelihoods []view.Likelihood) view.Generative {
 	g := &network{Factors: n.Factors, variables: slices.Repeat([]variable{{table: -1, observed: -1, place: -1}}, len(n.Sizes))}
 	g.Tables = slices.Clone(g.Tables)
@@ -118,9 +118,7 @@ func (g *network) label(named []view.Named) {
 		for _, state := range n.States {
 			x.values = append(x.values, core.Text(state))
 		}
-		if x.place < 0 {
-			g.shown, shown = append(g.shown, n.Variable), append(shown, n.Name)
-		}
+		g.shown, shown = append(g.shown, n.Variable), append(shown, n.Name)
 	}
 	g.keys = core.NewKeys(shown...)
 	owners := make([]string, len(g.variables))

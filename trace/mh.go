@@ -1,0 +1,109 @@
+package trace
+
+import (
+	"math"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/view"
+)
+
+// MH proposes new values for all the selected choices at once, from their distributions in the model, and accepts
+// them by the weight of [Trace.Regenerate].
+func MH(s Selection) Kernel {
+	return over("MH", s, func(m *move, t *Trace) (*Trace, error) {
+		if places := m.places(t); places != nil {
+			return m.resimulate(t, places...)
+		}
+		return t, nil
+	})
+}
+
+// SingleSiteMH is [MH] for each selected choice in turn.
+func SingleSiteMH(s Selection) Kernel {
+	return over("SingleSiteMH", s, func(m *move, t *Trace) (*Trace, error) {
+		return m.sweep(t, func(t *Trace, place int) (*Trace, error) { return m.resimulate(t, place) })
+	})
+}
+
+func (m *move) resimulate(t *Trace, places ...int) (*Trace, error) {
+	m.worker.begin(t)
+	for _, place := range places {
+		m.worker.fates[place] = redraw
+	}
+	next, _, err := m.try()
+	return next, err
+}
+
+// RandomWalk proposes a Gaussian step for each selected choice in turn, which is rounded for a whole number. The size
+// of each choice's steps is tuned in warm-up.
+func RandomWalk(s Selection) Kernel {
+	return over("RandomWalk", s, func(m *move, t *Trace) (*Trace, error) { return m.sweep(t, m.stroll) })
+}
+
+// stride is the size of one choice's steps.
+type stride struct{ size, tunings float64 }
+
+// tune takes a step of stochastic approximation in the log of the size.
+func (s *stride) tune(logRatio, target float64) {
+	s.tunings++
+	s.size *= math.Exp(2 * (math.Exp(min(logRatio, 0)) - target) / math.Sqrt(s.tunings))
+}
+
+func (m *move) stroll(t *Trace, place int) (next *Trace, err error) {
+	s := m.walk[t.names[place]]
+	if s == nil {
+		if s = (&stride{size: 1}); m.walk == nil {
+			m.walk = map[string]*stride{}
+		}
+		m.walk[t.names[place]] = s
+	}
+	// These rates are the best for a Gaussian, in one dimension and in a few.
+	target, logRatio := 0.44, 0.0
+	switch kind, value := t.kinds[place], t.values[place]; {
+	case kind == view.Smooth:
+		target = 0.3
+		next, logRatio, err = m.strollInCoordinates(t, place, s.size)
+	case !value.IsNumber():
+		return nil, unfit(t, place, "Gibbs, MH or a proposal")
+	default:
+		step := s.size * m.random.NormFloat64()
+		if kind == view.Finite || kind == view.Countable {
+			step = math.Copysign(math.Ceil(math.Abs(step)), step)
+		}
+		m.worker.begin(t)
+		m.worker.giveAt(place, core.Scalar(value.Type, value.Number+step))
+		next, logRatio, err = m.try()
+	}
+	if m.WarmingUp() {
+		s.tune(logRatio, target)
+	}
+	return next, err
+}
+
+// strollInCoordinates moves a choice that has several numbers, which may be constrained together.
+func (m *move) strollInCoordinates(t *Trace, place int, size float64) (*Trace, float64, error) {
+	free := []int{place}
+	section, err := m.section(t, free)
+	if err != nil {
+		return nil, 0, err
+	}
+	point := section.Start(m.random, nil)
+	before, err := section.LogDensity(m.ctx, point, nil)
+	if err != nil {
+		return nil, 0, err
+	}
+	for i := range point {
+		point[i] += size * m.random.NormFloat64()
+	}
+	after, err := section.LogDensity(m.ctx, point, nil)
+	if math.IsInf(before, -1) { // on an edge, which has no coordinates
+		after, before = before, 0
+	}
+	if err != nil || !m.Accept(after-before) {
+		m.count(0)
+		return t, after - before, err
+	}
+	m.count(1)
+	next, err := m.land(t, section, point, free)
+	return next, after - before, err
+}

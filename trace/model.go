@@ -1,0 +1,168 @@
+package trace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"github.com/hunch/hunch"
+	"github.com/hunch/hunch/internal/ask"
+	"github.com/hunch/hunch/internal/view"
+)
+
+// Model is a model with its data and evidence. Its choices are the random variables that the evidence leaves open.
+type Model struct {
+	generative view.Generative
+	prepared   *ask.Prepared
+	workers    sync.Pool
+}
+
+// Given is what a model is told. Its fields are as in a [hunch.Question].
+type Given struct {
+	Data       hunch.Data
+	Observe    hunch.Evidence
+	Likelihood map[string]map[string]float64
+	Do         hunch.Evidence
+}
+
+// New joins a model to its data and evidence.
+func New(ctx context.Context, model *hunch.Model, given Given) (*Model, error) {
+	prepared, err := model.Prepare(ctx, hunch.Data{}, hunch.Options{})
+	if err != nil {
+		return nil, err
+	}
+	return FromPrepared(ctx, prepared, given)
+}
+
+// FromPrepared is [New] for a model that has been prepared, with its options and its shared data.
+func FromPrepared(ctx context.Context, prepared *hunch.Prepared, given Given) (_ *Model, err error) {
+	defer ask.Catch(&err)
+	if prepared == nil {
+		prepared = &hunch.Prepared{}
+	}
+	m := &Model{prepared: (*ask.Prepared)(prepared)}
+	question := ask.Question{Data: ask.Data(given.Data), Observe: given.Observe, Likelihood: given.Likelihood, Do: given.Do}
+	if m.generative, err = m.prepared.Generative(orBackground(ctx), question); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+func (m *Model) check() error {
+	if m == nil || m.generative == nil {
+		return errors.New("there is no model; get one from New")
+	}
+	return nil
+}
+
+func (m *Model) newWorker() *worker { return &worker{model: m, runner: m.generative.NewRunner()} }
+
+// borrow returns a worker, which goes back to the pool unless it fails.
+func (m *Model) borrow() *worker {
+	if w, ok := m.workers.Get().(*worker); ok {
+		return w
+	}
+	return m.newWorker()
+}
+
+// edit makes one run for a user, from an old trace or from nothing. Then after may read the worker.
+func (m *Model) edit(ctx context.Context, r *rand.Rand, old *Trace, before, after func(*worker)) (t *Trace, err error) {
+	defer catch(&err)
+	if r == nil {
+		return nil, errors.New("the source of random numbers is nil")
+	}
+	w := m.borrow()
+	if old != nil {
+		w.begin(old)
+	} else {
+		w.beginAfresh()
+	}
+	before(w)
+	if t, err = w.run(orBackground(ctx), r); err != nil {
+		return nil, err
+	} else if err := w.unused(); err != nil {
+		return nil, err
+	}
+	after(w)
+	m.workers.Put(w)
+	return t, nil
+}
+
+func (w *worker) giveAll(choices Choices) {
+	for _, name := range slices.Sorted(maps.Keys(choices)) {
+		w.give(name, encode(choices[name]))
+	}
+}
+
+// Simulate draws every choice from its distribution. The evidence counts in the score, and may make the trace impossible.
+func (m *Model) Simulate(ctx context.Context, r *rand.Rand) (*Trace, error) {
+	t, _, err := m.Generate(ctx, r, nil)
+	return t, err
+}
+
+// Generate returns a trace t that has the given choices, and draws the others from their distributions. With q the
+// product of the densities of those that were drawn,
+//
+//	weight = log p(t) − log q.
+//
+// The mean of exp(weight) is the density of the given choices and the evidence. It is an error to give a choice that
+// the run does not make, or to leave out a parameter of a Stan model, which has no distribution to draw from.
+func (m *Model) Generate(ctx context.Context, r *rand.Rand, given Choices) (t *Trace, weight float64, err error) {
+	if err := m.check(); err != nil {
+		return nil, 0, err
+	}
+	t, err = m.edit(ctx, r, nil, func(w *worker) { w.giveAll(given) }, func(w *worker) { weight = w.weight() })
+	return t, weight, err
+}
+
+// Update returns a trace that has the given choices, and keeps the others of t as far as it makes them. Any that are new
+// are drawn from their distributions. With q the product of their densities,
+//
+//	weight = log p(next) − log p(t) − log q.
+//
+// The discard has the old values of the choices that were given or are no longer made. To update next by it gives t.
+func (t *Trace) Update(ctx context.Context, r *rand.Rand, given Choices) (next *Trace, weight float64, discard Choices, err error) {
+	if err := t.check(); err != nil {
+		return nil, 0, nil, err
+	}
+	next, err = t.model.edit(ctx, r, t, func(w *worker) { w.giveAll(given) }, func(w *worker) {
+		censusOf(w.ctx).offer(w.given.names...)
+		weight, discard = w.weight(), Choices{}
+		for place, name := range t.names {
+			if w.fates[place] == replace || !w.inherited[place] {
+				discard[name] = plain(t.values[place])
+			}
+		}
+	})
+	return next, weight, discard, err
+}
+
+// Regenerate returns a trace in which the selected choices, and any that are new, are drawn from their distributions.
+// With q the product of their densities, and q′ that of the choices of t that were selected or are no longer made,
+//
+//	weight = log p(next) − log p(t) + log q′ − log q,
+//
+// which is the log of the Metropolis–Hastings ratio. It is an error to select none of t's choices.
+func (t *Trace) Regenerate(ctx context.Context, r *rand.Rand, s Selection) (next *Trace, weight float64, err error) {
+	if err := t.check(); err != nil {
+		return nil, 0, err
+	}
+	places := s.places(t.layout)
+	if places == nil && s.names != nil && s.Has(s.names[0]) {
+		return nil, 0, noChoice(s.names[0], t.names)
+	} else if places == nil {
+		return nil, 0, fmt.Errorf("the selection (%v) has none of the trace's choices", s)
+	}
+	next, err = t.model.edit(ctx, r, t, func(w *worker) {
+		census := censusOf(orBackground(ctx))
+		for _, place := range places {
+			w.fates[place] = redraw
+			census.offer(t.names[place])
+		}
+	}, func(w *worker) { weight = w.weight() + w.forgotten() })
+	return next, weight, err
+}
