@@ -128,7 +128,7 @@ func TestFuncBadQuestions(t *testing.T) {
 	wantFault(t, kick, hunch.Question{Likelihood: map[string]map[string]float64{"goal": {"true": 1}}}, "no weight for false")
 	wantFault(t, kick, hunch.Question{Method: "junction-tree"}, "a Go function can be run, but not read")
 	wantFault(t, hunch.Func(lineFit), hunch.Question{Method: "enumerate"}, "func_test.go")
-	wantFault(t, hunch.Func(lineFit), hunch.Question{Observe: hunch.Evidence{"c": 1}}, `no variable "c"`)
+	wantFault(t, hunch.Func(lineFit), hunch.Question{Observe: hunch.Evidence{"c": 1}, Method: "importance"}, `no variable "c"`)
 	wantFault(t, hunch.Func[int](nil), hunch.Question{}, "there is no model")
 	wantFault(t, hunch.FuncOf(func(_ *hunch.Run, d struct{ Y int }) int { return d.Y }), hunch.Question{Data: hunch.Values(map[string]any{"x": 1})}, "no field Y")
 	wantFault(t, hunch.Func(func(r *hunch.Run) int { return hunch.Sample(r, "", faulty("panics")) }), hunch.Question{Method: "mcmc"}, "func_faults_test.go")

@@ -146,6 +146,7 @@ func TestFuncUnderEveryMethod(t *testing.T) {
 		})
 	}
 	wantMean(t, askFunc(t, cornerKick, hunch.Question{Method: "forward"}), "goal", 0.3328)
+	wantMean(t, askFunc(t, tracklets, hunch.Question{Method: "forward"}), hunch.Returned, 0.6)
 	s, _ := askFunc(t, tracklets, hunch.Question{Method: "lazy"}).Summary(hunch.Returned)
 	if math.Abs(s.Mean-0.7674564898) > 1e-3 {
 		t.Errorf("lazy gave %v", s.Mean)
@@ -192,7 +193,7 @@ func TestFuncWithConstrainedChoices(t *testing.T) {
 		return hunch.Sample(r, "ramp", ramp{})
 	}
 	for _, method := range []string{"", "nuts", "hmc", "mcmc"} {
-		result := askFunc(t, model, hunch.Question{Method: method})
+		result := askFunc(t, model, hunch.Question{Method: method, Draws: 1200})
 		for name, want := range map[string]float64{"shares[0]": 2.0 / 7, "shares[1]": 2.0 / 7, "rate": 2.5, "part": 1.25, "pair[1]": 2, "ramp": 2.0 / 3} {
 			wantMean(t, result, name, want)
 		}

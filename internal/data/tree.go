@@ -173,7 +173,7 @@ func (c *copier) layoutOf(t reflect.Type) layout {
 		if closed != nil && len(field.Index) > len(closed) && slices.Equal(field.Index[:len(closed)], closed) {
 			continue
 		}
-		tag, _, _ := strings.Cut(cmp.Or(field.Tag.Get("hunch"), field.Tag.Get("json")), ",")
+		tag := TagOf(field)
 		if field.Anonymous && tag == "" && isStruct(field.Type) {
 			continue
 		}
@@ -186,6 +186,12 @@ func (c *copier) layoutOf(t reflect.Type) layout {
 	}
 	c.layouts[t] = l
 	return l
+}
+
+// TagOf returns the name that its tags give a field, or "".
+func TagOf(field reflect.StructField) string {
+	tag, _, _ := strings.Cut(cmp.Or(field.Tag.Get("hunch"), field.Tag.Get("json")), ",")
+	return tag
 }
 
 func isStruct(t reflect.Type) bool {

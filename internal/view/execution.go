@@ -174,6 +174,21 @@ type Native interface {
 	Execution(machine Execution) (_ Execution, done func())
 }
 
+// Sprinter is an Execution that is much quicker if it need not stop at its choices.
+type Sprinter interface {
+	// Sprint is Restart and then Simulate. It notes the run's choices.
+	Sprint(r *rand.Rand, made *Made) (Event, error)
+}
+
+// Made is the choices of a run.
+type Made struct {
+	Forward     bool    // asks for the Prior, and for the run to go on past a factor of −∞
+	Prior       float64 // the sum of their scores
+	Values      []core.Value
+	Kinds       [Noise + 1]bool // that they were of
+	Interleaved bool            // one came after a factor
+}
+
 // Differentiable is an execution whose log density can be differentiated in its continuous choices,
 // each of which is a function of unconstrained coordinates.
 type Differentiable interface {

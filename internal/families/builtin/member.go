@@ -18,7 +18,7 @@ type Form struct {
 	Family   *families.Family
 	Spelling core.Spelling
 	plain    families.Plain
-	ends     func() [2]end
+	ends     func() *[2]end
 }
 
 // end is one end of a family's support.
@@ -53,7 +53,7 @@ func (e *end) of(m Member) float64 {
 
 // Bounded reports whether the support has an upper end.
 func (f *Form) Bounded() bool {
-	hi := f.ends()[1]
+	hi := &f.ends()[1]
 	return hi.formula != nil || !math.IsInf(hi.fixed, 1)
 }
 
@@ -63,7 +63,7 @@ func NewForm(family, name string, params ...string) *Form {
 	return &Form{
 		Family: f, plain: f.Plain(),
 		Spelling: core.Spelling{Name: name, Params: params, Boolean: family == "bernoulli" || family == "bernoulli_logit"},
-		ends: sync.OnceValue(func() [2]end { return [2]end{newEnd(f, 0), newEnd(f, 1)} }),
+		ends: sync.OnceValue(func() *[2]end { return &[2]end{newEnd(f, 0), newEnd(f, 1)} }),
 	}
 }
 

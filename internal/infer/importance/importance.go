@@ -30,6 +30,8 @@ type Sampler struct {
 	someReal                bool
 
 	x           view.Execution
+	sprinter    view.Sprinter // the same, or nil if it is none or if there is cause to look ahead
+	made        view.Made
 	r           *rand.Rand
 	constrained map[uint64]bool // by site
 	outcomes    []view.Outcome
@@ -39,7 +41,8 @@ type Sampler struct {
 
 // New returns a sampler of a program.
 func New(x view.Execution, r *rand.Rand) *Sampler {
-	return &Sampler{x: x, r: r, constrained: map[uint64]bool{}, Continuous: true, leastPushed: math.Inf(1)}
+	sprinter, _ := x.(view.Sprinter)
+	return &Sampler{x: x, sprinter: sprinter, r: r, constrained: map[uint64]bool{}, Continuous: true, leastPushed: math.Inf(1)}
 }
 
 // Mixed reports whether the runs so far have made both continuous choices and others.
@@ -47,6 +50,9 @@ func (s *Sampler) Mixed() bool { return s.someReal && !s.Continuous }
 
 // Next makes a run, and returns its log weight. Unless that is −∞, the execution has a result.
 func (s *Sampler) Next() (float64, error) {
+	if s.sprinter != nil {
+		return s.sprint()
+	}
 	x, weight, site := s.x, 0.0, uint64(0)
 	x.Restart()
 	pushed, began, looking := 0.0, x.Work(), true
@@ -82,6 +88,20 @@ func (s *Sampler) Next() (float64, error) {
 		s.Values = append(s.Values, value)
 		x.Choose(value)
 	}
+}
+
+// sprint is Next with no looking ahead.
+func (s *Sampler) sprint() (float64, error) {
+	event, err := s.sprinter.Sprint(s.r, &s.made)
+	has := &s.made.Kinds
+	s.Values, s.Interleaved = s.made.Values, s.Interleaved || s.made.Interleaved
+	s.Continuous = s.Continuous && !has[view.Finite] && !has[view.Countable] && !has[view.Opaque] && !has[view.Noise]
+	if s.someReal = s.someReal || has[view.Continuous] || has[view.Smooth]; event == view.Returns {
+		s.leastPushed = 0
+	} else if has[view.Finite] {
+		s.sprinter = nil
+	}
+	return s.x.Weight(), err
 }
 
 func (s *Sampler) worthLooking(pushed float64, work int64) bool {

@@ -44,6 +44,7 @@ type caller struct {
 	*session
 	handler   handler
 	keepsLaws bool // the handler will use the next one after the function has gone on
+	skims     bool // it is replaying a possible run, whose weights are known
 	audits    bool // the call is a check of an earlier one
 
 	names
@@ -121,8 +122,14 @@ func (c *caller) linger() {
 	}
 }
 
-func (c *caller) choose(s *site, l law) core.Value {
-	c.law = l
+// choose makes a choice whose law is not a family's.
+func (c *caller) choose(s *site, other core.Law) core.Value {
+	c.law = law{other: other}
+	return c.answer(s)
+}
+
+// answer makes a choice from c.law.
+func (c *caller) answer(s *site) core.Value {
 	v, err := c.handler.choose(s, &c.law)
 	c.check(err)
 	return v

@@ -4,7 +4,7 @@ const (
 	// maxParked bounds the workers that wait with a particle's run, each with a stack of its own.
 	maxParked = 1 << 12
 	// worthParking is the least history that takes longer to replay than a cold stack does to wake.
-	worthParking = 16
+	worthParking = 128
 )
 
 // crew is the workers of an execution. A filter takes up its particles in the order in which it left them, so their

@@ -15,9 +15,10 @@ import (
 // Direct calls functions on the calling goroutine, and has a view.Handler answer them.
 type Direct struct {
 	caller
-	answer      view.Handler
-	lookAtGiven func() error
-	f           func(*Run) // of a view.Runner
+	asked  view.Handler
+	ctx    context.Context
+	lookAt func() error
+	f      func(*Run) // of a view.Runner
 }
 
 // NewDirect returns one for functions that are not models, such as proposals. An error with no place has the name.
@@ -28,7 +29,7 @@ func NewDirect(name string) *Direct {
 func newDirect(s *session, f func(*Run)) *Direct {
 	d := &Direct{caller: caller{session: s}, f: f}
 	d.handler, s.byValue = (*answerer)(d), true
-	d.lookAtGiven = func() error { return d.given.Err() }
+	d.lookAt = func() error { return d.ctx.Err() }
 	return d
 }
 
@@ -37,7 +38,8 @@ func (d *Direct) Call(ctx context.Context, h view.Handler, f func(*Run)) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	d.answer, d.watch = h, watch{given: ctx, done: ctx.Done(), look: d.lookAtGiven}
+	d.asked, d.watch = h, watch{given: view.Given(ctx), look: d.lookAt}
+	d.ctx = ctx
 	defer d.misuse.Store(nil)
 	if err := d.call(f); !errors.Is(err, errStopped) {
 		return err
@@ -57,14 +59,14 @@ func (d *Direct) Result(context.Context, *rand.Rand) (core.Value, error) { retur
 type answerer Direct
 
 func (a *answerer) choose(s *site, l *law) (core.Value, error) {
-	if v, ok := a.answer.Choose(s.name, l); ok {
+	if v, ok := a.asked.Choose(s.name, l); ok {
 		return v, nil
 	}
 	return core.Value{}, errStopped
 }
 
 func (a *answerer) weigh(logWeight float64) error {
-	if a.answer.Weigh(logWeight) && logWeight > math.Inf(-1) {
+	if a.asked.Weigh(logWeight) && logWeight > math.Inf(-1) {
 		return nil
 	}
 	return errStopped

@@ -16,8 +16,9 @@ import (
 type execution struct {
 	view.Execution
 	crew
-	session *session
-	f       func(*Run)
+	sprinter sprinter
+	session  *session
+	f        func(*Run)
 
 	point
 	answer core.Value
@@ -28,8 +29,8 @@ type execution struct {
 	stops []*stop // that no checkpoint holds; the first few are the present run's
 	used  int
 	forms []form
-	work  int64 // in halves
-	runs  int
+	work  int64                    // in halves
+	ended [view.Impossible + 1]int // how many runs have, in each way
 
 	blamed       native.Site
 	blamedFactor int
@@ -61,8 +62,7 @@ type form struct {
 func (b *Bound) Execution(base view.Execution) (_ view.Execution, done func()) {
 	x := &execution{Execution: base, session: b.newSession(), f: b.f}
 	x.session.converter.Owner = base.Owner()
-	given := view.Given(base.Context())
-	x.session.watch = watch{given: given, done: given.Done(), look: func() error { return base.Context().Err() }}
+	x.session.watch = watch{given: view.Given(base.Context()), look: func() error { return base.Context().Err() }}
 	return x, x.dismiss
 }
 
@@ -91,7 +91,6 @@ func (x *execution) Save() view.Checkpoint {
 }
 
 func (x *execution) Run(stopAtFactors bool) (view.Event, error) { return x.proceed(stopAtFactors, nil) }
-func (x *execution) Simulate(r *rand.Rand) (view.Event, error)  { return x.proceed(false, r) }
 
 func (x *execution) proceed(stopAtFactors bool, r *rand.Rand) (view.Event, error) {
 	for x.weight = 0; ; {
@@ -153,11 +152,11 @@ func (x *execution) advance() error {
 		return w.err
 	}
 	s.factors += len(s.terms)
-	if x.point = (point{s, len(s.terms), true}); s.event == view.Chooses {
+	if x.at, x.left, x.due = s, len(s.terms), true; s.event == view.Chooses {
 		w.at = s
 		return nil
 	}
-	return x.audit()
+	return x.audit(x.audits(s.event))
 }
 
 // newStop makes room for the usual one factor in the same allocation.
@@ -168,27 +167,6 @@ func newStop() *stop {
 	}{}
 	block.terms = block.room[:0]
 	return &block.stop
-}
-
-// audit replays some runs that have just ended, since a method may replay none. The first are replayed several
-// times, because there may be no others, and a small map is often walked in the same order twice.
-func (x *execution) audit() error {
-	times := 1
-	if x.runs++; x.runs <= 4 {
-		times = 12
-	} else if x.runs > 64 && x.runs%64 != 0 {
-		return nil
-	}
-	w, work := x.worker, x.work
-	if x.at.event == view.Returns {
-		x.Result()
-	}
-	w.audits = true
-	for ; times > 0 && w.err == nil; times-- {
-		w.follow(x.at, nil)
-	}
-	w.audits, x.work = false, work
-	return w.err
 }
 
 // offer describes the present choice.
@@ -235,7 +213,9 @@ func (x *execution) checkFixed() error {
 }
 
 func (x *execution) Result() core.Value {
-	if x.at.result.IsNil() {
+	if x.at.result.IsNil() && x.at == &x.sprinter.end {
+		x.at.result = x.sprinter.result()
+	} else if x.at.result.IsNil() {
 		x.at.result = x.worker.result()
 	}
 	return x.at.result

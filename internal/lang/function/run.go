@@ -116,6 +116,9 @@ func Observe[T any, D dist.Distribution[T]](r *Run, d D, x T) {
 	c := r.enter()
 	if c == nil {
 		return
+	} else if c.skims {
+		c.weigh(0)
+		return
 	}
 	if m, is := memberOf(d); is && m.Valid() {
 		c.weigh(m.Score(native.Encode(&c.converter, x).Number))
@@ -136,10 +139,21 @@ func Sample[T any, D dist.Distribution[T]](r *Run, name string, d D) T {
 		return sampleGiven[T](c, s, d)
 	}
 	m, is := memberOf(d)
-	if !is || !m.Valid() {
+	if !is || !c.skims && !m.Valid() { // a replay compares it with one that was valid
 		return note(c, s, sampleOther[T](c, s, d))
 	}
-	return note(c, s, decode[T](c, s, c.choose(s, law{member: m})))
+	c.law.member, c.law.other = m, nil
+	v := c.answer(s)
+	var x T
+	if p, is := any(&x).(*float64); is {
+		*p = v.Number
+	} else {
+		x = decode[T](c, s, v)
+	}
+	if s.given == nil && !s.reported {
+		return x
+	}
+	return note(c, s, x)
 }
 
 func sampleOther[T any](c *caller, s *site, d dist.Distribution[T]) T {
@@ -148,11 +162,11 @@ func sampleOther[T any](c *caller, s *site, d dist.Distribution[T]) T {
 	values, places := builtin.Choice[T](choice).Parts()
 	if isChoice && (!c.byValue || hasIdentity[T]()) {
 		// Each run has its own values, and two pointers to equal things are still two.
-		return values[int(c.choose(s, law{other: new(places)}).Number)]
+		return values[int(c.choose(s, new(places)).Number)]
 	}
 	other, err := lawOf(d, c.keepsLaws)
 	c.reject(err)
-	return decode[T](c, s, c.choose(s, law{other: other}))
+	return decode[T](c, s, c.choose(s, other))
 }
 
 func decode[T any](c *caller, s *site, v core.Value) T {
@@ -210,7 +224,7 @@ func (s Source) Uint64() uint64 {
 		return rand.Uint64()
 	}
 	// A value has 53 bits, which SplitMix64's mixer spreads over the word.
-	x := uint64(c.choose(c.place(s.run.scope, ""), law{other: bits{}}).Number) * 0x9e3779b97f4a7c15
+	x := uint64(c.choose(c.place(s.run.scope, ""), bits{}).Number) * 0x9e3779b97f4a7c15
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
 	x = (x ^ x>>27) * 0x94d049bb133111eb
 	return x ^ x>>31

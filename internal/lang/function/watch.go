@@ -15,26 +15,24 @@ const (
 // watch notices the end of a query at a function's next step, however long its steps are.
 type watch struct {
 	given  context.Context // by the user
-	done   <-chan struct{}
-	look   func() error // at the planner's context, which may end sooner or later than that
+	look   func() error    // at the planner's context, which may end sooner or later than that
 	steps  int
 	looked time.Time // last, since the user's ended
 }
 
-func (c *caller) poll() { c.check(c.interruption()) }
+func (c *caller) poll() {
+	if err := c.interruption(); err != nil {
+		c.check(err)
+	}
+}
 
 func (w *watch) interruption() error {
 	if w.steps++; w.steps%stepsPerLook == 0 {
 		return w.look()
-	} else if w.done == nil {
-		return nil
-	}
-	select {
-	case <-w.done:
+	} else if w.given.Err() != nil {
 		return w.windDown()
-	default:
-		return nil
 	}
+	return nil
 }
 
 // windDown takes the looks that are due by the clock, since the work of Go code cannot be counted.

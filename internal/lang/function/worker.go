@@ -5,9 +5,7 @@ import (
 	"math"
 
 	"github.com/hunch/hunch/internal/core"
-	"github.com/hunch/hunch/internal/families/builtin"
 	"github.com/hunch/hunch/internal/lang/native"
-	"github.com/hunch/hunch/internal/source"
 	"github.com/hunch/hunch/internal/view"
 )
 
@@ -61,7 +59,7 @@ func newWorker(x *execution) *worker {
 	w.next, w.end = iter.Pull(func(yield func(struct{}) bool) {
 		for w.yield = yield; w.order == restart; {
 			w.order, w.step, w.term = proceed, 0, 0
-			w.keepsLaws = len(w.path) == 0
+			w.keepsLaws, w.skims = len(w.path) == 0, len(w.path) > 0 && !w.audits
 			if err := w.call(x.f); w.order != restart && w.yield != nil {
 				w.finish(err)
 				w.wait()
@@ -98,6 +96,13 @@ func (w *worker) follow(last, into *stop) {
 
 func (w *worker) replays() bool { return w.step < len(w.path) }
 
+// pass moves on to the next step of the path.
+func (w *worker) pass() {
+	if w.step, w.term = w.step+1, 0; !w.replays() {
+		w.keepsLaws, w.skims = true, false
+	}
+}
+
 func (w *worker) choose(s *site, l *law) (core.Value, error) {
 	w.x.work += 2
 	if !w.replays() {
@@ -105,9 +110,9 @@ func (w *worker) choose(s *site, l *law) (core.Value, error) {
 		w.into.event, w.into.site, w.into.law = view.Chooses, s, *l
 	} else if err := w.compare(s, l); err != nil {
 		return core.Value{}, err
-	} else if w.step, w.term = w.step+1, 0; w.replays() {
+	} else if w.pass(); w.replays() {
 		return w.path[w.step].answer, nil
-	} else if w.keepsLaws = true; w.into != nil {
+	} else if w.into != nil {
 		return w.into.answer, nil
 	}
 	if !w.wait() {
@@ -121,16 +126,20 @@ func (w *worker) weigh(logWeight float64) error {
 		w.into.terms = append(w.into.terms, logWeight)
 	} else if old := w.path[w.step]; w.term == len(old.terms) {
 		return w.differs("this weighs the run, where an earlier one came to %s", old.describe())
-	} else if w.term++; logWeight != old.terms[w.term-1] {
+	} else if w.term++; !w.skims && logWeight != old.terms[w.term-1] {
 		return w.differs("this has the log weight %v, but had %v", logWeight, old.terms[w.term-1])
 	}
-	if math.IsInf(logWeight, -1) {
-		if x := w.x; w.factors > x.blamedFactor {
-			x.blamed, x.blamedFactor = userSite(), w.factors
-		}
-		return errStopped
+	return w.x.admit(logWeight, w.factors)
+}
+
+// admit ends a run at a factor of −∞, and notes the place of the furthest.
+func (x *execution) admit(logWeight float64, factors int) error {
+	if logWeight >= -math.MaxFloat64 {
+		return nil
+	} else if factors > x.blamedFactor {
+		x.blamed, x.blamedFactor = userSite(), factors
 	}
-	return nil
+	return errStopped
 }
 
 // finish notes how a call has ended.
@@ -145,60 +154,4 @@ func (w *worker) finish(err error) {
 	case !stopped:
 		w.err = w.compareEnd()
 	}
-}
-
-func (s *stop) describe() string {
-	if s.event == view.Chooses {
-		return s.site.String()
-	}
-	return "its end"
-}
-
-func (w *worker) compare(s *site, l *law) error {
-	old := w.path[w.step]
-	switch {
-	case w.term < len(old.terms):
-		return w.differs("this run comes to %s, where an earlier one came to an observation or a factor", s)
-	case old.event != view.Chooses || old.site.address != s.address:
-		return w.differs("this run comes to %s, where an earlier one came to %s", s, old.describe())
-	case old.law.member != l.member || (l.other != nil || old.law.other != nil) && !w.sameLaw(old.law.other, l.other):
-		return w.differs("the distribution of %s is not what it was", s)
-	}
-	return nil
-}
-
-// sameLaw compares a user's distributions only in an audit, and by their scores, since they may hold functions.
-func (w *worker) sameLaw(old, now core.Law) bool {
-	oldPlaces, was := old.(*builtin.Places)
-	if places, is := now.(*builtin.Places); is || was {
-		return is && was && places.Equal(*oldPlaces)
-	} else if old == nil || now == nil || !w.audits || w.step+1 == len(w.path) {
-		return old != nil && now != nil
-	}
-	v := w.path[w.step+1].answer
-	return old.Score(nil, v).Number == now.Score(nil, v).Number
-}
-
-func (w *worker) compareEnd() error {
-	old := w.path[w.step]
-	if old.event != view.Returns || w.term < len(old.terms) {
-		return w.differs("it has returned sooner than it did before")
-	}
-	record := old.result.Object.(*core.Record)
-	for i, v := range w.variables {
-		if i == len(record.Items) || record.Keys.Names[i] != v.name {
-			return w.differs("it records %s where it did not before", v.site)
-		} else if !v.incomparable && !v.value.Identical(record.Items[i]) && w.x.Digest(v.value) != w.x.Digest(record.Items[i]) {
-			return w.differs("the value of %s is not what it was", v.site)
-		}
-	}
-	if len(w.variables) < len(record.Items) {
-		return w.differs("it no longer records %q", record.Keys.Names[len(w.variables)])
-	}
-	return nil
-}
-
-func (w *worker) differs(format string, args ...any) *source.Error {
-	return w.errorf("the function is not determined by its choices: "+format, args...).WithHint(
-		"Look for random numbers that are not the Run's, the time, the order of a map, or a change to something that outlives the call.")
 }

@@ -13,6 +13,7 @@ import (
 	"unsafe"
 
 	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/data"
 )
 
 // maxExact is the greatest integer up to which a float64 holds them all. Larger ones are boxed.
@@ -244,6 +245,12 @@ func (c *Converter) decodeRecord(record *core.Record, into reflect.Value) error 
 	}
 	for i, name := range c.keysOf(t).Names {
 		place := findField(record.Keys, name, i)
+		if place < 0 { // data name a field by its tag
+			tag := data.TagOf(t.Field(i))
+			if place = record.Keys.Find(tag); tag == "-" {
+				continue
+			}
+		}
 		if place < 0 {
 			return fmt.Errorf("the value has no field %s, which %v needs", name, t)
 		} else if err := c.decode(record.Items[place], field(into, i)); err != nil {
