@@ -55,6 +55,9 @@ func (l *parameterLaw) Draw(r *rand.Rand) core.Value {
 
 func (l *parameterLaw) Adopt(v core.Value) (core.Value, float64) {
 	r, valid := l.runner, false
+	if v.Scalar && l.Kind() == view.Finite {
+		v.Type = expr.Int // a Boolean will do
+	}
 	if r.numbers, valid = flatten(r.numbers[:0], v, l.shape); valid && len(l.shape) > 0 {
 		_, valid = l.transform(l.Unconstrain, r.numbers, l.shape)
 	} else if valid {
@@ -98,7 +101,8 @@ func (l *parameterLaw) transform(f *core.Lambda, numbers []float64, shape []int)
 	if f == nil {
 		return numbers, true
 	}
-	r, given := l.runner, core.Of(nil)
+	r := l.runner
+	var given core.Value
 	if len(shape) == 0 {
 		given = core.Real(numbers[0])
 	} else {

@@ -37,7 +37,7 @@ func NewRunner(m core.Machine, function core.Value) *Runner {
 // attempt does some work under a context.
 func (r *Runner) attempt(ctx context.Context, work func() error) (err error) {
 	r.q.ctx, r.q.parent.ctx = ctx, ctx
-	return cmp.Or(attempt(func() { err = work() }).err, err)
+	return cmp.Or(attempt(func() { err = work() }).err, err, ctx.Err()) // an inner query may have been cut short
 }
 
 func (r *Runner) restart() {
@@ -98,7 +98,7 @@ func (r *Runner) offer() (name string, known bool) {
 				v, _ := d.At(q, i)
 				c.copy(v, 0)
 			}
-			if isData = !c.lost && !(written && c.taped); written && isData && c.numbers && r.reals && q.tape == nil {
+			if isData = !c.lost && (!written || !c.taped); written && isData && c.numbers && r.reals && q.tape == nil {
 				return "", false
 			}
 			if len(r.data) > 1<<10 {
@@ -118,10 +118,7 @@ func (r *Runner) offer() (name string, known bool) {
 
 func (r *Runner) choose(v core.Value) {
 	q := r.q
-	if !v.Scalar || r.law.positions != nil {
-		v, _ = r.law.inward(v)
-	}
-	if r.marks && r.law.choice.Kind.Real() {
+	if v, _ = r.law.inward(v); r.marks && r.law.choice.Kind.Real() {
 		if q.tape == nil {
 			q.tape = &r.marking
 			q.tape.reset(0)
@@ -133,7 +130,10 @@ func (r *Runner) choose(v core.Value) {
 
 // marked gives the numbers of a value places on the tape.
 func (x *execution) marked(v core.Value) core.Value {
-	return x.renumber(v, func(v core.Value) core.Value { return core.Taped(v.Number, x.tape.newSlot()) })
+	if v.Scalar {
+		return core.Taped(v.Number, x.tape.newSlot())
+	}
+	return x.renumber(v, x.marked)
 }
 
 // Result implements view.Runner. It has only data: a function or a distribution becomes Nil.
@@ -159,11 +159,12 @@ func (*namedLaw) Flat() bool { return false }
 func (l *namedLaw) Draw(r *rand.Rand) core.Value { return l.outward(l.q.Draw(&l.choice, r)) }
 
 func (l *namedLaw) Adopt(v core.Value) (core.Value, float64) {
-	own, score := l.inward(v)
-	if !(score > math.Inf(-1)) {
-		return v, math.Inf(-1)
+	if own, fits := l.inward(v); fits {
+		if _, score := l.q.Adopt(&l.choice, own); score > math.Inf(-1) {
+			return l.outward(own), score
+		}
 	}
-	return l.outward(own), score
+	return v, math.Inf(-1)
 }
 
 func (l *namedLaw) Support(outcomes []view.Outcome) []view.Outcome {
@@ -197,27 +198,25 @@ func (l *namedLaw) outward(v core.Value) core.Value {
 	return l.q.plain(v)
 }
 
-// inward is the inverse of that, and also gives the score.
-func (l *namedLaw) inward(v core.Value) (core.Value, float64) {
+// inward is the inverse of that, and reports whether the value is of the right sort.
+func (l *namedLaw) inward(v core.Value) (_ core.Value, fits bool) {
 	q := l.q
 	switch d := l.choice.Of.(type) {
 	case *law:
-		if v.IsNumber() && !d.boolean {
-			v = d.value(v.Number)
-		}
+		return d.value(v.Number), v.Scalar && v.IsNumber() != d.boolean
 	case *core.Weighted, core.Uniform:
-		if v.IsNumber() {
-			v = core.Real(v.Number)
-		}
+		return core.Real(v.Number), v.IsNumber()
 	case *core.Marginal:
+		i := int(v.Number)
 		if l.positions == nil {
-			v = q.plain(v)
-		} else if i := int(v.Number); v.IsNumber() && float64(i) == v.Number && uint(i) < uint(d.Len(q)) {
-			return d.At(q, i)
-		} else {
-			v, _ = d.At(q, 0)
-			return v, math.Inf(-1)
+			i = d.Find(q, q.plain(v))
+		} else if !v.IsNumber() || float64(i) != v.Number {
+			i = -1
 		}
+		if fits = uint(i) < uint(d.Len(q)); fits {
+			v, _ = d.At(q, i)
+		}
+		return v, fits
 	case core.Smooth:
 		given, fits := core.Elements(q, v), true
 		example, _ := d.Constrain(q, slices.Repeat([]core.Value{core.Real(0)}, d.Dimension()))
@@ -227,11 +226,7 @@ func (l *namedLaw) inward(v core.Value) (core.Value, float64) {
 			}
 			return v
 		})
-		if !fits || len(given) > 0 {
-			return v, math.Inf(-1)
-		}
-	default:
-		v = q.plain(v)
+		return v, fits && len(given) == 0
 	}
-	return q.Adopt(&l.choice, v)
+	return q.plain(v), true
 }

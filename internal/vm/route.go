@@ -171,7 +171,7 @@ func (r *router) variable(v *core.Var, at core.At, from *step) *step {
 	} else if named {
 		way = from.then(outside, v.Name)
 	}
-	if flow, flows := r.flows[v]; flows && r.own[v] && !(named && from.has(turn)) {
+	if flow, flows := r.flows[v]; flows && r.own[v] && (!named || !from.has(turn)) {
 		return &step{from: way, kind: either, instead: flow}
 	}
 	return way

@@ -37,21 +37,17 @@ func (r *Runner) Section(ctx context.Context, at view.Setting, free []int) (view
 	s, continuous := &section{Runner: r, at: view.Setting{Names: at.Names, Values: slices.Clone(at.Values)}, free: slices.Clone(free)}, 0
 	return s, r.attempt(ctx, func() error {
 		q := r.q
-		possible, err := s.replay(nil, func(i int) {
-			v, _ := r.law.inward(at.Values[i])
+		possible, err := s.replay(nil, func(_ int, v core.Value) {
 			s.start, continuous = q.Coordinates(&q.choice, v, s.start), continuous+1
-			q.Reoffer() // that has overwritten the parameters
 			q.ChooseScored(q.marked(v))
 		}, func(v core.Value) core.Value {
 			continuous++
-			return q.marked(q.renumber(v, func(v core.Value) core.Value { s.held = append(s.held, v.Number); return v }))
+			return q.renumber(v, func(v core.Value) core.Value { s.held = append(s.held, v.Number); return q.marked(v) })
 		})
-		if err != nil {
-			return err
-		} else if !possible {
+		if err == nil && !possible {
 			return q.Errorf("the model does not make the same choices when it is run again with the same values")
-		} else if continuous < len(at.Values) {
-			return nil
+		} else if err != nil || continuous < len(at.Values) {
+			return err
 		}
 		if s.code, err = s.compile(); s.code != nil {
 			for k, place := range s.code.held {
@@ -64,7 +60,7 @@ func (r *Runner) Section(ctx context.Context, at view.Setting, free []int) (view
 
 // replay runs the model on the tape, or into a trace, and reports whether it is possible and makes just the choices of
 // the setting. One function answers the free choices, and another puts each of the other continuous ones on the tape.
-func (s *section) replay(trace *Trace, move func(i int), hold func(core.Value) core.Value) (possible bool, _ error) {
+func (s *section) replay(trace *Trace, move func(i int, old core.Value), hold func(core.Value) core.Value) (possible bool, _ error) {
 	q, free := s.q, s.free
 	s.restart()
 	q.beginTape()
@@ -78,37 +74,23 @@ func (s *section) replay(trace *Trace, move func(i int), hold func(core.Value) c
 		if name, _ := s.offer(); name != s.at.Names[i] {
 			return false, nil
 		}
-		v, score := s.law.inward(s.at.Values[i])
-		real := q.choice.Kind.Real()
-		if q.Reoffer(); len(free) > 0 && free[0] == i {
-			if !real || dimension(&q.choice) != s.dimensionOf(i) {
-				return false, nil
-			}
-			free = free[1:]
-			move(i)
-			continue
-		}
-		if !(score > math.Inf(-1)) && trace == nil { // a trace's parameters have no particular values
+		v, fits := s.law.inward(s.at.Values[i])
+		isFree, isReal := len(free) > 0 && free[0] == i, q.choice.Kind.Real()
+		switch {
+		case !fits || isFree && !isReal:
 			return false, nil
-		} else if real {
-			v = hold(v)
+		case isFree:
+			free = free[1:]
+			move(i, v)
+		case isReal:
+			q.ChooseScored(hold(v))
+		default:
+			q.ChooseScored(v)
 		}
-		q.ChooseScored(v)
-	}
-}
-
-// dimensionOf is that of the present choice, or −1 if the value that it had is of another size.
-func (s *section) dimensionOf(i int) int {
-	given := s.at.Values[i]
-	if smooth, ok := s.q.choice.Of.(core.Smooth); ok {
-		if v, _ := s.law.inward(given); given.Scalar || len(core.Elements(s.q, v)) != len(core.Elements(s.q, given)) {
-			return -1
+		if !(q.tape.total.Number > math.Inf(-1)) {
+			return false, nil
 		}
-		return smooth.Dimension()
-	} else if !given.Scalar {
-		return -1
 	}
-	return 1
 }
 
 // compile returns nil for a run that does not trace.
@@ -126,7 +108,7 @@ func (s *section) compile() (*compiledSection, error) {
 	q, code, trace := s.q, &compiledSection{}, &Trace{File: s.q.instance.program.File}
 	var density view.Density
 	err := s.attempt(q.ctx, func() error {
-		possible, err := s.replay(trace, func(int) {
+		possible, err := s.replay(trace, func(int, core.Value) {
 			for k := range dimension(&q.choice) {
 				code.free = append(code.free, (len(q.tape.coordinates)+k)*view.Lanes)
 			}
@@ -145,7 +127,8 @@ func (s *section) compile() (*compiledSection, error) {
 	})
 	if err != nil && !errors.As(err, new(*source.Error)) {
 		return nil, err
-	} else if err != nil || density == nil {
+	}
+	if err != nil || density == nil {
 		code = nil
 	} else {
 		code.Evaluator = density.NewEvaluator(1)
@@ -167,7 +150,7 @@ func (s *section) LogDensity(ctx context.Context, point, gradient []float64) (fl
 		for k := range gradient {
 			gradient[k] = c.Gradient()[c.free[k]]
 		}
-		return c.Evaluator.LogDensity()[0], err
+		return c.LogDensity()[0], err
 	}
 	if possible, err := s.runAt(ctx, point, nil); err != nil || !possible || math.IsNaN(s.q.tape.total.Number) {
 		return math.Inf(-1), err
@@ -190,7 +173,7 @@ func (s *section) Place(ctx context.Context, point []float64, values []core.Valu
 // runAt runs the model at a point. It keeps the values of the free choices, unless there is no room for them.
 func (s *section) runAt(ctx context.Context, point []float64, values []core.Value) (possible bool, err error) {
 	err = s.attempt(ctx, func() (err error) {
-		possible, err = s.replay(nil, func(i int) {
+		possible, err = s.replay(nil, func(i int, _ core.Value) {
 			var v core.Value
 			if v, point = s.q.ChooseAt(point); values != nil {
 				values[i] = s.law.outward(v)
