@@ -225,3 +225,17 @@ func TestASamplerAnswersWhenExactInferenceHasNoTime(t *testing.T) {
 		cancel()
 	}
 }
+
+// pressed is a context whose deadline is always near, but which ends only by its count.
+type pressed struct{ *counting }
+
+func (pressed) Deadline() (time.Time, bool) { return time.Now().Add(20 * time.Second), true }
+
+func TestANetworkTooLargeToSampleInTimeGetsBeliefPropagation(t *testing.T) {
+	prepared := must(spins(t, 70).Prepare(t.Context(), hunch.Data{}, hunch.Options{}))
+	result := must(prepared.Query(pressed{endingAfter(1000)}, hunch.Question{Threads: 1}))
+	if d := result.Diagnostics(); !d.Interrupted || !strings.Contains(strings.Join(d.Problems, ""), "belief propagation") {
+		t.Errorf("got %+v", d)
+	}
+	checkEven(t, result, 1e-6)
+}

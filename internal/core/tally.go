@@ -30,6 +30,18 @@ func (t *Tally) Clear() {
 	t.places.Clear()
 }
 
+// Truncate keeps only the first values, and returns the log of the others' weight. Nothing may be added after it.
+func (t *Tally) Truncate(count int) float64 {
+	dropped := Tally{totals: []total{{scale: math.Inf(-1)}}}
+	for _, w := range t.totals[min(count, len(t.totals)):] {
+		if w.sum > 0 {
+			dropped.Add(0, w.scale+math.Log(w.sum))
+		}
+	}
+	t.totals = t.totals[:min(count, len(t.totals))]
+	return dropped.totals[0].scale + math.Log(dropped.totals[0].sum)
+}
+
 // Place returns the number of a value. A new one has no weight.
 func (t *Tally) Place(m Machine, v Value) int {
 	i, added := t.places.Add(m.Digest(v))

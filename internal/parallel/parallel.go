@@ -3,13 +3,14 @@ package parallel
 
 import (
 	"cmp"
+	"runtime"
 	"sync"
 	"sync/atomic"
 )
 
 // Each runs the jobs 0 to jobs−1 on up to threads threads, numbered from 0, which is the caller's. After
 // an error it starts no more. It returns the error of the earliest job, whatever the number of threads.
-// A panic on any thread is raised on the caller's, once the others have stopped.
+// A panic on any thread is raised on the caller's, once the others have stopped, and so is a runtime.Goexit.
 func Each(jobs, threads int, do func(thread, job int) error) error {
 	var next atomic.Int64
 	errs := make([]error, jobs)
@@ -23,16 +24,21 @@ func Each(jobs, threads int, do func(thread, job int) error) error {
 	var (
 		others   sync.WaitGroup
 		panicked atomic.Pointer[any]
+		exited   atomic.Bool
 	)
 	for thread := 1; thread < min(threads, jobs); thread++ {
 		others.Go(func() {
+			returned := false
 			defer func() {
 				if cause := recover(); cause != nil {
 					panicked.Store(&cause)
-					next.Store(int64(jobs))
+				} else if !returned {
+					exited.Store(true)
 				}
+				next.Store(int64(jobs))
 			}()
 			work(thread)
+			returned = true
 		})
 	}
 	func() {
@@ -42,6 +48,8 @@ func Each(jobs, threads int, do func(thread, job int) error) error {
 	}()
 	if cause := panicked.Load(); cause != nil {
 		panic(*cause)
+	} else if exited.Load() { // a user's function may, and its job is not done
+		runtime.Goexit()
 	}
 	return cmp.Or(errs...)
 }

@@ -2,6 +2,7 @@ package parallel_test
 
 import (
 	"fmt"
+	"runtime"
 	"testing"
 
 	"github.com/hunch/hunch/internal/parallel"
@@ -54,4 +55,20 @@ func TestAPanicReachesTheCaller(t *testing.T) {
 		<-started
 		return nil
 	}))
+}
+
+func TestAThreadThatExitsIsNotTakenToHaveFinished(t *testing.T) {
+	started, ended := make(chan bool), make(chan bool)
+	go func() {
+		defer close(ended)
+		t.Errorf("it returned %v", parallel.Each(2, 2, func(thread, _ int) error {
+			if thread != 0 {
+				close(started)
+				runtime.Goexit()
+			}
+			<-started
+			return nil
+		}))
+	}()
+	<-ended
 }

@@ -19,8 +19,8 @@ const (
 	exactShare = 0.75
 	// Once the context has ended, new runs get briefRespite looks at it, and putting together what is there gets longRespite.
 	briefRespite, longRespite = 64, 1 << 12
-	// mostSoFar bounds the draws of an answer so far, which is to be summarised at once.
-	mostSoFar = 1 << 15
+	// An answer so far is to be summarised at once. It has at most mostSoFar draws, and fewer if they are large.
+	mostSoFar, leastSoFar, partsSoFar = 1 << 15, 1000, 1 << 16
 	// roughWorth is the draws that a biased attempt is worth: more than importance sampling whose weight has collapsed.
 	roughWorth = 4
 )
@@ -115,7 +115,7 @@ func (q *question) salvage(ctx context.Context) attempt {
 		if q.Method == core.Auto && p.pool.Runs == 0 && made.answer == nil {
 			within(briefRespite, func() (attempt, error) { return attempt{}, p.pool.Grow(q.Samples) })
 		}
-		made = better(made, q.poolSoFar(p.pool))
+		made = better(made, within(longRespite, func() (attempt, error) { return q.poolSoFar(p.pool), nil }))
 	}
 	if q.Method == core.Auto && made.answer != nil && made.fault == "" && len(made.answer.Draws) > 0 {
 		if audited := within(4*briefRespite, func() (attempt, error) { return q.audit(made, q.sendScouts) }); audited.answer != nil {
@@ -141,6 +141,12 @@ func (q *question) hurried(try func() (*core.Marginal, error)) (answer *core.Mar
 	return answer, err
 }
 
+// roomFor is how many draws like one an answer so far may have.
+func (q *question) roomFor(draw core.Draw) int {
+	parts := len(posterior.Columns(q.x, "", []core.Value{draw.Value}, partsSoFar/leastSoFar))
+	return min(partsSoFar/max(parts, 1), mostSoFar)
+}
+
 // newPool returns an empty pool, whose runs are offered.
 func (q *question) newPool() *importance.Pool {
 	pool := &importance.Pool{Sampler: importance.New(q.x, q.r)}
@@ -155,7 +161,7 @@ func (q *question) poolSoFar(pool *importance.Pool) attempt {
 		return attempt{}
 	}
 	made := attempt{ess: pool.ESS(), runs: pool.Runs}
-	made.answer = pool.Answer(min(max(pool.Len(), min(q.Samples, posterior.MinESS)), q.Samples, mostSoFar))
+	made.answer = pool.Answer(min(max(pool.Len(), min(q.Samples, posterior.MinESS)), q.Samples, q.roomFor(pool.First())))
 	if made.ess < posterior.MinESS {
 		made.fault = fewWeighed(made.ess)
 	} else if made.ess < float64(pool.Runs)/10 {
@@ -174,7 +180,7 @@ func (q *question) growing(method core.Method, room int) *core.Marginal {
 		if len(whole.Draws) == 0 {
 			return attempt{}
 		}
-		answer := core.Empirical(method, spaced(whole.Draws, min(len(whole.Draws), mostSoFar)), math.NaN())
+		answer := core.Empirical(method, spaced(whole.Draws, min(len(whole.Draws), q.roomFor(whole.Draws[0]))), math.NaN())
 		answer.Chains = 1
 		made := q.checkSoFar(answer)
 		answer.Chains = whole.Chains

@@ -88,7 +88,7 @@ func Choose(ctx context.Context, f *view.Factors, q view.Question, o FactorOptio
 	var err error
 	switch o.Method {
 	case core.Auto, core.Enumerate, core.Elimination, core.JunctionTree:
-		if err = s.preferExact(s.forExact(ctx), q); ranOut(ctx, err) {
+		if err = s.preferExact(s.forExact(ctx, planningShare), q); ranOut(ctx, err) {
 			return s.hasty(ctx)
 		}
 	case core.BeliefPropagation, core.Gibbs, core.Structured:

@@ -4,20 +4,24 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/infer/structured"
 	"github.com/hunch/hunch/internal/view"
 )
 
+// planningShare is how much of the time to a deadline may go to the search for an exact plan.
+const planningShare = 0.4
+
 const tooLate = "exact inference would not have ended in time"
 
 // forExact is the context of exact methods. Under Auto they leave some of the time to a deadline for a sampler.
-func (s *Strategy) forExact(ctx context.Context) context.Context {
+func (s *Strategy) forExact(ctx context.Context, share float64) context.Context {
 	if s.options.Method != core.Auto || s.late {
 		return ctx
 	}
-	return view.Early(ctx, exactShare)
+	return view.Early(ctx, share)
 }
 
 // ranOut reports whether an error came from the end of a share of the time, and not from that of ctx.
@@ -39,15 +43,36 @@ func (s *Strategy) Run(ctx context.Context) (*FactorResult, error) {
 	if s.operations() <= trivialOperations {
 		return s.run(ctx, ctx)
 	}
-	result, err := s.run(ctx, s.forExact(ctx))
-	if !ranOut(ctx, err) || s.options.Method != core.Auto {
+	backup := s.backup(ctx)
+	result, err := s.run(ctx, s.forExact(ctx, exactShare))
+	switch {
+	case backup != nil && isInterruption(err):
+		return backup, nil
+	case !ranOut(ctx, err) || s.options.Method != core.Auto || s.late:
 		return result, err
 	}
 	hasty, err := s.hasty(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return hasty.run(ctx, ctx)
+	return hasty.Run(ctx)
+}
+
+// backup is the answer of belief propagation, if sampling might not even warm up before a deadline. It is usually nil.
+func (s *Strategy) backup(ctx context.Context) *FactorResult {
+	const margin = 4 // an operation takes about a nanosecond
+	deadline, limited := ctx.Deadline()
+	if !limited || s.Exact || s.options.Method != core.Auto || margin*s.operations() < float64(time.Until(deadline)) {
+		return nil
+	}
+	options := s.options
+	options.Method = core.BeliefPropagation
+	result, err := PrepareFactors(s.factors).Answer(view.Early(ctx, 0.5), s.question, options)
+	if err != nil {
+		return nil
+	}
+	result.Interrupted, result.Problems, result.Warnings = true, append(result.Problems, result.Warnings...), []string{"there was no time to sample"}
+	return result
 }
 
 // runParts takes the dearest approximation last, so that an interruption is likely to find the others done.

@@ -47,7 +47,7 @@ func (s *Strategy) solverFor(ctx context.Context, p *structured.Part, onlyEviden
 		return bpSolver{plan, reason}, err
 	}
 	sample := func(reason string) (gibbsSolver, error) {
-		options := gibbs.Options{Sweeps: o.Samples, Fixed: o.Samples > 0 && o.Method != core.Auto, Collapse: o.Method != core.Gibbs, Threads: o.Threads}
+		options := gibbs.Options{Sweeps: o.Samples, Fixed: o.Samples > 0 && o.Method != core.Auto, Collapse: o.Method != core.Gibbs && !s.late, Threads: o.Threads}
 		plan, err := gibbs.Prepare(ctx, &p.Factors, p.Question, options)
 		return gibbsSolver{plan, reason}, err
 	}
@@ -64,7 +64,12 @@ func (s *Strategy) solverFor(ctx context.Context, p *structured.Part, onlyEviden
 	}
 	options := exact.Options{Threads: o.Threads}
 	if s.late {
-		options.Effort = trivialOperations / 4
+		const quicklyPlanned = 1000 // variables
+		if options.Effort = trivialOperations / 4; len(p.Sizes) > quicklyPlanned && onlyEvidence {
+			return propagate(tooLate)
+		} else if len(p.Sizes) > quicklyPlanned {
+			return sample(tooLate)
+		}
 	}
 	switch o.Method {
 	case core.BeliefPropagation:

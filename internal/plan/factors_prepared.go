@@ -40,7 +40,7 @@ func (p *PreparedFactors) Choose(ctx context.Context, q view.Question, o FactorO
 		return nil, err
 	}
 	s := &Strategy{Exact: true, factors: p.factors, question: q, options: o}
-	ready, sure, err := p.exact.Plan(s.forExact(ctx), q, exact.Options{Method: exactMethod(o.Method), Threads: o.Threads})
+	ready, sure, err := p.exact.Plan(s.forExact(ctx, planningShare), q, exact.Options{Method: exactMethod(o.Method), Threads: o.Threads})
 	if err != nil && !ranOut(ctx, err) {
 		return nil, err
 	}

@@ -136,8 +136,11 @@ func (q *question) fit(compiled view.Compiled, slow *hmc.Conditional) (*fit, err
 
 // fitSoFar gives as many of the draws as can quickly be turned into values.
 func (q *question) fitSoFar(result *Result, density view.Density, compiled view.Compiled, slow *hmc.Conditional) attempt {
-	const affordable = 2_000_000 // work
-	most, length := min(mostSoFar, int(affordable*operationsPerWork/nuts.StepCost(density)))/view.Lanes+1, math.MaxInt
+	affordable := cheapBudget * operationsPerWork / nuts.StepCost(density)
+	if compiled != nil {
+		affordable /= 32 // since its values are interpreted
+	}
+	most, length := int(min(affordable, 2*defaultDraws))/view.Lanes+1, math.MaxInt
 	some := *result
 	some.Draws = posterior.NewDraws(result.Draws.Variables, 0)
 	chains := slices.DeleteFunc(slices.Clone(result.Draws.Chains), func(c *posterior.Chain) bool { return c.Len() == 0 })

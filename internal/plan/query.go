@@ -202,7 +202,7 @@ func (q *question) search(options enumerate.Options) (*core.Marginal, error) {
 	if q.progress != nil && q.Method == core.Enumerate {
 		progress := &enumerate.Progress{}
 		options.Progress = progress
-		q.offer(func() attempt { return exploredSoFar(progress.SoFar(), 0) })
+		q.offer(func() attempt { return exploredSoFar(progress.SoFar(mostSoFar), 0) })
 	}
 	if options.Order, options.Hint = q.Order, &m.Hint; options.MaxExecutions > 0 {
 		return enumerate.Run(q.x, options)

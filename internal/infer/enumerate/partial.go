@@ -9,9 +9,9 @@ import (
 // Progress follows an enumeration, in case that is interrupted.
 type Progress struct{ search *search }
 
-// SoFar returns the distribution of the runs that came to their ends, or nil if none did. It may be called once. Unexplored
-// is the most that the other runs can weigh, unless they have factors above 0.
-func (p *Progress) SoFar() *core.Marginal {
+// SoFar returns the distribution of the runs that came to the first values, up to some number, or nil if there are none.
+// Unexplored is the most that the other runs can weigh, unless they have factors above 0. It may be called once.
+func (p *Progress) SoFar(values int) *core.Marginal {
 	s := p.search
 	if s == nil || s.tally.Len() == 0 {
 		return nil
@@ -24,6 +24,7 @@ func (p *Progress) SoFar() *core.Marginal {
 	} else {
 		left = s.cutShort()
 	}
+	left = core.LogAdd(left, s.tally.Truncate(values))
 	answer := s.tally.Marginal(s.x)
 	answer.Method, answer.Unexplored = core.Enumerate, 1/(1+math.Exp(answer.LogEvidence-left))
 	answer.LogEvidence = math.NaN()

@@ -169,6 +169,9 @@ func (p *Pool) ESS() float64 {
 	return ess
 }
 
+// First is the earliest of them.
+func (p *Pool) First() core.Draw { return p.draws[0] }
+
 // Heaviest returns the greatest log weights, in ascending order.
 func (p *Pool) Heaviest(count int) []float64 { return Heaviest(p.weights, count) }
 

@@ -189,9 +189,15 @@ func (g *greedy) peel(o *Order) {
 // order is already too dear to use.
 func (g *greedy) run(ctx context.Context, bound float64) (o Order, finished bool) {
 	o.Variables = make([]int, 0, len(g.vertices))
+	const betweenLooks = 1e7
+	looked := g.work
 	for g.peel(&o); len(o.Variables) < len(g.vertices); g.peel(&o) {
-		if o.Cost > bound || g.work > 1e8 && (o.Cost > 1e10 || ctx.Err() != nil) {
+		if o.Cost > bound || g.work > 1e8 && o.Cost > 1e10 {
 			return o, false
+		} else if g.work > looked+betweenLooks {
+			if looked = g.work; ctx.Err() != nil {
+				return o, false
+			}
 		}
 		for _, v := range g.stale {
 			if g.vertices[v].stale = false; g.ready(v) {

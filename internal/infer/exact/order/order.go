@@ -103,13 +103,13 @@ func (s *search) run(ctx context.Context) error {
 		if round == 0 && (!finished || s.worthMore(g.work)) {
 			// Greed does badly on lattices, which are best swept from one side.
 			sweep := s.core.sweep()
-			s.measure(sweep)
-			s.measure(s.core.numbered())
+			s.measure(ctx, sweep)
+			s.measure(ctx, s.core.numbered())
 			if s.Hint != nil {
-				s.measure(s.hinted())
+				s.measure(ctx, s.hinted())
 			}
 			if !finished {
-				s.measure(append(found.Variables, slices.DeleteFunc(sweep, func(v int) bool { return g.gone[v] })...))
+				s.measure(ctx, append(found.Variables, slices.DeleteFunc(sweep, func(v int) bool { return g.gone[v] })...))
 			}
 		}
 		s.spent += g.work
@@ -135,7 +135,10 @@ func (s *search) worthMore(work float64) bool { return s.spent+work < searchShar
 // bound is the Cost at which an order of the core is of no more interest.
 func (s *search) bound() float64 { return contender*s.best.Cost - s.start.Cost }
 
-func (s *search) measure(variables []int) {
+func (s *search) measure(ctx context.Context, variables []int) {
+	if ctx.Err() != nil {
+		return
+	}
 	found, work, finished := s.core.measure(variables, s.bound())
 	s.spent += work
 	if finished {
