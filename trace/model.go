@@ -100,8 +100,10 @@ func (w *worker) giveAll(choices Choices) {
 
 // Simulate draws every choice from its distribution. The evidence counts in the score, and may make the trace impossible.
 func (m *Model) Simulate(ctx context.Context, r *rand.Rand) (*Trace, error) {
-	t, _, err := m.Generate(ctx, r, nil)
-	return t, err
+	if err := m.check(); err != nil {
+		return nil, err
+	}
+	return m.edit(ctx, r, nil, func(*worker) {}, func(*worker) {})
 }
 
 // Generate returns a trace t that has the given choices, and draws the others from their distributions. With q the
@@ -110,12 +112,13 @@ func (m *Model) Simulate(ctx context.Context, r *rand.Rand) (*Trace, error) {
 //	weight = log p(t) − log q.
 //
 // The mean of exp(weight) is the density of the given choices and the evidence. It is an error to give a choice that
-// the run does not make, or to leave out a parameter of a Stan model, which has no distribution to draw from.
+// the run does not make. A parameter of a Stan model has no distribution to draw from: one that is left out is put
+// where a chain might start, and adds nothing to q, so the weight is then only the score.
 func (m *Model) Generate(ctx context.Context, r *rand.Rand, given Choices) (t *Trace, weight float64, err error) {
 	if err := m.check(); err != nil {
 		return nil, 0, err
 	}
-	t, err = m.edit(ctx, r, nil, func(w *worker) { w.giveAll(given) }, func(w *worker) { weight = w.weight() })
+	t, err = m.edit(ctx, r, nil, func(w *worker) { w.starting = true; w.giveAll(given) }, func(w *worker) { weight = w.weight() })
 	return t, weight, err
 }
 

@@ -13,7 +13,7 @@ type Selection struct {
 	has   func(name string) bool
 }
 
-// Select returns the named choices and their parts: "z" selects "z", "z[3]" and "z.left", but not "zs".
+// Select returns the named choices and their parts: "z" selects "z", "z[3]", "z.left" and "z(1)", but not "zs".
 func Select(names ...string) Selection {
 	set, words := make(map[string]bool, len(names)), make([]string, len(names))
 	for i, name := range names {
@@ -35,7 +35,7 @@ func Select(names ...string) Selection {
 func wholes(name string) func(yield func(string) bool) {
 	return func(yield func(string) bool) {
 		for end := 1; end < len(name); end++ {
-			if (name[end] == '[' || name[end] == '.') && !yield(name[:end]) {
+			if strings.IndexByte("[.(#", name[end]) >= 0 && !yield(name[:end]) {
 				return
 			}
 		}
