@@ -53,11 +53,11 @@ type Model struct {
 
 // Program is a program that may be bound to many sets of data, by any number of goroutines.
 type Program struct {
-	core *core.Program
+	bytecode *vm.Bytecode
 }
 
 // Compile returns a program to bind.
-func Compile(program *core.Program) *Program { return &Program{core: program} }
+func Compile(program *core.Program) *Program { return &Program{bytecode: vm.Compile(program)} }
 
 // Prepare binds a program that is used once.
 func Prepare(ctx context.Context, program *core.Program, data core.Data, options Options) (*Model, error) {
@@ -66,8 +66,7 @@ func Prepare(ctx context.Context, program *core.Program, data core.Data, options
 
 // Bind runs the program's setup on the data, and compiles as much of the rest as can be staged.
 func (p *Program) Bind(ctx context.Context, data core.Data, options Options) (*Model, error) {
-	program := p.core
-	instance, err := vm.Bind(ctx, program, data, vm.Options{Seed: options.Seed, Print: options.Print, StageValues: options.stageValues})
+	instance, err := p.bytecode.Bind(ctx, data, vm.Options{Seed: options.Seed, Print: options.Print, StageValues: options.stageValues})
 	if err != nil {
 		return nil, err
 	}
@@ -85,7 +84,7 @@ func (p *Program) Bind(ctx context.Context, data core.Data, options Options) (*M
 	if graph, err := stage.Model(ctx, instance); !errors.As(err, &model.Unstaged) {
 		if density, err := graph.Density(ctx, backend, instance); err == nil {
 			model.Density, model.Backend = density, string(density.Backend())
-		} else if !model.tooLarge(program, err) {
+		} else if !model.tooLarge(instance.Program(), err) {
 			return nil, err
 		}
 	}

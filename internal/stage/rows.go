@@ -25,7 +25,7 @@ func (s *stager) countByRow(e core.Expr, free, changed []*core.Var) bool {
 	if rows == 0 {
 		return false
 	}
-	evaluate, lowered, tables := s.instance.Evaluator(e, free), make([]core.Value, len(values)), make([][]float64, len(changed))
+	evaluate, lowered, tables := s.instance.Evaluator(s.instance.Snippet(e, free)), make([]core.Value, len(values)), make([][]float64, len(changed))
 	for row := range rows {
 		for i, v := range values {
 			var ok bool

@@ -31,8 +31,8 @@ func newRule(arity int, define expr.Definition) *Rule {
 func (r *Rule) Write(b *expr.Builder, args []*expr.Node) *expr.Node { return r.define(b, args) }
 
 // rule returns the rule of a pure operation.
-func (in *Instance) rule(op expr.Op) *Rule {
-	return in.rules.get(op, func() *Rule {
+func (b *Bytecode) rule(op expr.Op) *Rule {
+	return b.rules.get(op, func() *Rule {
 		r := newRule(op.Arity(), func(b *expr.Builder, args []*expr.Node) *expr.Node { return b.Apply(op, args...) })
 		r.op = op
 		applied := expr.Node{Op: op, Type: expr.Real, Args: slices.Repeat([]*expr.Node{{Type: expr.Real}}, r.arity)}

@@ -21,7 +21,7 @@ func (x *execution) call(in *instruction) {
 	if closure, ok := callee.Object.(*core.Closure); ok {
 		if f, ok := closure.Code.(*function); ok {
 			body, base, depth := f.compiled.Load(), int(x.base)+len(window), len(x.callers)
-			if body != nil && (len(args) == body.arity || body.loose) && base+body.registers <= len(x.registers) && depth < cap(x.callers) {
+			if body != nil && body.links == nil && (len(args) == body.arity || body.loose) && base+body.registers <= len(x.registers) && depth < cap(x.callers) {
 				x.callers = x.callers[:depth+1]
 				x.callers[depth].set(&x.frame)
 				x.address = x.here()
@@ -90,9 +90,9 @@ func (x *execution) enter(closure *core.Closure, args []core.Value) {
 func (x *execution) codeOf(closure *core.Closure) *code {
 	f := x.functionOf(closure)
 	if x.stager != nil && len(x.stager.fixed) == 0 { // a fixed choice is known by its address in the usual code
-		return f.codeIn(&f.hoisted, true)
+		return x.instance.linked(f.codeIn(&f.hoisted, true))
 	}
-	return f.code()
+	return x.instance.linked(f.code())
 }
 
 func (x *execution) functionOf(closure *core.Closure) *function {
@@ -179,8 +179,8 @@ func (x *execution) begin(function core.Value, args []core.Value, address uint64
 }
 
 // newApplier returns a closure that calls its first argument with the items of its second.
-func (in *Instance) newApplier() *core.Closure {
+func (b *Bytecode) newApplier() *core.Closure {
 	f, args := &core.Var{}, &core.Var{}
 	call := &core.Call{Func: &core.Use{Var: f}, Args: []core.Expr{&core.Use{Var: args}}, Spread: true}
-	return in.function(&core.Lambda{Params: []*core.Var{f, args}, Body: call}).closure
+	return b.function(&core.Lambda{Params: []*core.Var{f, args}, Body: call}).closure
 }

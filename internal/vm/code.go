@@ -131,6 +131,9 @@ type code struct {
 	arity        int  // the number of arguments that need no adjusting, or −1
 	loose        bool // any other number will do
 
+	links  []link // to be filled in before it runs
+	shared *code  // what it was linked from, if anything
+
 	analysis sync.Once
 	analysed atomic.Bool
 	landings map[int]registerSet // the registers that are live where each jump lands
@@ -147,7 +150,7 @@ func (c *code) at(registers []core.Value, o operand) *core.Value {
 type function struct {
 	lambda      *core.Lambda
 	mentions    core.Mentions
-	instance    *Instance
+	bytecode    *Bytecode
 	id          uint64
 	closure     *core.Closure // that captures nothing
 	compiled    atomic.Pointer[code]
@@ -159,7 +162,7 @@ func (f *function) code() *code { return f.codeIn(&f.compiled, false) }
 
 func (f *function) codeIn(kept *atomic.Pointer[code], hoists bool) *code {
 	if kept.Load() == nil {
-		compiler := f.instance.newCompiler()
+		compiler := f.bytecode.newCompiler()
 		if compiler.hoists = hoists; f.specialises != nil {
 			f.specialises.prepare(compiler)
 		}
@@ -175,9 +178,9 @@ func (f *function) codeIn(kept *atomic.Pointer[code], hoists bool) *code {
 // Kind implements core.Object.
 func (*function) Kind() string { return "code" }
 
-func (in *Instance) function(lambda *core.Lambda) *function {
-	return in.functions.get(lambda, func() *function {
-		f := &function{lambda: lambda, mentions: core.MentionsOf(lambda), instance: in, id: in.functionIDs.Add(1)}
+func (b *Bytecode) function(lambda *core.Lambda) *function {
+	return b.functions.get(lambda, func() *function {
+		f := &function{lambda: lambda, mentions: core.MentionsOf(lambda), bytecode: b, id: b.functionIDs.Add(1)}
 		f.closure = &core.Closure{Lambda: lambda, Code: f}
 		return f
 	})

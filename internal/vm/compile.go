@@ -11,7 +11,7 @@ import (
 // only at the end of a statement, so that an error can still read the subscripts of its operands.
 type compiler struct {
 	*code
-	instance *Instance
+	bytecode *Bytecode
 	pos      source.Pos
 	free     operand // the first register that is not in use
 	loop     *loop
@@ -29,17 +29,18 @@ type compiler struct {
 	changed  map[*core.Var]bool // by an Assign or a Store
 }
 
-func (in *Instance) newCompiler() *compiler {
-	return &compiler{code: &code{}, instance: in, places: map[*core.Var]place{}, captured: map[*core.Var]bool{}, changed: map[*core.Var]bool{}}
+func (b *Bytecode) newCompiler() *compiler {
+	return &compiler{code: &code{}, bytecode: b, places: map[*core.Var]place{}, captured: map[*core.Var]bool{}, changed: map[*core.Var]bool{}}
 }
 
 // compile returns code that runs body, given values for params.
-func (in *Instance) compile(body core.Expr, params []*core.Var) *code {
-	return in.newCompiler().function(body, params, nil)
+func (b *Bytecode) compile(body core.Expr, params []*core.Var) *code {
+	return b.newCompiler().function(body, params, nil)
 }
 
 // function is compile for a closure that holds free.
 func (c *compiler) function(body core.Expr, params, free []*core.Var) *code {
+	c.bytecode.compiled.Add(1)
 	c.survey(body)
 	c.findWays(body)
 	for i, v := range free {
@@ -77,7 +78,7 @@ func (c *compiler) reserve(n operand) operand {
 
 func (c *compiler) constant(value core.Value) operand {
 	if closure, ok := value.Object.(*core.Closure); ok && closure.Code == nil && closure.Captured == nil {
-		if f := c.instance.function(closure.Lambda); f.mentions.Free == nil {
+		if f := c.bytecode.function(closure.Lambda); f.mentions.Free == nil {
 			value.Object = f.closure
 		}
 	}
@@ -123,7 +124,7 @@ func (c *compiler) operands(list ...core.Expr) []operand {
 			continue
 		}
 		operands[i] = c.operand(e)
-		if use, ok := e.(*core.Use); ok && i < last && (use.Var.Global && !c.instance.program.Dynamic || c.changed[use.Var]) {
+		if use, ok := e.(*core.Use); ok && i < last && (use.Var.Global && !c.bytecode.program.Dynamic || c.changed[use.Var]) {
 			kept := c.reserve(1)
 			c.move(kept, operands[i])
 			operands[i] = kept

@@ -32,7 +32,7 @@ func (c *compiler) call(to operand, e *core.Call) {
 		c.withOperands(instruction{op: opApply, to: to}, e, prepend(callee, e.Args)...)
 	case host != nil:
 		c.withOperands(instruction{op: opHost, to: to}, e, e.Args...).host = host
-	case !c.instance.program.Dynamic || lambda == nil || lambda.Rest || !lambda.Loose:
+	case !c.bytecode.program.Dynamic || lambda == nil || lambda.Rest || !lambda.Loose:
 		c.withOperands(instruction{op: opCall, to: to}, e, prepend(callee, e.Args)...)
 	case callee != e.Func && isLiteral || !isLiteral && c.mayInline(lambda):
 		c.inline(to, lambda, e)
@@ -146,7 +146,7 @@ func (c *compiler) specialise(to operand, e *core.Call, general *core.Lambda) bo
 	lambda := &core.Lambda{Name: general.Name, Params: slices.Delete(slices.Clone(general.Params), k, k+1), Body: general.Body}
 	var captured []*core.Var
 	if literal, ok := s.given.(*core.Lambda); ok {
-		captured = c.instance.function(literal).mentions.Free
+		captured = c.bytecode.function(literal).mentions.Free
 		if slices.ContainsFunc(captured, func(v *core.Var) bool { return binds(general, v) }) {
 			return false // it is called from within itself
 		}
@@ -156,7 +156,7 @@ func (c *compiler) specialise(to operand, e *core.Call, general *core.Lambda) bo
 	for _, v := range captured {
 		operands, s.inCells[v] = append(operands, c.held(v)), c.places[v].kind != inRegister
 	}
-	f := &function{lambda: lambda, instance: c.instance, id: c.instance.functionIDs.Add(1), specialises: s}
+	f := &function{lambda: lambda, bytecode: c.bytecode, id: c.bytecode.functionIDs.Add(1), specialises: s}
 	f.closure = &core.Closure{Lambda: lambda, Code: f}
 	c.emit(instruction{op: opCall, to: to}, e).operands = append([]operand{c.constant(core.Of(f.closure))}, operands...)
 	return true

@@ -107,7 +107,7 @@ func (c *compiler) arith(to operand, e *core.Arith) {
 	operands := c.required(e.Args...)
 	in.a, in.b = operands[0], operands[len(operands)-1]
 	s := c.emit(in, e)
-	s.operands, s.rule, s.otherwise = operands, c.instance.rule(e.Op), e.Otherwise
+	s.operands, s.rule, s.otherwise = operands, c.bytecode.rule(e.Op), e.Otherwise
 }
 
 // withDistribution emits an instruction that uses a distribution. A literal one is never made: its
@@ -118,7 +118,7 @@ func (c *compiler) withDistribution(in instruction, node, distribution core.Expr
 		return c.withOperands(in, node, prepend(distribution, rest)...)
 	}
 	s := c.withOperands(in, node, slices.Concat(literal.Args, rest)...)
-	s.law = c.instance.law(literal.Family, literal.Spelling)
+	s.law = c.bytecode.law(literal.Family, literal.Spelling)
 	return s
 }
 

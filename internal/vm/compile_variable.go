@@ -53,7 +53,7 @@ func (c *compiler) survey(body core.Expr) {
 		case *core.Append:
 			c.changed[e.Var] = true
 		case *core.Lambda:
-			mentions := c.instance.function(e).mentions
+			mentions := c.bytecode.function(e).mentions
 			for _, v := range mentions.Free {
 				c.captured[v] = true
 				c.changed[v] = c.changed[v] || mentions.Changed[v]
@@ -83,7 +83,9 @@ func (c *compiler) bind(v *core.Var, register operand) {
 }
 
 func (c *compiler) let(e *core.Let) {
-	if e.Var.Global {
+	if _, constant := c.bytecode.Constant(e.Var); constant {
+		return
+	} else if e.Var.Global {
 		defer c.leave(c.enter())
 		c.assign(e.Var, e.Value)
 		return
@@ -112,7 +114,8 @@ func (c *compiler) assign(v *core.Var, value core.Expr) {
 // held returns where a variable's value is or, if it has a cell, where that is.
 func (c *compiler) held(v *core.Var) operand {
 	p, local := c.places[v]
-	switch global := c.instance.globals[v]; {
+	number, own := c.bytecode.numbers[v]
+	switch global := c.bytecode.constants[v]; {
 	case local && p.kind == inClosure:
 		to := c.reserve(1)
 		c.emit(instruction{op: opCapture, to: to, a: p.index}, nil)
@@ -121,6 +124,9 @@ func (c *compiler) held(v *core.Var) operand {
 		return p.index
 	case global != nil:
 		return c.pooled(global)
+	case own:
+		c.links = append(c.links, link{len(c.pool), number})
+		return c.pooled(nil)
 	}
 	c.malformed("%s is not defined here", v.Name)
 	return c.reserve(1)
@@ -142,6 +148,10 @@ func (c *compiler) read(v *core.Var) operand {
 
 // write sets a variable that is not simply a register.
 func (c *compiler) write(v *core.Var, value operand) {
+	if _, constant := c.bytecode.Constant(v); constant {
+		c.malformed("the function %s cannot be changed", v.Name)
+		return
+	}
 	in := instruction{op: opSetCell, a: c.held(v), b: value}
 	if v.Global {
 		in.op = opSetGlobal
@@ -150,7 +160,7 @@ func (c *compiler) write(v *core.Var, value operand) {
 }
 
 func (c *compiler) closure(to operand, e *core.Lambda) {
-	f := c.instance.function(e)
+	f := c.bytecode.function(e)
 	captures := make([]operand, len(f.mentions.Free))
 	for i, v := range f.mentions.Free {
 		captures[i] = c.held(v)

@@ -40,12 +40,12 @@ type lawKey struct {
 	spelling *core.Spelling
 }
 
-func (in *Instance) law(family *families.Family, spelling *core.Spelling) *law {
-	if last := in.lastLaw.Load(); last != nil && last.family == family && last.spelling == spelling {
+func (b *Bytecode) law(family *families.Family, spelling *core.Spelling) *law {
+	if last := b.lastLaw.Load(); last != nil && last.family == family && last.spelling == spelling {
 		return last
 	}
-	l := in.laws.get(lawKey{family, spelling}, func() *law { return newLaw(family, spelling) })
-	in.lastLaw.Store(l)
+	l := b.laws.get(lawKey{family, spelling}, func() *law { return newLaw(family, spelling) })
+	b.lastLaw.Store(l)
 	return l
 }
 

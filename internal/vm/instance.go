@@ -44,9 +44,9 @@ type Options struct {
 
 // Instance is a program with its data. It is safe for concurrent use unless the program is dynamic.
 type Instance struct {
+	*Bytecode
 	options  Options
-	program  *core.Program
-	globals  map[*core.Var]*core.Value
+	globals  []core.Value
 	setupNaN *source.Error
 	ending   ending
 
@@ -57,14 +57,9 @@ type Instance struct {
 	outputs   map[*core.Variable]output
 	elements  int // of all variables
 
-	model, report             func() *code
-	functions                 cache[*core.Lambda, function]
-	rules                     cache[expr.Op, Rule]
-	laws                      cache[lawKey, law]
-	lastLaw                   atomic.Pointer[law]
-	sharedOwners, functionIDs atomic.Uint64
-	keeper                    func() *code
-	applier                   func() *core.Closure
+	model, report func() *code
+	links         cache[*code, code]
+	sharedOwners  atomic.Uint64
 
 	owners  uint64 // of a dynamic program
 	seed    maphash.Seed
@@ -88,29 +83,26 @@ type output struct {
 	dims   []int
 }
 
-func newInstance(program *core.Program, options Options) *Instance {
+func (b *Bytecode) newInstance(options Options) *Instance {
 	in := &Instance{
-		program: program, options: options, globals: map[*core.Var]*core.Value{}, seed: maphash.MakeSeed(),
-		spans: map[*core.Coordinates]span{}, outputs: map[*core.Variable]output{}, keeper: sync.OnceValue(newKeeper),
+		Bytecode: b, options: options, globals: make([]core.Value, len(b.numbers)), seed: maphash.MakeSeed(),
+		spans: map[*core.Coordinates]span{}, outputs: map[*core.Variable]output{},
 	}
-	in.applier = sync.OnceValue(in.newApplier)
-	in.model = sync.OnceValue(func() *code { return in.compile(program.Model, nil) })
-	in.report = sync.OnceValue(func() *code { return in.compile(program.Report, nil) })
-	core.Walk(program.Setup, func(e core.Expr) bool {
-		if let, ok := e.(*core.Let); ok && let.Var.Global {
-			in.globals[let.Var] = new(core.Value)
-		}
-		_, isFunction := e.(*core.Lambda)
-		return !isFunction
-	})
+	in.model = sync.OnceValue(func() *code { return in.part(b.program.Model) })
+	in.report = sync.OnceValue(func() *code { return in.part(b.program.Report) })
 	return in
 }
 
-// Bind runs a program's Setup on its data, and finds the sizes of its parameters and variables.
+// Bind is Bytecode.Bind for a program that is used once.
 func Bind(ctx context.Context, program *core.Program, data core.Data, options Options) (*Instance, error) {
-	in := newInstance(program, options)
+	return Compile(program).Bind(ctx, data, options)
+}
+
+// Bind runs the program's Setup on its data, and finds the sizes of its parameters and variables.
+func (b *Bytecode) Bind(ctx context.Context, data core.Data, options Options) (*Instance, error) {
+	in := b.newInstance(options)
 	r := &runner{execution: execution{instance: in, setup: true}, data: data, random: rand.New(rand.NewPCG(options.Seed, setupStream))}
-	r.start(ctx, in.compile(program.Setup, nil))
+	r.start(ctx, in.part(b.program.Setup))
 	if ended := r.finish(); ended.err != nil {
 		return nil, ended.err
 	}
@@ -153,8 +145,8 @@ func (in *Instance) place(ctx context.Context, c *core.Coordinates) error {
 	}
 	s := span{offset: in.dimension - dims[0], size: dims[0]}
 	if c.Lowest != nil {
-		lowest, _ := in.Evaluate(ctx, c.Lowest, nil, nil)
-		highest, _ := in.Evaluate(ctx, c.Highest, nil, nil)
+		lowest, _ := in.Evaluator(Snippet{in.part(c.Lowest)})(ctx, nil)
+		highest, _ := in.Evaluator(Snippet{in.part(c.Highest)})(ctx, nil)
 		if s.lowest, s.highest = math.Ceil(lowest.Number), math.Floor(highest.Number); !(s.lowest <= s.highest) && s.size > 0 {
 			return in.program.File.Errorf(c.Position(), "%s has no values: its bounds are %s and %s", c.Name, Format(lowest), Format(highest))
 		}
@@ -169,7 +161,7 @@ func (in *Instance) measure(ctx context.Context, at core.At, name string, sizes 
 	file, size := in.program.File, 1.0
 	for _, e := range sizes {
 		r := &runner{execution: execution{instance: in}}
-		r.start(ctx, in.compile(&core.Block{At: at, Body: []core.Expr{e}}, nil))
+		r.start(ctx, in.linked(in.parts.get(e, func() *code { return in.compile(&core.Block{At: at, Body: []core.Expr{e}}, nil) })))
 		if ended := r.finish(); ended.err != nil {
 			return nil, ended.err
 		}
@@ -193,7 +185,9 @@ func (in *Instance) Program() *core.Program { return in.program }
 
 // Global returns the value that Setup left in a global variable, or Nil if it binds no such variable.
 func (in *Instance) Global(v *core.Var) core.Value {
-	if value := in.globals[v]; value != nil {
+	if number, found := in.numbers[v]; found {
+		return in.globals[number]
+	} else if value := in.constants[v]; value != nil {
 		return *value
 	}
 	return core.Value{}
@@ -227,14 +221,17 @@ func (in *Instance) Print(line string) {
 // if e fails, reaches an effect, changes any other variable from outside it or recurs through 8 MB of
 // frames, or if the context ends.
 func (in *Instance) Evaluate(ctx context.Context, e core.Expr, vars []*core.Var, values []core.Value) (core.Value, bool) {
-	return in.Evaluator(e, vars)(ctx, values)
+	return in.Evaluator(in.Snippet(e, vars))(ctx, values)
 }
 
 // Evaluator is Evaluate for an expression that will run many times, on one goroutine.
-func (in *Instance) Evaluator(e core.Expr, vars []*core.Var) func(context.Context, []core.Value) (core.Value, bool) {
-	x, compiled := &execution{instance: in}, in.compile(e, vars)
+func (in *Instance) Evaluator(snippet Snippet) func(context.Context, []core.Value) (core.Value, bool) {
+	x, compiled := &execution{instance: in}, snippet.code
+	if compiled.links != nil {
+		compiled = in.link(compiled)
+	}
 	return func(ctx context.Context, values []core.Value) (core.Value, bool) {
-		if ctx.Err() != nil || len(values) != len(vars) {
+		if ctx.Err() != nil || len(values) != compiled.arity {
 			return core.Value{}, false
 		}
 		x.start(ctx, compiled)

@@ -37,6 +37,12 @@ func (s registerSet) list() (registers []operand) {
 
 // findLiveRegisters goes backwards until nothing changes, keeping a set only where a jump lands.
 func (c *code) findLiveRegisters() {
+	if c.shared != nil {
+		c.shared.analyse()
+		c.landings = c.shared.landings
+		c.analysed.Store(true)
+		return
+	}
 	words := (c.registers + 64) / 64
 	landings := map[int]registerSet{}
 	for i := range c.instructions {

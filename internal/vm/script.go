@@ -21,7 +21,7 @@ type Code struct {
 // begin returns an instance that has nothing left of earlier runs but their code.
 func (c *Code) begin(program *core.Program, options Options) *Instance {
 	if c.instance == nil {
-		c.instance = newInstance(program, options)
+		c.instance = Compile(program).newInstance(options)
 		c.setup = c.instance.compile(program.Setup, nil)
 	}
 	c.instance.options = options
