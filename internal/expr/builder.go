@@ -17,6 +17,9 @@ type Builder struct {
 	memories map[*Buffer]*memory
 	guard    *Node // see Guarded
 	clock    int   // counts writes and loop entries
+
+	prelude   *Prelude // of the tables that have been read
+	sharpened map[*Node]*Node
 }
 
 // scope is an open block.
@@ -98,13 +101,23 @@ func (b *Builder) Apply(op Op, operands ...*Node) *Node {
 	t := op.ResultType(types[0], types[1], types[2])
 	args := make([]*Node, len(operands))
 	var values [3]float64
-	constant := true
+	constant, known := true, true
 	for i, n := range operands {
-		args[i] = b.Convert(n, operandType(op, i, t, types))
-		values[i], constant = args[i].Value, constant && args[i].Op == OpConst
+		args[i] = b.Convert(b.Latest(n), operandType(op, i, t, types))
+		values[i], constant, known = args[i].Value, constant && args[i].Op == OpConst, known && args[i].Known()
 	}
-	if constant {
+	switch {
+	case constant:
 		return b.Const(t, Eval(op, values[0], values[1], values[2]))
+	case known && op == OpSelect && args[0].Op == OpConst:
+		return b.simplifySelect(args[0], args[1], args[2])
+	case known:
+		return b.fold(op, t, args)
+	}
+	for i, arg := range args {
+		if op != OpSelect || i == 0 {
+			args[i] = b.settle(arg)
+		}
 	}
 	if n := b.simplify(op, t, args); n != nil {
 		return n
@@ -143,6 +156,9 @@ func (b *Builder) pure(op Op, t Type, args ...*Node) *Node {
 	}
 	n := b.newNode(op, t, args...)
 	n.Fixed, n.Range = fixed, bounds
+	for _, arg := range args {
+		n.given, n.loose = n.given || arg.given, n.loose || arg.loose && t == Int
+	}
 	b.shared[k] = n
 	return place(n, b.outsideLoops(depth))
 }

@@ -25,6 +25,15 @@ func Indexes(n *Node, known map[*Node][]*Node) []*Node {
 // Extent is the number of values that a loop's index may take.
 func Extent(index *Node) float64 { return index.Range.Hi + 1 }
 
+// Rows is the number of combinations of some indexes' values.
+func Rows(indexes []*Node) float64 {
+	rows := 1.0
+	for _, index := range indexes {
+		rows *= Extent(index)
+	}
+	return rows
+}
+
 // Row returns the place in a Column of some values of the indexes.
 func (b *Builder) Row(indexes []*Node, value func(index *Node) *Node) *Node {
 	row := b.Int(0)
@@ -35,7 +44,7 @@ func (b *Builder) Row(indexes []*Node, value func(index *Node) *Node) *Node {
 }
 
 // Column computes a Fixed value at every combination of loop indexes, in row-major order.
-func Column(n *Node, indexes []*Node) []float64 {
+func (t *Tables) Column(n *Node, indexes []*Node) []float64 {
 	strides, rows := make([]int, len(indexes)), 1
 	for k, index := range slices.Backward(indexes) {
 		strides[k], rows = rows, rows*int(Extent(index))
@@ -58,7 +67,7 @@ func Column(n *Node, indexes []*Node) []float64 {
 		for _, step := range order {
 			out := values[step][:min(chunk, rows-start)]
 			if step.Op != OpIndex {
-				compute(step, out, values)
+				t.compute(step, out, values)
 				continue
 			}
 			stride, size := strides[slices.Index(indexes, step)], int(Extent(step))
@@ -77,7 +86,7 @@ func Column(n *Node, indexes []*Node) []float64 {
 	return result
 }
 
-func compute(n *Node, out []float64, values map[*Node][]float64) {
+func (t *Tables) compute(n *Node, out []float64, values map[*Node][]float64) {
 	args := [3][]float64{out, out, out}
 	for k, arg := range n.Args {
 		args[k] = values[arg]
@@ -89,8 +98,9 @@ func compute(n *Node, out []float64, values map[*Node][]float64) {
 			out[i] = n.Value
 		}
 	case OpLoad:
+		table := t.Of(n.Buffer)
 		for i := range out {
-			out[i] = n.Buffer.Values[min(max(int(a[i]), 0), n.Buffer.Size-1)]
+			out[i] = table[min(max(int(a[i]), 0), n.Buffer.Size-1)]
 		}
 	default:
 		for i := range out {

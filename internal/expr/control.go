@@ -1,5 +1,7 @@
 package expr
 
+import "slices"
+
 // Loop describes a loop. All lanes make the same iterations, and a lane that should stop early skips
 // them with a branch in the body.
 type Loop struct {
@@ -19,7 +21,7 @@ func (b *Builder) Repeat(count *Node, body func(index *Node)) { b.Loop(Loop{Coun
 
 // Loop writes a loop.
 func (b *Builder) Loop(loop Loop, body func(index *Node)) {
-	if loop.Count.Range.Hi < 1 {
+	if loop.Count = b.Sharpen(loop.Count); loop.Count.Range.Hi < 1 {
 		return
 	}
 	if loop.Count.Is(1) && loop.While == nil {
@@ -44,7 +46,7 @@ func (b *Builder) If(condition *Node, then, otherwise func()) {
 	if otherwise == nil {
 		otherwise = func() {}
 	}
-	condition = b.Convert(condition, Bool)
+	condition = b.settle(b.Convert(condition, Bool))
 	switch {
 	case condition.Is(1):
 		then()
@@ -83,7 +85,7 @@ func (b *Builder) nest(owner *Node, loop *Loop, fill func()) *Block {
 	s := &scope{block: &Block{Parent: outer, Owner: owner, Depth: outer.Depth + 1}, opened: b.clock, loop: loop}
 	b.scopes = append(b.scopes, s)
 	fill()
-	b.scopes = b.scopes[:len(b.scopes)-1]
+	b.scopes = slices.Delete(b.scopes, len(b.scopes)-1, len(b.scopes)) // nodes outlive what a loop's Writes refers to
 	end := b.clock
 	for _, buffer := range s.written {
 		if b.memories[buffer].changed <= end {
@@ -95,7 +97,7 @@ func (b *Builder) nest(owner *Node, loop *Loop, fill func()) *Block {
 
 // Check fails the lanes where the condition is false. The first failure of a lane is the one it keeps.
 func (b *Builder) Check(condition *Node, site int) {
-	condition = b.Convert(condition, Bool)
+	condition = b.Decide(b.Convert(condition, Bool))
 	if b.guard != nil {
 		condition = b.guard.Not().Or(condition)
 	}
@@ -103,7 +105,7 @@ func (b *Builder) Check(condition *Node, site int) {
 }
 
 func (b *Builder) check(condition *Node, site int) {
-	if condition.Is(1) {
+	if condition = b.Decide(condition); condition.Is(1) {
 		return
 	}
 	if condition.Op == OpAnd {

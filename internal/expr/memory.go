@@ -41,16 +41,24 @@ func loadKey(buffer *Buffer, index *Node, version int) key {
 
 // Load returns an element of a buffer.
 func (b *Builder) Load(buffer *Buffer, index *Node) *Node {
-	if buffer.Role == Data {
-		if index.Op == OpConst && index.Range.Within(0, float64(buffer.Size-1)) {
+	index = b.index(buffer, index)
+	depth, version := index.Depth(), 0
+	if g := buffer.given; buffer.Role == Data {
+		if g == nil && index.Op == OpConst && index.Range.Within(0, float64(buffer.Size-1)) {
 			return b.Const(buffer.Type, buffer.Values[int(index.Value)])
 		}
-		if r := buffer.Range; r.Known && r.Lo == r.Hi {
+		switch r := buffer.Range; {
+		case r.Known && r.Lo == r.Hi:
 			return b.Const(buffer.Type, r.Lo)
+		case g == nil:
+		case g.uniform:
+			return b.datum(buffer, 0)
+		case index.Op == OpConst:
+			return b.datum(buffer, int(min(max(index.Value, 0), float64(buffer.Size-1))))
+		default:
+			version = g.version
 		}
-	}
-	depth, version := index.Depth(), 0
-	if buffer.Writable() {
+	} else if buffer.Writable() {
 		m := b.memoryOf(buffer)
 		version = m.changed
 		for _, s := range b.scopes[depth+1:] {
@@ -63,15 +71,27 @@ func (b *Builder) Load(buffer *Buffer, index *Node) *Node {
 	if n := b.shared[k]; n != nil && b.Visible(n) {
 		return n
 	}
+	b.shared[k] = b.newLoad(buffer, index)
+	return place(b.shared[k], b.outsideLoops(depth))
+}
+
+func (b *Builder) newLoad(buffer *Buffer, index *Node) *Node {
 	n := b.newNode(OpLoad, buffer.Type, index)
 	n.Buffer, n.Fixed, n.Range = buffer, buffer.Role == Data && index.Fixed, buffer.Range.orWhole(buffer.Type)
-	b.shared[k] = n
-	return place(n, b.outsideLoops(depth))
+	if n.given = index.given; buffer.given != nil {
+		n.given, n.loose, b.prelude = true, buffer.given.loose, buffer.given.prelude
+	}
+	return n
+}
+
+// index learns enough of the data to show that an index is inside a buffer, if it is.
+func (b *Builder) index(buffer *Buffer, index *Node) *Node {
+	return b.Confine(index, Between(0, float64(buffer.Size-1)))
 }
 
 // Store sets an element of a buffer.
 func (b *Builder) Store(buffer *Buffer, index, value *Node) {
-	value = b.Convert(value, buffer.Type)
+	index, value = b.index(buffer, index), b.Convert(value, buffer.Type)
 	if b.guard != nil {
 		value = b.Select(b.guard, value, b.Load(buffer, index))
 	}
@@ -85,7 +105,7 @@ func (b *Builder) AddTo(buffer *Buffer, index, value *Node) {
 	if value.Is(0) {
 		return
 	}
-	if buffer.Role == Cell && b.memoryOf(buffer).storedIn == b.Block() {
+	if index = b.index(buffer, index); buffer.Role == Cell && b.memoryOf(buffer).storedIn == b.Block() {
 		b.Store(buffer, index, b.Load(buffer, index).Add(value))
 		return
 	}

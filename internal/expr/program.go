@@ -52,6 +52,8 @@ type Node struct {
 	Op    Op
 	Type  Type
 	Fixed bool // the value depends only on constants, Data buffers and loop indexes
+	given bool // it depends on a prelude's tables
+	loose bool // it is an integer whose Range they could narrow
 	ID    int
 	Args  []*Node
 	Block *Block // nil for a constant, which is visible everywhere
@@ -98,8 +100,10 @@ type Buffer struct {
 	Role   Role
 	Type   Type
 	Size   int       // at least 1
-	Values []float64 // Data
+	Values []float64 // Data, unless a prelude gives it
 	Range  Range     // of the elements of Data, of a Setting or of Saved values
+
+	given *given
 }
 
 // NewCell returns a variable.

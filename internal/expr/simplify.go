@@ -1,11 +1,14 @@
 package expr
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // simplify returns a simpler node for an operation whose operands are not all constant, or nil. It may
 // reorder args. No rule turns a finite result into a different one, beyond rounding.
 func (b *Builder) simplify(op Op, t Type, args []*Node) *Node {
-	if commutes(op) && (args[0].Op == OpConst || args[1].Op != OpConst && args[0].ID > args[1].ID) {
+	if commutes(op) && (args[0].Known() || !args[1].Known() && args[0].ID > args[1].ID) {
 		args[0], args[1] = args[1], args[0]
 	}
 	x, y := args[0], args[len(args)-1]
@@ -113,7 +116,7 @@ func (b *Builder) simplifyArithmetic(op Op, x, y *Node) *Node {
 		if x.Is(0) {
 			return x
 		}
-		if y.Range.finite() || x.Range.Known && (x.Range.Lo > 0 || x.Range.Hi < 0) {
+		if y.finite() || x.NonZero() {
 			return x.Mul(y)
 		}
 	}
@@ -126,10 +129,10 @@ func (b *Builder) simplifyProduct(x, y *Node) *Node {
 		return x
 	case y.Is(-1):
 		return x.Neg()
-	case y.Op == OpConst && x.Op == OpNeg:
-		return x.Args[0].Times(-y.Value)
-	case y.Op == OpConst && x.Op == OpMul && x.Args[1].Op == OpConst && math.Abs(math.Logb(y.Value*x.Args[1].Value)) < 64:
-		return x.Args[0].Times(y.Value * x.Args[1].Value)
+	case y.Known() && x.Op == OpNeg:
+		return x.Args[0].Mul(y.Neg())
+	case y.Known() && x.Op == OpMul && x.Args[1].Known() && y.Mul(x.Args[1]).Satisfies(moderate):
+		return x.Args[0].Mul(y.Mul(x.Args[1]))
 	case x.Op == OpNeg:
 		return x.Args[0].Mul(y).Neg()
 	case y.Op == OpNeg:
@@ -137,6 +140,9 @@ func (b *Builder) simplifyProduct(x, y *Node) *Node {
 	}
 	return nil
 }
+
+// moderate reports whether a product of two factors can stand for both, with no fear that it overflowed.
+func moderate(product float64) bool { return math.Abs(math.Logb(product)) < 64 }
 
 func (b *Builder) simplifyFunction(op Op, x, y *Node) *Node {
 	switch {
@@ -150,6 +156,8 @@ func (b *Builder) simplifyFunction(op Op, x, y *Node) *Node {
 		return x
 	case op == OpPow && y.Op == OpConst:
 		return b.simplifyPower(x, y.Value)
+	case op == OpPow && y.decisive() && y.Satisfies(simplePower):
+		return b.simplifyPower(x, b.Decide(y).Value)
 	}
 	return nil
 }
@@ -159,7 +167,7 @@ func (b *Builder) simplifyFunction(op Op, x, y *Node) *Node {
 func (b *Builder) simplifyLogOfScaled(x *Node) *Node {
 	for i, data := range x.Args {
 		other := x.Args[1-i]
-		if data.Fixed && data.Range.finite() && data.Range.Lo > 0 && !other.Fixed && (other.Op == OpExp || other.Depth() < data.Depth()) {
+		if data.Fixed && !other.Fixed && (other.Op == OpExp || other.Depth() < data.Depth()) && data.Positive() {
 			if x.Op == OpDiv {
 				return x.Args[0].Log().Sub(x.Args[1].Log())
 			}
@@ -167,6 +175,10 @@ func (b *Builder) simplifyLogOfScaled(x *Node) *Node {
 		}
 	}
 	return nil
+}
+
+func simplePower(power float64) bool {
+	return slices.Contains([]float64{0, 1, 2, 3, 4, 0.5, -0.5, -1, -2}, power)
 }
 
 func (b *Builder) simplifyPower(x *Node, power float64) *Node {

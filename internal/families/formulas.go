@@ -34,7 +34,7 @@ func oneMinus(x node) node { return x.Neg().Plus(1) }
 // weighLog returns weight·log x, with 0·log 0 as 0. For data that are all positive it is a plain product,
 // which a plate can reduce to a sufficient statistic.
 func weighLog(weight, x, logX node) node {
-	if x.Range.Within(math.SmallestNonzeroFloat64, math.MaxFloat64) {
+	if x.Positive() {
 		return weight.Mul(logX)
 	}
 	return weight.Weigh(logX)
@@ -52,7 +52,7 @@ func log1mExp(b *expr.Builder, x node) node {
 // logChoose returns the log of the binomial coefficient. Log gammas are quicker, but cancel for a large n.
 func logChoose(b *expr.Builder, n, k node) node {
 	rest := n.Sub(k)
-	if n.Range.Within(0, 1e5) {
+	if n.SureWithin(0, 1e5) {
 		return lgamma(b, n.Plus(1)).Sub(lgamma(b, k.Plus(1))).Sub(lgamma(b, rest.Plus(1)))
 	}
 	inner := n.Log1p().Add(b.Apply(expr.OpLbeta, k.Plus(1), rest.Plus(1))).Neg()

@@ -3,6 +3,7 @@ package graph
 import (
 	"context"
 	"math"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -21,11 +22,12 @@ type Replayer interface {
 
 // Density is the density view of a graph, on a back end.
 type Density struct {
-	graph    *Graph
-	parts    Gradient
-	kernel   *kernel.Kernel
-	cost     float64
-	replayer Replayer
+	graph       *Graph
+	specialised func() *Graph
+	parts       Gradient
+	kernel      *kernel.Kernel
+	cost        float64
+	replayer    Replayer
 }
 
 // Density compiles the graph's log density and gradient.
@@ -38,14 +40,26 @@ func (g *Graph) Density(ctx context.Context, backend kernel.Backend, replayer Re
 	if err != nil {
 		return nil, err
 	}
-	return &Density{g, *parts, compiled, parts.Program.Body.Cost() * float64(parts.Shards), replayer}, nil
+	return &Density{g, func() *Graph { return g }, *parts, compiled, parts.Program.Body.Cost() * float64(parts.Shards), replayer}, nil
+}
+
+// On returns the density that the same code gives with some tables of the graph's prelude.
+func (d *Density) On(tables *expr.Tables, replayer Replayer) *Density {
+	bound := *d
+	bound.kernel, bound.replayer = d.kernel.On(tables), replayer
+	bound.specialised = sync.OnceValue(func() *Graph {
+		g := *d.graph
+		g.Program = tables.Specialise(g.Program)
+		return &g
+	})
+	return &bound
 }
 
 // Backend is the back end that the density runs on.
 func (d *Density) Backend() kernel.Backend { return d.kernel.Backend() }
 
-// Graph is what the density was compiled from.
-func (d *Density) Graph() *Graph { return d.graph }
+// Graph is what the density was compiled from, with its data as constants.
+func (d *Density) Graph() *Graph { return d.specialised() }
 
 // Dimension implements view.Density.
 func (d *Density) Dimension() int { return d.graph.Dimension }

@@ -77,8 +77,10 @@ type generator struct {
 	loops, names  int
 }
 
+func rowsOfModel(seed uint64) int { return []int{7, 12, 23}[seed%3] }
+
 func randomModel(seed uint64) string {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), size: []int{7, 12, 23}[seed%3]}
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), size: rowsOfModel(seed)}
 	body := g.statements(2+g.IntN(5), 3)
 	var uses strings.Builder
 	for _, use := range []string{"r", "sin(t)", "dot_self(p)", "sum(q .* y)", "log_sum_exp(c)", "sum(B)", "sum(tanh(C))"} {

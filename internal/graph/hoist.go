@@ -1,6 +1,8 @@
 package graph
 
 import (
+	"slices"
+
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/expr/optimise"
 )
@@ -14,19 +16,31 @@ const (
 // settleConditions makes a constant of each condition that all the data meet, or that none do, such as
 // that an index is in range.
 func settleConditions(p *expr.Program, total *expr.Buffer) *expr.Program {
-	return tabulate(p, total, func(n *expr.Node) bool { return n.Type == expr.Bool }, func(table *expr.Buffer) bool {
-		return table.Range.Lo == table.Range.Hi
+	return tabulate(p, total, func(n *expr.Node) bool { return n.Type == expr.Bool }, func(n *expr.Node, indexes []*expr.Node) *expr.Buffer {
+		const mixed = -1
+		truth := expr.Ask(expr.PreludeOf(n), func(t *expr.Tables) float64 {
+			if column := t.Column(n, indexes); !slices.Contains(column, 1-column[0]) {
+				return column[0]
+			}
+			return mixed
+		})
+		if truth == mixed {
+			return nil
+		}
+		return expr.NewData("table", n.Type, []float64{truth})
 	})
 }
 
 // hoistData computes once whatever loops compute from the data alone, and reads it from tables.
 func hoistData(p *expr.Program, total *expr.Buffer) *expr.Program {
-	return tabulate(p, total, worthATable, func(*expr.Buffer) bool { return true })
+	return tabulate(p, total, worthATable, func(n *expr.Node, indexes []*expr.Node) *expr.Buffer {
+		return expr.PreludeOf(n).Derive(n.Type, n.Range, func(t *expr.Tables) []float64 { return t.Column(n, indexes) })
+	})
 }
 
 // tabulate computes the chosen values among those that depend only on the data and feed ones that do
-// not, and replaces each by its table if that is accepted.
-func tabulate(p *expr.Program, total *expr.Buffer, choose func(*expr.Node) bool, accept func(*expr.Buffer) bool) *expr.Program {
+// not, and replaces each by its table if it is given one.
+func tabulate(p *expr.Program, total *expr.Buffer, choose func(*expr.Node) bool, tableOf func(n *expr.Node, indexes []*expr.Node) *expr.Buffer) *expr.Program {
 	known, tables, seen := map[*expr.Node][]*expr.Node{}, map[*expr.Node]*expr.Buffer{}, make([]bool, p.Nodes)
 	p.Body.Walk(func(user *expr.Node) {
 		for _, n := range user.Args {
@@ -34,7 +48,7 @@ func tabulate(p *expr.Program, total *expr.Buffer, choose func(*expr.Node) bool,
 				continue
 			}
 			if seen[n.ID] = true; choose(n) && fitsATable(expr.Indexes(n, known)) {
-				if table := expr.NewData("table", n.Type, expr.Column(n, known[n])); accept(table) {
+				if table := tableOf(n, known[n]); table != nil {
 					tables[n] = table
 				}
 			}
@@ -76,12 +90,11 @@ func worthATable(n *expr.Node) bool {
 }
 
 func fitsATable(indexes []*expr.Node) bool {
-	rows, limit := 1.0, float64(maxTableRows)
+	limit := float64(maxTableRows)
 	for _, index := range indexes {
-		rows *= expr.Extent(index)
 		if loop := index.Block.Owner; loop.Args[0].Op != expr.OpConst || loop.Buffer != nil {
 			limit = maxRaggedTableRows
 		}
 	}
-	return rows <= limit
+	return expr.Rows(indexes) <= limit
 }

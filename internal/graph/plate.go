@@ -18,6 +18,7 @@ type plate struct {
 	indexes    map[*expr.Node][]*expr.Node
 	expansions map[*expr.Node][]monomial
 	sums       map[*expr.Node]*sum // by the addition, for those directly in the body
+	additions  []*sum              // the same, in order
 	outer      func(*expr.Buffer) bool
 	keys       []*expr.Node
 	keyed      map[*expr.Node]bool // the values whose keys are found
@@ -26,16 +27,14 @@ type plate struct {
 // sum is what one statement adds for a row.
 type sum struct {
 	linear  []alike
-	tables  [][]float64 // for each of linear, its coefficient in each condensed row
 	squares []*square
 }
 
 // square is a monomial with a square, which is a sum over a basis of products.
 type square struct {
 	monomial
-	basis  []alike     // those that depend on a key come first
-	local  int         // how many rows of a group's factor it must keep to itself
-	tables [][]float64 // for each of the basis, its coefficient in each condensed row
+	basis []alike // those that depend on a key come first
+	local int     // how many rows of a group's factor it must keep to itself
 }
 
 // asPlate returns the analysis of a loop, or nil if it is not a plate.
@@ -129,7 +128,7 @@ func (p *plate) addSum(addition *expr.Node) {
 		s.squares = append(s.squares, sq)
 	}
 	s.linear = collect(linear)
-	p.sums[addition] = s
+	p.sums[addition], p.additions = s, append(p.additions, s)
 }
 
 // groupRows lists the rows that have equal keys, or returns nil if there are more than limit groups.

@@ -2,6 +2,7 @@ package graph
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/hunch/hunch/internal/expr"
@@ -76,7 +77,7 @@ func (p *plate) atom(n *expr.Node) monomial {
 	switch {
 	case n.Op == expr.OpConst:
 		return monomial{scale: n.Value}
-	case p.isRow(n):
+	case p.isRow(n) || n.IsDatum():
 		return monomial{scale: 1, data: []power{{node: n}}}
 	}
 	return monomial{scale: 1, factors: []power{{node: n}}}
@@ -98,14 +99,14 @@ func hasSquare(terms []monomial) bool {
 }
 
 // times multiplies each term by m, which has no square. Data that may be negative cannot weigh a
-// square, and count as a factor there.
+// square, and count as a factor there, as those that all rows share may as well.
 func (m monomial) times(terms []monomial) []monomial {
 	products := make([]monomial, len(terms))
 	for i, t := range terms {
 		t.scale *= m.scale
 		t.data, t.factors = slices.Clip(t.data), slices.Concat(t.factors, m.factors)
 		for _, d := range m.data {
-			if r := d.node.Range; t.square != nil && (!r.Known || r.Lo < 0) {
+			if t.square != nil && (d.node.IsDatum() || !d.node.SureWithin(0, math.Inf(1))) {
 				t.factors = append(t.factors, d)
 			} else {
 				t.data = append(t.data, d)
@@ -153,28 +154,6 @@ func collect(terms []monomial) []alike {
 		sets[at].terms = append(sets[at].terms, t)
 	}
 	return sets
-}
-
-// coefficient computes the sum of the terms' scales and data for each row.
-func (p *plate) coefficient(terms ...monomial) []float64 {
-	sum, product := make([]float64, p.rows), make([]float64, p.rows)
-	for _, t := range terms {
-		for row := range product {
-			product[row] = t.scale
-		}
-		for _, d := range t.data {
-			for row, value := range expr.Column(d.node, []*expr.Node{p.loop.Index}) {
-				if d.inverse {
-					value = 1 / value
-				}
-				product[row] *= value
-			}
-		}
-		for row, value := range product {
-			sum[row] += value
-		}
-	}
-	return sum
 }
 
 // multiplyOut writes the product of some factors.

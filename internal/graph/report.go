@@ -4,28 +4,37 @@ import (
 	"context"
 	"math/rand/v2"
 
+	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/kernel"
 	"github.com/hunch/hunch/internal/view"
 )
 
-type report struct {
+// Report is the report view of a graph, on a back end.
+type Report struct {
 	graph  *Graph
 	kernel *kernel.Kernel
 	slow   view.Report
 }
 
 // Report compiles the graph of a model's variables.
-func (g *Graph) Report(backend kernel.Backend, slow view.Report) (view.Report, error) {
+func (g *Graph) Report(backend kernel.Backend, slow view.Report) (*Report, error) {
 	compiled, err := kernel.Compile(g.report(), backend)
 	if err != nil {
 		return nil, err
 	}
-	return &report{g, compiled, slow}, nil
+	return &Report{g, compiled, slow}, nil
 }
 
-func (r *report) Variables() []view.Variable { return r.slow.Variables() }
+// On returns the report that the same code gives with some tables of the graph's prelude.
+func (r *Report) On(tables *expr.Tables, slow view.Report) *Report {
+	return &Report{r.graph, r.kernel.On(tables), slow}
+}
 
-func (r *report) NewReporter() view.Reporter {
+// Variables implements view.Report.
+func (r *Report) Variables() []view.Variable { return r.slow.Variables() }
+
+// NewReporter implements view.Report.
+func (r *Report) NewReporter() view.Reporter {
 	elements := 0
 	for _, variable := range r.Variables() {
 		elements += variable.Size()
@@ -42,7 +51,7 @@ func (r *report) NewReporter() view.Reporter {
 }
 
 type reporter struct {
-	report           *report
+	report           *Report
 	frame            *kernel.Frame
 	position, values []float64
 	streams          [view.Lanes]rand.PCG

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/hunch/hunch/internal/data"
+	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/graph"
 	"github.com/hunch/hunch/internal/kernel"
 	"github.com/hunch/hunch/internal/plan"
@@ -43,7 +44,8 @@ func gradientOf(t *testing.T, text string) *graph.Gradient {
 	if err != nil {
 		t.Fatal(err)
 	}
-	staged, err := stage.Model(t.Context(), instance)
+	data := stage.NewSource(t.Context(), instance)
+	staged, err := stage.Model(data, expr.NewPrelude(data))
 	if err != nil {
 		t.Fatal(err)
 	}

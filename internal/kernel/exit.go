@@ -78,7 +78,7 @@ func (f *Frame) callRoutine(e *lower.Exit, lane int) {
 // laneCopy returns one lane's elements of a buffer, in the room of an earlier copy.
 func (f *Frame) laneCopy(room []float64, b *expr.Buffer, place lower.Place, lane int) []float64 {
 	if b.Role == expr.Data {
-		return append(room, b.Values...)
+		return append(room, f.kernel.tables.Of(b)...)
 	}
 	room = slices.Grow(room, b.Size)[:b.Size]
 	elements := f.memory[place.Start+lane%place.Stride:]

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"unsafe"
 
@@ -45,10 +46,23 @@ func (k *Kernel) NewFrame() *Frame {
 	f := &Frame{kernel: k, maxStack: maxStack, memory: aligned(below + k.layout.Size)[below:]}
 	f.header = (*ir.Header)(unsafe.Pointer(&f.memory[0]))
 	f.header.Everyone = int64(expr.AllLanes)
+	for _, d := range k.layout.Datums {
+		for lane := range d.Stride {
+			f.memory[d.Start+lane] = k.tables.Number(d.Node)
+		}
+	}
 	if k.native != nil {
+		for at, table := range k.layout.Tables {
+			// Go does not move what is on its heap, and the kernel keeps this alive.
+			f.memory[at] = math.Float64frombits(uint64(uintptr(unsafe.Pointer(&k.tables.Of(table)[0]))))
+		}
 		f.machine = &processor{k.native, f.header}
 	} else {
-		f.machine = k.interpreted.NewMachine(f.memory, f.header)
+		outside := map[int][]float64{}
+		for at, table := range k.layout.Tables {
+			outside[at] = k.tables.Of(table)
+		}
+		f.machine = k.interpreted.NewMachine(f.memory, f.header, outside)
 	}
 	if k.layout.StackMargin > 0 {
 		f.resizeStack(firstStack)

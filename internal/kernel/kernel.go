@@ -62,6 +62,14 @@ type Kernel struct {
 	layout      lower.Layout
 	interpreted *portable.Program // one of these two is nil
 	native      *native
+	tables      *expr.Tables // nil if the program's Data are all constants
+}
+
+// On returns a kernel that runs the same code on some tables of its prelude.
+func (k *Kernel) On(tables *expr.Tables) *Kernel {
+	bound := *k
+	bound.tables = tables
+	return &bound
 }
 
 // Compile prepares a program for a back end. The empty name means the best that works.
@@ -90,7 +98,7 @@ func Compile(p *expr.Program, backend Backend) (*Kernel, error) {
 		k.interpreted = portable.Compile(code)
 		return k, nil
 	}
-	switch k.native, err = load(x86.Generate(code, target), code.Regions); {
+	switch k.native, err = load(x86.Generate(code, target)); {
 	case err == nil:
 		return k, nil
 	case backend == "":

@@ -15,15 +15,14 @@ type native struct {
 	start, entry, end uintptr
 	below             int // the elements that it needs below a frame's header
 	lines             []x86.Line
-	regions           []ir.Region // keeps alive the Data whose addresses the code holds
 }
 
-func load(p *x86.Program, regions []ir.Region) (*native, error) {
+func load(p *x86.Program) (*native, error) {
 	start, unmap, err := mapExecutable(p.Code)
 	if err != nil {
 		return nil, err
 	}
-	n := &native{start, start + uintptr(p.Entry), start + uintptr(len(p.Code)), p.Below, p.Lines, regions}
+	n := &native{start, start + uintptr(p.Entry), start + uintptr(len(p.Code)), p.Below, p.Lines}
 	runtime.AddCleanup(n, func(unmap func()) { unmap() }, unmap)
 	return n, nil
 }

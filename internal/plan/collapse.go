@@ -17,7 +17,7 @@ const collapsing = 100_000_000
 
 // collapse gives a model the density of its real parameters, with the integer ones summed out, and a report that
 // draws those back.
-func (m *Model) collapse(ctx context.Context, instance *vm.Instance, backend string) error {
+func (m *Model) collapse(ctx context.Context, p *Program, instance *vm.Instance, backend string) error {
 	collapsed, err := instance.Collapse(ctx, collapse.Summer(ctx), collapsing)
 	if refusal, refused := errors.AsType[*source.Error](err); refused {
 		refusal.Message = "the integer parameters cannot be summed out: " + refusal.Message
@@ -26,7 +26,7 @@ func (m *Model) collapse(ctx context.Context, instance *vm.Instance, backend str
 		return err
 	}
 	if m.Density, m.Summed = collapsed.Density, collapsed.Traced; backend != Tape {
-		if err := m.compileReport(ctx, instance, kernel.Backend(backend)); err != nil {
+		if err := m.compileReport(ctx, p, instance, kernel.Backend(backend)); err != nil {
 			return err
 		}
 		if density, err := compileTrace(ctx, collapsed.Trace, collapsed.Density, backend); err == nil {

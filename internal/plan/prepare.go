@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/graph"
 	"github.com/hunch/hunch/internal/kernel"
 	"github.com/hunch/hunch/internal/source"
 	"github.com/hunch/hunch/internal/stage"
@@ -51,13 +52,21 @@ type Model struct {
 	instance *vm.Instance
 }
 
-// Program is a program that may be bound to many sets of data, by any number of goroutines.
+// Program is a program that may be bound to many sets of data, by any number of goroutines. It keeps the
+// code that it compiles for them, and no result depends on what it has kept.
 type Program struct {
-	bytecode *vm.Bytecode
+	bytecode  *vm.Bytecode
+	densities variants[*graph.Density]
+	reports   variants[*graph.Report]
 }
 
 // Compile returns a program to bind.
 func Compile(program *core.Program) *Program { return &Program{bytecode: vm.Compile(program)} }
+
+// Compilations counts the pieces of bytecode, the densities and the reports that have been compiled.
+func (p *Program) Compilations() int64 {
+	return p.bytecode.Compilations() + p.densities.compilations.Load() + p.reports.compilations.Load()
+}
 
 // Prepare binds a program that is used once.
 func Prepare(ctx context.Context, program *core.Program, data core.Data, options Options) (*Model, error) {
@@ -72,42 +81,34 @@ func (p *Program) Bind(ctx context.Context, data core.Data, options Options) (*M
 	}
 	model := &Model{Density: instance.Density(), Report: instance.Report(), Backend: Tape, instance: instance}
 	if instance.HasIntegers() {
-		return model, model.collapse(ctx, instance, options.Backend)
+		return model, model.collapse(ctx, p, instance, options.Backend)
 	}
 	if options.Backend == Tape {
 		return model, nil
 	}
 	backend := kernel.Backend(options.Backend)
-	if err := model.compileReport(ctx, instance, backend); err != nil {
+	if err := model.compileReport(ctx, p, instance, backend); err != nil {
 		return nil, err
 	}
-	if graph, err := stage.Model(ctx, instance); !errors.As(err, &model.Unstaged) {
-		if density, err := graph.Density(ctx, backend, instance); err == nil {
-			model.Density, model.Backend = density, string(density.Backend())
-		} else if !model.tooLarge(instance.Program(), err) {
-			return nil, err
-		}
+	density, tables, err := p.densities.find(ctx, instance, backend, stage.Model, func(g *graph.Graph) (*graph.Density, error) {
+		return g.Density(ctx, backend, nil)
+	})
+	if err == nil {
+		model.Density, model.Backend = density.On(tables, instance), string(density.Backend())
+	} else if !errors.As(err, &model.Unstaged) {
+		return nil, err
 	}
 	return model, ctx.Err()
 }
 
-func (m *Model) compileReport(ctx context.Context, instance *vm.Instance, backend kernel.Backend) error {
-	if graph, err := stage.Report(ctx, instance); !errors.As(err, &m.Unstaged) {
-		if report, err := graph.Report(backend, instance.Report()); err == nil {
-			m.Report = report
-		} else if !m.tooLarge(instance.Program(), err) {
-			return err
-		}
+func (m *Model) compileReport(ctx context.Context, p *Program, instance *vm.Instance, backend kernel.Backend) error {
+	report, tables, err := p.reports.find(ctx, instance, backend, stage.Report, func(g *graph.Graph) (*graph.Report, error) {
+		return g.Report(backend, nil)
+	})
+	if err == nil {
+		m.Report = report.On(tables, instance.Report())
+	} else if !errors.As(err, &m.Unstaged) {
+		return err
 	}
 	return nil
-}
-
-// tooLarge reports whether an error leaves the model to the machine, whose containers take only the
-// room that they need. If so it records the reason.
-func (m *Model) tooLarge(program *core.Program, err error) bool {
-	if !errors.Is(err, kernel.ErrTooLarge) {
-		return false
-	}
-	m.Unstaged = program.File.Errorf(0, "%v", err)
-	return true
 }

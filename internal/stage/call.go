@@ -47,7 +47,7 @@ func (s *stager) call(e *core.Call) value {
 	if s.Size() > maxNodes {
 		s.refuse("the program is too large once %s is inlined", f.lambda.Name)
 	}
-	if s.ctx.Err() != nil {
+	if s.source.ctx.Err() != nil {
 		s.refuse("staging was interrupted")
 	}
 	s.scan(f.lambda.Body)
@@ -62,18 +62,32 @@ func (s *stager) closureOf(f value) *closure {
 	if staged, ok := f.(*closure); ok {
 		return staged
 	}
-	object, _ := f.(known)
-	made, ok := object.Object.(*core.Closure)
-	if !ok {
+	var lambda *core.Lambda
+	var captured func(i int) value
+	switch f := f.(type) {
+	case known:
+		if made, ok := f.Object.(*core.Closure); ok {
+			lambda, captured = made.Lambda, func(i int) value { return s.lift(made.Captured[i]) }
+			if len(made.Captured) == 0 {
+				return &closure{lambda, &environment{}}
+			}
+		}
+	case received:
+		lambda, captured = f.lambda, func(i int) value {
+			v, _ := s.fromData(func(src *Source, _ *expr.Tables) (core.Value, bool) {
+				return src.objects[f.number].(*core.Closure).Captured[i], true
+			})
+			return v
+		}
+	}
+	if lambda == nil {
 		s.refuse("this function can be called only on values that are known before sampling")
 	}
 	outer := &environment{bindings: map[*core.Var]binding{}}
-	if len(made.Captured) > 0 {
-		for i, v := range core.MentionsOf(made.Lambda).Free {
-			outer.bindings[v] = binding{value: s.lift(made.Captured[i])}
-		}
+	for i, v := range core.MentionsOf(lambda).Free {
+		outer.bindings[v] = binding{value: captured(i)}
 	}
-	return &closure{made.Lambda, outer}
+	return &closure{lambda, outer}
 }
 
 // activate stages the body of a function, and returns its result.

@@ -75,7 +75,7 @@ func (s *stager) whileGoing(code func()) {
 // branch stages an If. When its first arm always jumps, it takes the statements that follow, if it is
 // given them, into the second arm, where they need no flag.
 func (s *stager) branch(e *core.If, rest *[]core.Expr) value {
-	condition := s.Convert(s.number(e.Cond), expr.Bool)
+	condition := s.Decide(s.Convert(s.number(e.Cond), expr.Bool))
 	if condition.Is(1) {
 		return s.eval(e.Then)
 	} else if condition.Is(0) {

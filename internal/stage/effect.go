@@ -94,14 +94,19 @@ func (s *stager) output(e *core.Output) {
 // print passes the numbers, and the dimensions of the tensors, as a routine's scalars, and the
 // tensors' elements side by side in its buffer.
 func (s *stager) print(parts []core.Expr) {
+	if !s.prelude.Literal() {
+		s.refuse("what is printed goes to one instance")
+	}
 	var scalars []*expr.Node
 	var readers []func(*expr.Call) core.Value
 	elements := s.declare(expr.NewBuffer("printed", expr.Local, expr.Real, 1))
 	for _, part := range parts {
 		first, v := len(scalars), s.eval(part)
-		if constant, ok := s.lower(v); ok {
-			readers = append(readers, func(*expr.Call) core.Value { return constant })
-			continue
+		if operands, ok := s.knownOperands([]value{v}); ok {
+			if lowered, ok := s.source.lower(operands, constant); ok {
+				readers = append(readers, func(*expr.Call) core.Value { return lowered[0] })
+				continue
+			}
 		}
 		switch v := v.(type) {
 		case scalar:

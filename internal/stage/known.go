@@ -1,6 +1,8 @@
 package stage
 
 import (
+	"slices"
+
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
 )
@@ -8,18 +10,23 @@ import (
 // onMachine evaluates e with values for its free variables. It reports false unless all of them are
 // known, and e finishes with no effect.
 func (s *stager) onMachine(e core.Expr, vars []*core.Var, values []value) (value, bool) {
-	lowered := make([]core.Value, len(values))
-	for i, v := range values {
-		var ok bool
-		if lowered[i], ok = s.lower(v); !ok {
-			return nil, false
-		}
-	}
-	result, ok := s.instance.Evaluate(s.ctx, e, vars, lowered)
+	operands, ok := s.knownOperands(values)
 	if !ok {
 		return nil, false
 	}
-	return s.lift(result), true
+	snippet := s.instance.Snippet(e, vars)
+	evaluate := func(src *Source, number func(*expr.Node) float64) (core.Value, bool) {
+		lowered, ok := src.lower(operands, number)
+		if !ok {
+			return core.Value{}, false
+		}
+		return src.instance.Evaluator(snippet)(src.ctx, lowered)
+	}
+	if !s.prelude.Literal() && (slices.ContainsFunc(operands, s.dependsOnData) || s.readsData(e)) {
+		return s.fromData(func(src *Source, t *expr.Tables) (core.Value, bool) { return evaluate(src, t.Number) })
+	}
+	result, ok := evaluate(s.source, constant)
+	return s.lift(result), ok
 }
 
 // evalKnown is onMachine for an expression in the present environment.
@@ -33,10 +40,8 @@ func (s *stager) evalKnown(e core.Expr, free []*core.Var) (value, bool) {
 
 // onKnown is onMachine for an operation on operands that are already staged.
 func (s *stager) onKnown(operands []value, operation func(uses []core.Expr) core.Expr) (value, bool) {
-	for _, operand := range operands {
-		if _, ok := s.lower(operand); !ok {
-			return nil, false
-		}
+	if _, ok := s.knownOperands(operands); !ok {
+		return nil, false
 	}
 	vars, uses := make([]*core.Var, len(operands)), make([]core.Expr, len(operands))
 	for i := range operands {

@@ -21,63 +21,60 @@ func (s *stager) countByRow(e core.Expr, free, changed []*core.Var) bool {
 	for i, v := range free {
 		values[i] = s.use(v)
 	}
-	columns, indexes, rows := s.rowsOf(values)
+	operands, numbers, ok := s.operands(values)
+	if !ok {
+		return false
+	}
+	indexes, rows := rowsOf(numbers)
 	if rows == 0 {
 		return false
 	}
-	evaluate, lowered, tables := s.instance.Evaluator(s.instance.Snippet(e, free)), make([]core.Value, len(values)), make([][]float64, len(changed))
-	for row := range rows {
-		for i, v := range values {
-			var ok bool
-			if lowered[i], ok = s.lowerBy(v, func(n *expr.Node) (float64, bool) { return columns[n][row], true }); !ok {
-				return false
+	snippet, counters := s.instance.Snippet(e, free), len(changed)
+	first := expr.Ask(s.prelude, func(t *expr.Tables) (first int) {
+		columns := map[*expr.Node][]float64{}
+		for _, n := range numbers {
+			columns[n] = t.Column(n, indexes)
+		}
+		src, tables := sourceOf(t), make([][]float64, counters)
+		evaluate := src.instance.Evaluator(snippet)
+		for row := range rows {
+			lowered, ok := src.lower(operands, func(n *expr.Node) float64 { return columns[n][row] })
+			if !ok {
+				return -1
+			}
+			result, ok := evaluate(src.ctx, lowered)
+			if !ok {
+				return -1
+			}
+			for i, number := range result.Object.(*core.Tensor).Elements() {
+				tables[i] = append(tables[i], number)
 			}
 		}
-		result, ok := evaluate(s.ctx, lowered)
-		if !ok {
-			return false
+		for i, table := range tables {
+			first = t.Add(table) - i
 		}
-		for i, number := range result.Object.(*core.Tensor).Elements() {
-			tables[i] = append(tables[i], number)
-		}
+		return first
+	})
+	if first < 0 {
+		return false
 	}
 	row := s.Row(indexes, func(index *expr.Node) *expr.Node { return index })
 	for i, v := range changed {
 		cell := s.find(v).cell
-		s.Set(cell, s.Load(expr.NewData("table", cell.Type, tables[i]), row))
+		s.Set(cell, s.Load(s.prelude.Table(first+i, cell.Type, expr.Derived, expr.Range{}), row))
 	}
 	return true
 }
 
-// rowsOf tabulates the numbers in some values over the loops that they depend on. There are no rows
-// unless the values come from the data alone.
-func (s *stager) rowsOf(values []value) (columns map[*expr.Node][]float64, indexes []*expr.Node, rows int) {
-	var numbers []*expr.Node
-	for _, v := range values {
-		switch v := v.(type) {
-		case scalar:
-			numbers = append(numbers, v.Node)
-		case *tensor:
-			if s.storage[v.buffer] == nil {
-				return nil, nil, 0
-			}
-			numbers = append(numbers, v.layout()...)
-		}
-	}
+// rowsOf returns the loops that some numbers depend on. There are no rows unless they come from the data alone.
+func rowsOf(numbers []*expr.Node) (indexes []*expr.Node, rows int) {
 	if slices.ContainsFunc(numbers, func(n *expr.Node) bool { return !n.Fixed }) {
-		return nil, nil, 0
+		return nil, 0
 	}
 	indexes = expr.Indexes(&expr.Node{Op: expr.OpAdd, Args: numbers}, map[*expr.Node][]*expr.Node{})
-	size := 1.0
-	for _, index := range indexes {
-		size *= expr.Extent(index)
-	}
+	size := expr.Rows(indexes)
 	if len(indexes) == 0 || size > maxCountedRows {
-		return nil, nil, 0
+		return nil, 0
 	}
-	columns = map[*expr.Node][]float64{}
-	for _, n := range numbers {
-		columns[n] = expr.Column(n, indexes)
-	}
-	return columns, indexes, int(size)
+	return indexes, int(size)
 }

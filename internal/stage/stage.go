@@ -4,7 +4,6 @@
 package stage
 
 import (
-	"context"
 	"math"
 	"slices"
 
@@ -22,21 +21,23 @@ const (
 	maxElements  = 1 << 26 // in one tensor
 )
 
-// Model stages the program's log density. An error is a *source.Error at the place that stops it; the
-// program may still be right, and run on the machine.
-func Model(ctx context.Context, instance *vm.Instance) (*graph.Graph, error) {
-	return newStager(ctx, instance, false).run(instance.Program().Model)
+// Model stages the program's log density, for a prelude that has just been begun on the source. An
+// error is a *source.Error at the place that stops it; the program may still be right, and stage with a
+// literal prelude or run on the machine.
+func Model(src *Source, prelude *expr.Prelude) (*graph.Graph, error) {
+	return newStager(src, prelude, false).run(src.instance.Program().Model)
 }
 
 // Report stages the program's variables, in the manner of Model.
-func Report(ctx context.Context, instance *vm.Instance) (*graph.Graph, error) {
-	return newStager(ctx, instance, true).run(instance.Program().Report)
+func Report(src *Source, prelude *expr.Prelude) (*graph.Graph, error) {
+	return newStager(src, prelude, true).run(src.instance.Program().Report)
 }
 
 type stager struct {
 	*expr.Builder
-	ctx       context.Context
-	instance  *vm.Instance
+	source    *Source
+	prelude   *expr.Prelude
+	instance  *vm.Instance // of the source. Unless the prelude is literal, only its steps may read the data
 	graph     *graph.Graph
 	reporting bool
 
@@ -44,22 +45,27 @@ type stager struct {
 	changed map[*core.Var]bool // variables that something assigns or stores to
 	scanned map[core.Expr]bool // bodies whose variables are in changed
 	places  map[*expr.Buffer]*place
+	globals map[*core.Var]value
 	data    map[*core.Storage]*expr.Buffer
-	storage map[*expr.Buffer]*core.Storage // the inverse of data
-	outputs map[*core.Variable]int         // offsets into the graph's Values
+	origins map[*expr.Buffer]origin // the inverse of data
+	outputs map[*core.Variable]int  // offsets into the graph's Values
 }
 
-func newStager(ctx context.Context, instance *vm.Instance, reporting bool) *stager {
+func newStager(src *Source, prelude *expr.Prelude, reporting bool) *stager {
+	instance := src.instance
 	s := &stager{
-		Builder: expr.NewBuilder(), ctx: ctx, instance: instance, reporting: reporting,
+		Builder: expr.NewBuilder(), source: src, prelude: prelude, instance: instance, reporting: reporting,
 		changed: map[*core.Var]bool{}, scanned: map[core.Expr]bool{}, places: map[*expr.Buffer]*place{},
-		data: map[*core.Storage]*expr.Buffer{}, storage: map[*expr.Buffer]*core.Storage{},
+		globals: map[*core.Var]value{}, data: map[*core.Storage]*expr.Buffer{}, origins: map[*expr.Buffer]origin{},
 		outputs: map[*core.Variable]int{},
 	}
+	expr.Ask(prelude, func(t *expr.Tables) string { return layoutOf(sourceOf(t).instance, reporting) })
 	values := 0
-	for i, variable := range instance.Variables() {
-		s.outputs[instance.Program().Variables[i]] = values
-		values += variable.Size()
+	if reporting {
+		for i, variable := range instance.Variables() {
+			s.outputs[instance.Program().Variables[i]] = values
+			values += variable.Size()
+		}
 	}
 	s.graph = graph.New(instance.Dimension(), values)
 	for i, c := range instance.Program().Coordinates {

@@ -47,7 +47,7 @@ func (s *stager) selection(t *tensor, subscripts []core.Subscript) selection {
 
 // position checks a subscript and counts it from 0.
 func (s *stager) position(subscript, size *expr.Node) *expr.Node {
-	subscript = s.Convert(subscript, expr.Int)
+	subscript = s.Confine(s.Convert(subscript, expr.Int), expr.Between(1, size.Range.Hi))
 	s.require(s.Int(1).LessEq(subscript).And(subscript.LessEq(size)))
 	return subscript.Sub(s.Int(1))
 }

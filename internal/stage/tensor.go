@@ -73,6 +73,9 @@ func (s *stager) allocate(elem expr.Type, dims []*expr.Node) *tensor {
 	for k := len(dims) - 1; k >= 0; k-- {
 		strides[k] = s.Const(expr.Int, room)
 		room *= max(dims[k].Range.Hi, 1)
+		if !s.prelude.Literal() && !dims[k].Fixed && dims[k].Range.Hi >= expr.OrdinaryInt/2 {
+			s.refuse("the data may give this container a closer bound")
+		}
 	}
 	if math.IsInf(room, 1) {
 		s.refuse("the size of this container has no bound that is known before sampling")

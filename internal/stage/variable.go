@@ -95,7 +95,7 @@ func (s *stager) bind(in *environment, v *core.Var, initial value) {
 
 func (s *stager) find(v *core.Var) binding {
 	if v.Global {
-		return binding{value: s.lift(s.instance.Global(v))}
+		return binding{value: s.global(v)}
 	}
 	for in := s.frame.environment; in != nil; in = in.outer {
 		if b, found := in.bindings[v]; found {

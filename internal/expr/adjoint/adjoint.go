@@ -255,26 +255,26 @@ func (d *differentiator) reverseValue(n *expr.Node, r *record) {
 		}
 		// Constants move to the outside, where they merge. A value that was not used may have an
 		// infinite derivative, which its zero adjoint must cancel.
-		left, first := unscale(adjoint)
-		right, second := unscale(partial)
+		left, first := d.unscale(adjoint)
+		right, second := d.unscale(partial)
 		product := expr.OpMul
 		if r.gated || n.Op.Costly() {
 			product = expr.OpWeigh
 		}
-		d.contribute(n.Args[k], n.Block, d.Apply(product, left, d.recall(right)).Times(first*second), r.gated || n.Op == expr.OpWeigh)
+		d.contribute(n.Args[k], n.Block, d.Apply(product, left, d.recall(right)).Mul(first.Mul(second)), r.gated || n.Op == expr.OpWeigh)
 	}
 }
 
-// unscale writes n as a value times a constant.
-func unscale(n *expr.Node) (*expr.Node, float64) {
+// unscale writes n as a value times a constant or a datum, which is not zero.
+func (d *differentiator) unscale(n *expr.Node) (value, scale *expr.Node) {
 	switch {
 	case n.Op == expr.OpNeg:
-		inner, scale := unscale(n.Args[0])
-		return inner, -scale
-	case n.Op == expr.OpMul && n.Args[1].Op == expr.OpConst && n.Args[1].Value != 0:
-		return n.Args[0], n.Args[1].Value
+		value, scale = d.unscale(n.Args[0])
+		return value, scale.Neg()
+	case n.Op == expr.OpMul && n.Args[1].Known() && n.Args[1].NonZero():
+		return n.Args[0], n.Args[1]
 	}
-	return n, 1
+	return n, d.Real(1)
 }
 
 // contribute adds to the adjoint of a value, from a use of it in a block.

@@ -6,12 +6,12 @@ import (
 	"github.com/hunch/hunch/internal/expr"
 )
 
-// maxLogScale keeps the rounding of a factor near 1 from being magnified.
-const maxLogScale = 128
+// slight reports whether a logarithm may be scaled so without magnifying the rounding of a factor near 1.
+func slight(scale float64) bool { return math.Abs(scale) <= 128 }
 
 // product is a running product, kept as mantissa·2^exponent so that it cannot overflow.
 type product struct {
-	scale              float64
+	scale              *expr.Node
 	mantissa, exponent *expr.Buffer
 }
 
@@ -22,7 +22,7 @@ func GatherLogs(p *expr.Program, total *expr.Buffer) *expr.Program {
 		return p
 	}
 	uses, products := p.Uses(), []product(nil)
-	productFor := func(c *expr.Copier, scale float64) product {
+	productFor := func(c *expr.Copier, scale *expr.Node) product {
 		for _, known := range products {
 			if known.scale == scale {
 				return known
@@ -45,23 +45,23 @@ func GatherLogs(p *expr.Program, total *expr.Buffer) *expr.Program {
 		rest := c.Real(0)
 		for _, term := range Summands(n.Args[1], n.Block, uses) {
 			outside := c.Value(term.Node)
-			if term.Node.Block == n.Block && uses[term.Node.ID] == 1 && math.Abs(term.Scale) <= maxLogScale {
-				var factor *expr.Node
-				if outside, factor = splitLog(c.Builder, outside); factor != nil {
-					into := productFor(c, term.Scale)
+			if term.Node.Block == n.Block && uses[term.Node.ID] == 1 {
+				if left, factor := splitLog(c.Builder, outside); factor != nil && term.times(c, c.Real(1)).Satisfies(slight) {
+					outside = left
+					into := productFor(c, term.times(c, c.Real(1)))
 					grown := c.Get(into.mantissa).Mul(factor)
 					c.Set(into.mantissa, c.Apply(expr.OpMantissa, grown))
 					c.Accumulate(into.exponent, c.Apply(expr.OpExponent, grown))
 				}
 			}
-			rest = rest.Add(outside.Times(term.Scale))
+			rest = rest.Add(term.times(c, outside))
 		}
 		c.Accumulate(total, rest)
 		return true
 	}
 	c.Copy(p.Body)
 	for _, done := range products {
-		c.Accumulate(total, c.Get(done.mantissa).Log().Add(c.Get(done.exponent).Times(math.Ln2)).Times(done.scale))
+		c.Accumulate(total, c.Get(done.mantissa).Log().Add(c.Get(done.exponent).Times(math.Ln2)).Mul(done.scale))
 	}
 	Prune(c.Program(), total)
 	return c.Program()

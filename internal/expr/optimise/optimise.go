@@ -48,14 +48,14 @@ type plan struct {
 	fused   map[*expr.Node][]*expr.Node // the loops that run in place of the last of them
 	shrunk  map[*expr.Buffer]*shrinking
 	split   map[*expr.Buffer][]*expr.Buffer // a cell for each element
-	summing map[*expr.Buffer]float64        // cells that end up in the total, and their multiples
+	summing map[*expr.Buffer]Summand        // cells that end up in the total, and their multiples
 }
 
 func newPlan(p *expr.Program, total *expr.Buffer, unroll bool) *plan {
 	plan := &plan{
 		unroll: unroll, uses: p.Uses(),
 		sunk: map[*expr.Node]bool{}, fused: map[*expr.Node][]*expr.Node{}, shrunk: map[*expr.Buffer]*shrinking{},
-		split: map[*expr.Buffer][]*expr.Buffer{}, summing: map[*expr.Buffer]float64{},
+		split: map[*expr.Buffer][]*expr.Buffer{}, summing: map[*expr.Buffer]Summand{},
 	}
 	accesses := accessesOf(p.Body.Nodes...)
 	if OnlyAddedTo(p, total) {

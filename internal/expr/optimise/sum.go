@@ -10,31 +10,42 @@ import (
 type Summand struct {
 	Node  *expr.Node
 	Scale float64
+	Datum *expr.Node // a further factor, or nil
+}
+
+// times multiplies a value of a copy by the term's factors.
+func (s Summand) times(c *expr.Copier, value *expr.Node) *expr.Node {
+	if s.Datum == nil {
+		return value.Times(s.Scale)
+	}
+	return value.Mul(c.Load(s.Datum.Buffer, c.Value(s.Datum.Args[0])).Times(s.Scale))
 }
 
 // Summands takes a real apart into the terms that it adds up, stopping at any sum that has another use
 // or that lies outside the block.
 func Summands(n *expr.Node, within *expr.Block, uses []int32) []Summand {
 	var terms []Summand
-	var add func(n *expr.Node, scale float64)
-	add = func(n *expr.Node, scale float64) {
+	var add func(n *expr.Node, scale float64, datum *expr.Node)
+	add = func(n *expr.Node, scale float64, datum *expr.Node) {
 		open := n.Block == within && uses[n.ID] == 1 && !n.Fixed
 		switch {
 		case open && n.Op == expr.OpAdd:
-			add(n.Args[0], scale)
-			add(n.Args[1], scale)
+			add(n.Args[0], scale, datum)
+			add(n.Args[1], scale, datum)
 		case open && n.Op == expr.OpSub:
-			add(n.Args[0], scale)
-			add(n.Args[1], -scale)
+			add(n.Args[0], scale, datum)
+			add(n.Args[1], -scale, datum)
 		case open && n.Op == expr.OpNeg:
-			add(n.Args[0], -scale)
+			add(n.Args[0], -scale, datum)
 		case open && n.Op == expr.OpMul && n.Args[1].Op == expr.OpConst:
-			add(n.Args[0], scale*n.Args[1].Value)
+			add(n.Args[0], scale*n.Args[1].Value, datum)
+		case open && n.Op == expr.OpMul && n.Args[1].IsDatum() && datum == nil:
+			add(n.Args[0], scale, n.Args[1])
 		default:
-			terms = append(terms, Summand{n, scale})
+			terms = append(terms, Summand{n, scale, datum})
 		}
 	}
-	add(n, 1)
+	add(n, 1, nil)
 	return terms
 }
 
@@ -46,7 +57,7 @@ func (p *plan) increment(store *expr.Node) []Summand {
 	}
 	terms := Summands(store.Args[1], store.Block, p.uses)
 	at := slices.IndexFunc(terms, func(t Summand) bool {
-		return t.Scale == 1 && t.Node.Op == expr.OpLoad && t.Node.Buffer == store.Buffer && t.Node.Block == store.Block && p.uses[t.Node.ID] == 1
+		return t.Scale == 1 && t.Datum == nil && t.Node.Op == expr.OpLoad && t.Node.Buffer == store.Buffer && t.Node.Block == store.Block && p.uses[t.Node.ID] == 1
 	})
 	if at < 0 || len(terms) == 1 || writtenBetween(terms[at].Node, store) {
 		return nil
@@ -80,7 +91,7 @@ func (p *plan) planSums(addition *expr.Node, accesses map[*expr.Buffer][]*expr.N
 		nodes := accesses[load.Buffer]
 		start, middle := nodes[0], nodes[1:max(len(nodes)-1, 1)]
 		if start.Op == expr.OpStore && start.Block == load.Block && nodes[len(nodes)-1] == load && allAre(expr.OpAddTo, middle) {
-			p.summing[load.Buffer], p.worthwhile = term.Scale, true
+			p.summing[load.Buffer], p.worthwhile = term, true
 		}
 	}
 }
@@ -91,11 +102,11 @@ func repeated(term Summand, in *expr.Block) bool {
 }
 
 func (p *plan) applySum(c *expr.Copier, n *expr.Node) bool {
-	if scale, found := p.summing[n.Buffer]; found {
+	if term, found := p.summing[n.Buffer]; found {
 		if n.Op == expr.OpLoad {
 			c.Bind(n, c.Real(0))
 		} else {
-			c.Accumulate(p.total, c.Value(n.Args[1]).Times(scale))
+			c.Accumulate(p.total, term.times(c, c.Value(n.Args[1])))
 		}
 		return true
 	}
@@ -109,9 +120,9 @@ func (p *plan) applySum(c *expr.Copier, n *expr.Node) bool {
 	for _, term := range terms {
 		term.Node = c.Value(term.Node)
 		if block := c.Block(); n.Buffer == p.total && !c.IsGuarded() && repeated(term, block) {
-			c.Within(block.Parent, func() { c.Accumulate(p.total, term.Node.Times(term.Scale).Mul(block.Owner.Args[0])) })
+			c.Within(block.Parent, func() { c.Accumulate(p.total, term.times(c, term.Node).Mul(block.Owner.Args[0])) })
 		} else {
-			sum = sum.Add(term.Node.Times(term.Scale))
+			sum = sum.Add(term.times(c, term.Node))
 		}
 	}
 	if terms != nil {

@@ -173,7 +173,8 @@ type Target struct {
 
 // Region is memory that no other region overlaps.
 type Region struct {
-	Data     []float64 // its contents, if it is shared by all frames
+	// Address, unless it is 0, is the element of the frame that says where the region is. Otherwise it lies in the frame.
+	Address  int
 	ReadOnly bool
 }
 

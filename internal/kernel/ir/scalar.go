@@ -86,11 +86,11 @@ type Address struct {
 	Offset      int64
 }
 
-// Element returns the address of float64 number start + index·stride of the frame, or of a region's
-// Data. The part of the index that an inner loop does not change goes into the base.
+// Element returns the address of float64 number start + index·stride of the frame, or of a region
+// outside it. The part of the index that an inner loop does not change goes into the base.
 func (b *Builder) Element(region int32, start int64, index Value, stride int64) Address {
 	at := Address{Region: region}
-	if b.code.Regions[region].Data != nil {
+	if b.code.Regions[region].Address != 0 {
 		at.Base = b.pure(Instr{Op: Base, Class: Scalar, Deferred: true, Region: region})
 	}
 	index, offset := b.offset(index)

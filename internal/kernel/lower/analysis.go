@@ -23,7 +23,9 @@ func (l *lowerer) analyse(p *expr.Program) (size int) {
 	}
 	p.Body.Walk(func(n *expr.Node) {
 		size += (1 + elementary.Size(n.Op)) * (1 + min(n.Block.Depth, 1))
-		if n.Buffer != nil {
+		if n.IsDatum() {
+			l.out.Datums = append(l.out.Datums, Datum{Node: n})
+		} else if n.Buffer != nil {
 			l.nodes[n.ID].buffer = find(n.Buffer)
 		}
 		switch n.Op {
@@ -60,7 +62,9 @@ func (l *lowerer) spread(block *expr.Block, maskDepth int) (again bool) {
 		case expr.OpHost:
 			info.varies = true
 		case expr.OpLoad, expr.OpPop:
-			info.varies, b.read = info.varies || b.varies, true
+			if b != nil {
+				info.varies, b.read = info.varies || b.varies, true
+			}
 		case expr.OpStore, expr.OpAddTo, expr.OpPush:
 			if !b.varies && (info.varies || b.obeys(maskDepth)) {
 				b.varies, again = true, again || b.read

@@ -13,6 +13,9 @@ import (
 type Layout struct {
 	Size   int // of the frame, in elements from the start of its header
 	Places map[*expr.Buffer]Place
+	// Tables are the Data buffers, by the element of the frame that is to hold the address of each.
+	Tables map[int]*expr.Buffer
+	Datums []Datum
 	// Operands is where an exit finds the operands of its node, one vector each.
 	Operands int
 	Exits    []Exit
@@ -25,6 +28,12 @@ type Layout struct {
 type Place struct {
 	Start  int
 	Stride int // expr.Lanes, or 1 if the buffer is uniform
+}
+
+// Datum is a number from the data that is to be copied into the frame, where it serves as a constant would.
+type Datum struct {
+	Node *expr.Node
+	Place
 }
 
 // Exit is a reason to return to Go.
@@ -55,6 +64,7 @@ type lowerer struct {
 	mentioned []*buffer // in order of first use
 	operands  int       // the most that an exit takes
 	scratch   int32     // the region of the operands
+	datums    int32     // their region
 	usesStack bool
 	stackTop  ir.Value    // a variable
 	open      []openBlock // by depth
@@ -66,6 +76,7 @@ type lowerer struct {
 // node is what is known of an expr.Node.
 type node struct {
 	buffer   *buffer
+	datum    *Datum
 	value    ir.Value
 	varies   bool
 	doubtful bool

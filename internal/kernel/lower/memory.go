@@ -45,14 +45,12 @@ func (l *lowerer) layOut() error {
 	l.out.Operands = int(ir.HeaderSize / 8)
 	l.out.Size = l.out.Operands + l.operands*expr.Lanes
 	l.out.Places = map[*expr.Buffer]Place{}
+	l.layOutData()
 	for _, b := range l.mentioned {
-		if !b.inMemory {
+		if !b.inMemory || b.Role == expr.Data {
 			continue
 		}
-		b.region, b.Stride = l.NewRegion(ir.Region{Data: b.Values, ReadOnly: !b.Writable()}), 1
-		if b.Role == expr.Data {
-			continue
-		}
+		b.region, b.Stride = l.NewRegion(ir.Region{ReadOnly: !b.Writable()}), 1
 		if b.varies {
 			b.Stride = expr.Lanes
 		}
@@ -60,10 +58,45 @@ func (l *lowerer) layOut() error {
 			return ErrTooLarge
 		}
 		b.Start = l.out.Size
-		l.out.Size += (b.Size*b.Stride + expr.Lanes - 1) &^ (expr.Lanes - 1)
+		l.out.Size += wholeVectors(b.Size * b.Stride)
 		l.out.Places[b.Buffer] = b.Place
 	}
 	return nil
+}
+
+// layOutData makes room for the datums, and for the addresses of the tables. A real fills a vector unless
+// the target can broadcast an operand.
+func (l *lowerer) layOutData() {
+	l.datums, l.out.Tables = l.NewRegion(ir.Region{ReadOnly: true}), map[int]*expr.Buffer{}
+	stride := expr.Lanes
+	if l.Target.Rich {
+		stride = 1
+	}
+	for i := range l.out.Datums {
+		d := &l.out.Datums[i]
+		d.Place, l.nodes[d.Node.ID].datum = Place{l.out.Size, stride}, d
+		l.out.Size += stride
+	}
+	for _, b := range l.mentioned {
+		if b.Role == expr.Data {
+			b.region, b.Stride = l.NewRegion(ir.Region{Address: l.out.Size, ReadOnly: true}), 1
+			l.out.Tables[l.out.Size] = b.Buffer
+			l.out.Size++
+		}
+	}
+	l.out.Size = wholeVectors(l.out.Size)
+}
+
+func wholeVectors(size int) int { return (size + expr.Lanes - 1) &^ (expr.Lanes - 1) }
+
+func (l *lowerer) loadDatum(d *Datum) ir.Value {
+	op := ir.Load
+	if d.Node.Type != expr.Real {
+		op = ir.LoadInt
+	} else if d.Stride == 1 {
+		op = ir.Broadcast
+	}
+	return l.Load(op, ir.Address{Region: l.datums, Offset: 8 * int64(d.Start)})
 }
 
 // variable returns the variable of a cell, which lives only as long as its scope.
@@ -89,7 +122,9 @@ func (l *lowerer) clamp(b *buffer, index ir.Value) ir.Value {
 
 func (l *lowerer) load(n *expr.Node) ir.Value {
 	b, index := l.nodes[n.ID].buffer, n.Args[0]
-	switch {
+	switch datum := l.nodes[n.ID].datum; {
+	case datum != nil:
+		return l.loadDatum(datum)
 	case !b.inMemory:
 		return l.Get(l.variable(b))
 	case l.nodes[index.ID].varies:

@@ -16,14 +16,15 @@ type Machine struct {
 	header *ir.Header
 }
 
-// NewMachine returns a machine that works on a frame, which begins with the header.
-func (p *Program) NewMachine(frame []float64, header *ir.Header) *Machine {
+// NewMachine returns a machine that works on a frame, which begins with the header. The regions outside
+// it are given by their Addresses.
+func (p *Program) NewMachine(frame []float64, header *ir.Header, outside map[int][]float64) *Machine {
 	m := &Machine{
 		registers: registers{slices.Clone(p.initial.scalars), slices.Clone(p.initial.vectors)},
 		steps:     p.steps, header: header, memory: make([][]float64, len(p.regions)),
 	}
 	for i, region := range p.regions {
-		if m.memory[i] = region.Data; region.Data == nil {
+		if m.memory[i] = outside[region.Address]; region.Address == 0 {
 			m.memory[i] = frame
 		}
 	}

@@ -1,8 +1,6 @@
 package x86
 
 import (
-	"unsafe"
-
 	"github.com/hunch/hunch/internal/kernel/ir"
 	"github.com/hunch/hunch/internal/kernel/regalloc"
 )
@@ -44,8 +42,7 @@ func (g *generator) Copy(to reg, from regalloc.Operand) {
 	case in.Op == ir.Int:
 		g.constant(to, in.Imm)
 	case in.Op == ir.Base:
-		// Go does not move what is on its heap, and the kernel keeps this alive.
-		g.constant(to, int64(uintptr(unsafe.Pointer(&g.lowered.Regions[in.Region].Data[0]))))
+		g.load(to, memory(frame, 8*int64(g.lowered.Regions[in.Region].Address)))
 	case in.Op == ir.Real && in.Imm == 0:
 		g.simd(plain[ir.Xor], to, to, direct(to))
 	default:

@@ -25,8 +25,7 @@ func AVX2() ir.Target { return ir.Target{Width: 4, Registers: 16} }
 // AVX512 describes processors with AVX-512 F and DQ.
 func AVX512() ir.Target { return ir.Target{Width: 8, Registers: 32, Rich: true} }
 
-// Program is machine code that may be loaded at any multiple of 64. It holds the addresses of the Data
-// that it reads.
+// Program is machine code that may be loaded at any multiple of 64.
 type Program struct {
 	Code  []byte
 	Entry int // the constants come before it

@@ -1,0 +1,108 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/graph"
+	"github.com/hunch/hunch/internal/kernel"
+	"github.com/hunch/hunch/internal/source"
+	"github.com/hunch/hunch/internal/stage"
+	"github.com/hunch/hunch/internal/vm"
+)
+
+// mostWeight bounds the variants that are kept, by their nodes and steps. The latest is kept whatever it weighs.
+const mostWeight = 1 << 16
+
+// variants are the codes that one part of a program has been compiled to, for data of different structures.
+type variants[Code any] struct {
+	mutex        sync.Mutex
+	kept         []*variant[Code] // the latest used first; it is replaced, never changed
+	compilations atomic.Int64
+}
+
+type variant[Code any] struct {
+	backend kernel.Backend
+	prelude *expr.Prelude
+	code    Code
+	literal bool // there is no code, because such data must be compiled in as constants
+	weight  int
+}
+
+type stager func(*stage.Source, *expr.Prelude) (*graph.Graph, error)
+
+// find returns code for an instance, and the tables to run it on. A *source.Error says what leaves it to the machine.
+func (v *variants[Code]) find(ctx context.Context, instance *vm.Instance, backend kernel.Backend,
+	stageOn stager, compile func(*graph.Graph) (Code, error),
+) (code Code, tables *expr.Tables, err error) {
+	build := func(begin func(any) *expr.Prelude) (*variant[Code], *expr.Tables, error) {
+		v.compilations.Add(1)
+		data := stage.NewSource(ctx, instance)
+		made := &variant[Code]{backend: backend, prelude: begin(data)}
+		g, err := stageOn(data, made.prelude)
+		if err == nil {
+			made.weight = g.Program.Nodes
+			made.code, err = compile(g)
+		}
+		if errors.Is(err, kernel.ErrTooLarge) { // the machine's containers take only the room that they need
+			err = instance.Program().File.Errorf(0, "%v", err)
+		}
+		made.literal, made.weight = err != nil, made.weight+made.prelude.Steps()
+		return made, made.prelude.Finish(), cmp.Or(ctx.Err(), err)
+	}
+	found, tables := v.search(ctx, instance, backend)
+	if found == nil {
+		found, tables, err = build(expr.NewPrelude)
+		if _, refused := errors.AsType[*source.Error](err); err != nil && !refused {
+			return code, nil, err
+		}
+	}
+	if v.keep(found); found.literal {
+		found, tables, err = build(expr.LiteralPrelude)
+	}
+	return found.code, tables, err
+}
+
+// search runs the preludes of the variants until one suits the data. Each that does not rules out all
+// those that began differently.
+func (v *variants[Code]) search(ctx context.Context, instance *vm.Instance, backend kernel.Backend) (*variant[Code], *expr.Tables) {
+	v.mutex.Lock()
+	kept := v.kept
+	v.mutex.Unlock()
+	var known expr.Answers
+	for _, candidate := range kept {
+		if candidate.backend != backend || !candidate.prelude.Begins(known) || ctx.Err() != nil {
+			continue
+		}
+		var tables *expr.Tables
+		if tables, known = candidate.prelude.Run(stage.NewSource(ctx, instance)); tables != nil {
+			return candidate, tables
+		}
+	}
+	return nil, nil
+}
+
+// keep puts a variant first, and drops its twins, which goroutines may have compiled together, and what then does not fit.
+func (v *variants[Code]) keep(latest *variant[Code]) {
+	v.mutex.Lock()
+	defer v.mutex.Unlock()
+	if len(v.kept) > 0 && v.kept[0] == latest {
+		return
+	}
+	kept, weight, isNew := []*variant[Code]{latest}, latest.weight, !slices.Contains(v.kept, latest)
+	for _, other := range v.kept {
+		if other == latest || isNew && other.backend == latest.backend && other.prelude.Equal(latest.prelude) {
+			continue
+		}
+		if weight += other.weight; weight > mostWeight {
+			break
+		}
+		kept = append(kept, other)
+	}
+	v.kept = kept
+}
