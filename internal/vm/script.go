@@ -22,7 +22,7 @@ type Code struct {
 func (c *Code) begin(program *core.Program, options Options) *Instance {
 	if c.instance == nil {
 		c.instance = Compile(program).newInstance(options)
-		c.setup = c.instance.compile(program.Setup, nil)
+		c.setup = c.instance.part(program.Setup)
 	}
 	c.instance.options = options
 	return c.instance
@@ -31,8 +31,10 @@ func (c *Code) begin(program *core.Program, options Options) *Instance {
 // end lets go of a run's values. Owners and epochs go on counting, since constants may be marked with them.
 func (c *Code) end() {
 	in := c.instance
-	for _, global := range in.globals {
-		*global = core.Value{}
+	if clear(in.globals); in.program.Dynamic {
+		for _, global := range in.constants {
+			*global = core.Value{}
+		}
 	}
 	in.options, in.answers, in.originals, in.memoises = Options{}, answers{}, nil, false
 	in.ending = ending{}
