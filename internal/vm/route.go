@@ -65,13 +65,13 @@ type router struct {
 
 // findWays adds those of a function, if choices are to be named.
 func (c *compiler) findWays(body core.Expr) {
-	if c.instance.program.Places == nil || c.hoists {
+	if c.bytecode.program.Places == nil || c.hoists {
 		return
 	}
 	if c.ways == nil {
 		c.ways = map[core.Expr]*step{}
 	}
-	r := &router{places: c.instance.program.Places, ways: c.ways, own: map[*core.Var]bool{}, flows: map[*core.Var]*step{}}
+	r := &router{places: c.bytecode.program.Places, ways: c.ways, own: map[*core.Var]bool{}, flows: map[*core.Var]*step{}}
 	core.Walk(body, func(e core.Expr) bool {
 		switch e := e.(type) {
 		case *core.Let:

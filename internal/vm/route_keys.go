@@ -69,7 +69,7 @@ func (c *compiler) keyReader(r *route, key core.Expr) keyReader {
 		} else if local {
 			r.registers = append(r.registers, p.index)
 			return func(x *execution, a activation) core.Value { return *x.follow(&a.window[p.index]) }
-		} else if global := c.instance.globals[e.Var]; global != nil {
+		} else if global := c.bytecode.constants[e.Var]; global != nil {
 			return func(*execution, activation) core.Value { return *global }
 		}
 	case *core.Length:
