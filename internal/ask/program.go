@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/lang/function"
 	"github.com/hunch/hunch/internal/lang/script"
 	"github.com/hunch/hunch/internal/plan"
 	"github.com/hunch/hunch/internal/posterior"
@@ -21,7 +22,7 @@ func (r *run) execute(ctx context.Context, lowered *lowered, printLine func(stri
 	options := r.planOptions()
 	options.Print, options.Code = printLine, &lowered.code
 	remarks, err := plan.Run(ctx, lowered.Program, options, func(m core.Machine, v core.Value) { result, unfinished = finish(m, v) })
-	if fault, ok := errors.AsType[*source.Error](err); ok && lowered.ReadsData && r.data.isEmpty() && fault.Hint == "" {
+	if fault, ok := errors.AsType[*source.Error](err); ok && lowered.ReadsData && r.data.isEmpty() && fault.Hint == "" && r.model.notation != function.Notation {
 		fault.Hint = "The program reads `data`, but none was given; give a file with --data."
 	}
 	if err = cmp.Or(err, unfinished); err != nil || result == nil {
@@ -46,6 +47,8 @@ func (r *run) planOptions() plan.RunOptions {
 func (r *run) unusedData(lowered *lowered) []string {
 	if r.data.isEmpty() || lowered.ReadsData {
 		return nil
+	} else if r.model.notation == function.Notation {
+		return []string{"The data are not used: only a function that is given to FuncOf takes any."}
 	}
 	return []string{"The data are not used: the program never reads the global `data`."}
 }

@@ -70,6 +70,7 @@ func (q *question) choose() (*core.Marginal, error) {
 		{try: func() (attempt, error) { return q.tryWeighing(pool, weighingBudget) }},
 		{try: func() (attempt, error) { return q.tryFilters(pool, filterBudget, math.Inf(1)) }},
 		{try: func() (attempt, error) { return q.tryChains(scouts) }},
+		{try: func() (attempt, error) { return q.retryNUTS(pool) }},
 		{try: func() (attempt, error) { return q.tryPopulations(pool) }},
 	} {
 		if best.final && !rung.systematic {

@@ -25,8 +25,8 @@ const (
 	bridgedDraws, roughEvidence = 2000, 0.1
 	// missedModes is how many times the evidence may exceed its estimate, if the chains disagree.
 	missedModes = 1000
-	// maxDifferenced is the greatest cost at which the planner takes gradients by finite differences.
-	maxDifferenced = 3e7
+	// The greatest costs of a gradient by finite differences: at NUTS's usual turn, and once chains have failed.
+	cheapDifferences, maxDifferences = 6e6, 3e7
 )
 
 // fit is the outcome of NUTS on a query.
@@ -103,12 +103,30 @@ func (q *question) nuts(t *mh.Trace) (*fit, error) {
 	return q.fit(compiled, slow)
 }
 
+// affords reports whether to use a density that may need finite differences. It notes one that is worth a later try.
+func (q *question) affords(slow *hmc.Conditional) bool {
+	cost := slow.Cost()
+	if !slow.Differenced() || cost <= cheapDifferences || q.putOff && cost <= maxDifferences {
+		return true
+	}
+	q.putOff = cost <= maxDifferences
+	return false
+}
+
+// retryNUTS is tryNUTS for a query whose gradients were too costly to take before other methods had failed.
+func (q *question) retryNUTS(pool *importance.Pool) (attempt, error) {
+	if !q.putOff {
+		return attempt{}, nil
+	}
+	return q.tryNUTS(pool)
+}
+
 // fit samples the compiled density or, if that is nil, the slow one.
 func (q *question) fit(compiled view.Compiled, slow *hmc.Conditional) (*fit, error) {
 	density, options := view.Density(slow), SampleOptions{Seed: q.r.Uint64(), Threads: q.threads}
 	if compiled != nil {
 		density = compiled
-	} else if q.Method == core.Auto && slow.Cost() > maxDifferenced && slow.Differenced() {
+	} else if q.Method == core.Auto && !q.affords(slow) {
 		return nil, nil
 	}
 	if q.Method == core.NUTS {

@@ -60,6 +60,7 @@ type question struct {
 	core.Query
 	*planner
 	solving bool // its equalities are observations
+	putOff  bool // see retryNUTS
 	asked   int  // the samples that were asked for, or 0
 	x       view.Execution
 	site    uint64     // at which its runs begin

@@ -178,6 +178,9 @@ type Native interface {
 type Sprinter interface {
 	// Sprint is Restart and then Simulate. It notes the run's choices.
 	Sprint(r *rand.Rand, made *Made) (Event, error)
+	// Reweigh is the log density of the run that has just returned on the tape, with its Real choices at another point.
+	// It is −∞ if the choices would differ. The execution stays as it is.
+	Reweigh(point []float64) (float64, error)
 }
 
 // Made is the choices of a run.

@@ -63,7 +63,7 @@ func NewForm(family, name string, params ...string) *Form {
 	return &Form{
 		Family: f, plain: f.Plain(),
 		Spelling: core.Spelling{Name: name, Params: params, Boolean: family == "bernoulli" || family == "bernoulli_logit"},
-		ends: sync.OnceValue(func() *[2]end { return &[2]end{newEnd(f, 0), newEnd(f, 1)} }),
+		ends:     sync.OnceValue(func() *[2]end { return &[2]end{newEnd(f, 0), newEnd(f, 1)} }),
 	}
 }
 

@@ -47,6 +47,9 @@ func (c *Conditional) Target(point, gradient []float64) (float64, error) {
 	}
 	c.blind = true
 	c.moved = append(c.moved[:0], point...)
+	if sprinter, is := c.x.(view.Sprinter); is && c.horizon == 0 {
+		return logDensity, view.Difference(c.moved, logDensity, gradient, sprinter.Reweigh)
+	}
 	if err := view.Difference(c.moved, logDensity, gradient, func(point []float64) (float64, error) { return c.run(point, nil) }); err != nil {
 		return math.Inf(-1), err
 	}

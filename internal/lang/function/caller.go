@@ -45,6 +45,7 @@ type caller struct {
 	handler   handler
 	keepsLaws bool // the handler will use the next one after the function has gone on
 	skims     bool // it is replaying a possible run, whose weights are known
+	mute      bool // no result will be asked for
 	audits    bool // the call is a check of an earlier one
 
 	names

@@ -149,7 +149,7 @@ func (l *bounded) Coordinates(_ core.Machine, v core.Value, point []float64) []f
 }
 
 func (l *bounded) Constrain(m core.Machine, point []core.Value) (v, logJacobian core.Value) {
-	x, stretch := l.Interval.At(blind(m, point[0]))
+	x, stretch := l.At(blind(m, point[0]))
 	return core.Taped(x, point[0].Slot), core.Real(stretch) // the slot keeps it from being taken for a constant
 }
 

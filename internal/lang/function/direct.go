@@ -101,6 +101,16 @@ func (l *law) Kind() view.Kind {
 	return view.Countable
 }
 
+// dimension is the number of coordinates, or 0 if the choice is not Real.
+func (l *law) dimension() int {
+	if l.other == nil && !l.member.Form().Family.Discrete {
+		return 1
+	} else if smooth, is := l.other.(core.Smooth); is {
+		return smooth.Dimension()
+	}
+	return 0
+}
+
 func (l *law) value(x float64) core.Value {
 	if l.member.Form().Spelling.Boolean {
 		return core.Bool(x == 1)

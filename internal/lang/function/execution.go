@@ -16,9 +16,10 @@ import (
 type execution struct {
 	view.Execution
 	crew
-	sprinter sprinter
-	session  *session
-	f        func(*Run)
+	sprinter  sprinter
+	reweigher reweigher
+	session   *session
+	f         func(*Run)
 
 	point
 	answer core.Value

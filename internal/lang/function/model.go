@@ -56,6 +56,9 @@ func (m *Model) Lower(reading script.Reading) (*script.Lowered, error) {
 	setup := at.Host("", func(machine core.Machine, args core.Args) core.Value {
 		b := &Bound{m, terms, m.f}
 		if m.bind != nil {
+			if args[0].IsNil() {
+				machine.Fail("the function takes data, but there are none")
+			}
 			var err error
 			if b.f, err = m.bind(args[0]); err != nil {
 				machine.Fail("the data do not fit the function: %v", err)

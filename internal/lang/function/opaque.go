@@ -1,6 +1,8 @@
 package function
 
 import (
+	"errors"
+	"math"
 	"math/rand/v2"
 
 	"github.com/hunch/hunch/internal/core"
@@ -31,6 +33,51 @@ func (x *execution) ChooseAt(point []float64) (core.Value, []float64) {
 func (x *execution) ChooseScored(v core.Value) {
 	_, score := x.Adopt(&x.choice, v)
 	x.total, x.answer = x.total+score, v
+}
+
+// reweigher makes the choices of a history again, with no coroutine.
+type reweigher struct {
+	caller
+	x     *execution
+	path  []*stop
+	step  int
+	point []float64
+	total float64
+}
+
+// Reweigh implements view.Sprinter.
+func (x *execution) Reweigh(point []float64) (float64, error) {
+	w := &x.reweigher
+	w.session, w.handler, w.x, w.mute = x.session, w, x, true
+	w.path, w.step, w.point, w.total = x.at.history(w.path), 0, point, 0
+	err := w.call(x.f)
+	if x.work += int64(8 + 3*w.step + w.factors); err != nil && !errors.Is(err, errStopped) && !w.rejected {
+		return math.Inf(-1), err
+	} else if err != nil || w.step != len(w.path)-1 {
+		w.total = math.Inf(-1)
+	}
+	return w.total, nil
+}
+
+func (w *reweigher) choose(s *site, l *law) (core.Value, error) {
+	old := w.path[w.step]
+	if old.event != view.Chooses || old.site.address != s.address || old.law.dimension() != l.dimension() {
+		return core.Value{}, errStopped
+	}
+	w.step++
+	v, logJacobian := w.path[w.step].answer, 0.0
+	if _, fixed := w.x.fixed[s.address]; !fixed && l.dimension() > 0 {
+		v, logJacobian, w.point = l.Constrain(w.point)
+	}
+	_, score := l.Adopt(v)
+	return v, w.weigh(score + logJacobian)
+}
+
+func (w *reweigher) weigh(logWeight float64) error {
+	if w.total += logWeight; !(math.Abs(w.total) <= math.MaxFloat64) {
+		return errStopped
+	}
+	return nil
 }
 
 func (x *execution) Gradient(gradient []float64) (float64, []float64) { return x.total, gradient }

@@ -200,7 +200,7 @@ func note[T any](c *caller, s *site, x T) T {
 	if s.given != nil {
 		weighGiven(c, s, x)
 	}
-	if s.reported {
+	if s.reported && !c.mute {
 		c.variables = append(c.variables, variable{s, native.Encode(&c.converter, x)})
 	}
 	return x

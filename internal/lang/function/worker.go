@@ -3,6 +3,7 @@ package function
 import (
 	"iter"
 	"math"
+	"slices"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/native"
@@ -83,15 +84,19 @@ func (w *worker) wait() bool {
 
 // follow starts a call that replays the history of a stop, which may be nil.
 func (w *worker) follow(last, into *stop) {
-	w.path = w.path[:0]
-	if last != nil {
-		w.path = append(w.path, make([]*stop, last.depth+1)...)
-	}
-	for s := last; s != nil; s = s.before {
-		w.path[s.depth] = s
-	}
-	w.into, w.order, w.err = into, restart, nil
+	w.path, w.into, w.order, w.err = last.history(w.path), into, restart, nil
 	w.next()
+}
+
+// history lists the stops up to s, which may be nil, in some spare memory.
+func (s *stop) history(room []*stop) []*stop {
+	if s == nil {
+		return room[:0]
+	}
+	for room = slices.Grow(room[:0], s.depth+1)[:s.depth+1]; s != nil; s = s.before {
+		room[s.depth] = s
+	}
+	return room
 }
 
 func (w *worker) replays() bool { return w.step < len(w.path) }
