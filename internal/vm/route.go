@@ -118,7 +118,7 @@ func (r *router) follow(e core.Expr, way *step) {
 		r.follow(e.Value, r.variable(e.Var, e.At, used))
 	case *core.Append:
 		if list, flows := r.flows[e.Var]; flows {
-			used = &step{from: used, kind: either, instead: &step{from: list, kind: part, turns: laps}}
+			used = &step{from: used, kind: either, instead: &step{from: list, kind: part, key: &core.Length{Of: &core.Use{Var: e.Var}}}}
 		}
 		r.follow(e.Value, used)
 	case *core.RecordOf:
@@ -131,6 +131,8 @@ func (r *router) follow(e core.Expr, way *step) {
 		}
 	case *core.While:
 		r.inside(e, way, r.loop(e, used))
+	case *core.For:
+		r.inside(e, way, &step{from: used, kind: turn, key: &core.Use{Var: e.Var}})
 	case *core.Call:
 		if r.ways[e] = way; e.At != 0 {
 			if function, ok := e.Func.(*core.Use); ok && function.Var.Name != "" {
