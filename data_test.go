@@ -122,3 +122,22 @@ func TestFilesAreReadFromAFileSystem(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+// TestAGoStringIsAString covers a program's network, and its runs.
+func TestAGoStringIsAString(t *testing.T) {
+	model := parsed(t, "m.wppl", "const a = flip(), code = a ? '1' : 'b'")
+	for _, method := range []string{"auto", "rejection"} {
+		result := must(query(t, model, hunch.Data{}, hunch.Question{Observe: hunch.Evidence{"code": "1"}, Method: method}))
+		_, err := query(t, model, hunch.Data{}, hunch.Question{Observe: hunch.Evidence{"a": "true"}, Method: method})
+		if p := must(result.Probability("a", true)); p < 1-1e-9 || !errors.As(err, new(*hunch.OptionError)) {
+			t.Errorf("%s gave %v and %v", method, p, err)
+		}
+	}
+}
+
+func TestAFieldIsAddedToOneRowAlone(t *testing.T) {
+	rows := hunch.Values([]map[string]int{{"a": 1}, {"a": 2}, {"a": 3}})
+	if got := must(query(t, parsed(t, "m.wppl", "data[0].b = 4; data[1].c = 5; data"), rows, hunch.Question{})).Value(); got != `[{"a":1,"b":4},{"a":2,"c":5},{"a":3}]` {
+		t.Errorf("got %s", got)
+	}
+}

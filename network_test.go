@@ -52,7 +52,7 @@ func kickWeights(o hunch.Question, names ...string) (weights map[string]float64,
 		for _, name := range kickNames {
 			state := strconv.FormatBool(is(name))
 			switch {
-			case o.Observe[name] != nil && o.Observe[name] != state, o.Do[name] != nil && o.Do[name] != state:
+			case o.Observe[name] != nil && o.Observe[name] != is(name), o.Do[name] != nil && o.Do[name] != is(name):
 				weight = 0
 			case o.Do[name] != nil:
 			case is(name):
@@ -78,9 +78,9 @@ func randomKickQuestion(r *rand.Rand) hunch.Question {
 	for _, i := range r.Perm(len(kickNames)) {
 		switch name, state := kickNames[i], strconv.FormatBool(r.IntN(2) == 0); r.IntN(7) {
 		case 0:
-			o.Observe[name] = state
+			o.Observe[name] = state == "true"
 		case 1:
-			o.Do[name] = state
+			o.Do[name] = state == "true"
 		case 2:
 			o.Likelihood[name] = map[string]float64{"true": 3 * r.Float64(), "false": r.Float64()}
 		}
@@ -150,7 +150,7 @@ func TestEveryNotationTakesEveryQuestionConcurrently(t *testing.T) {
 }
 
 func TestExactDrawsFollowThePosterior(t *testing.T) {
-	o := hunch.Question{Observe: hunch.Evidence{"goal": "true"}, KeepDraws: true, Draws: 20_000, Seed: 1}
+	o := hunch.Question{Observe: hunch.Evidence{"goal": true}, KeepDraws: true, Draws: 20_000, Seed: 1}
 	weights, total := kickWeights(o, "header", "keeper")
 	for name, text := range kicks {
 		result, err := query(t, parsed(t, name, text), hunch.Data{}, o)
@@ -174,9 +174,9 @@ func TestCasesAgreeWithSingleQuestions(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	rows := []hunch.Evidence{{"goal": "true"}, {"goal": "false", "tall": "true"}, {}, nil, {"goal": "true"}}
+	rows := []hunch.Evidence{{"goal": true}, {"goal": false, "tall": true}, {}, nil, {"goal": true}}
 	for name, text := range kicks {
-		o := hunch.Question{Do: hunch.Evidence{"keeper": "false"}, Likelihood: map[string]map[string]float64{"header": {"true": 2, "false": 1}}}
+		o := hunch.Question{Do: hunch.Evidence{"keeper": false}, Likelihood: map[string]map[string]float64{"header": {"true": 2, "false": 1}}}
 		cases, err := must(parsed(t, name, text).Prepare(t.Context(), hunch.Data{}, hunch.Options{})).QueryCases(t.Context(), table, o)
 		if err != nil || cases.Len() != len(rows) {
 			t.Fatalf("%s: %v", name, err)

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/hunch/hunch/internal/data"
+	"github.com/hunch/hunch/internal/lang/script"
 	"github.com/hunch/hunch/internal/source"
 )
 
@@ -34,6 +35,8 @@ func (f finding) String() string {
 	return f.name + "=" + f.value
 }
 
+func (f finding) given() *script.Given { return &script.Given{Text: f.value, Go: f.native} }
+
 // errorf blames the file that the finding is from, or else the options.
 func (f finding) errorf(format string, args ...any) error {
 	if f.file != nil {
@@ -52,7 +55,7 @@ func findingOf(name string, value any) (_ finding, known bool) {
 	case !v.IsValid():
 		return f, false
 	case v.Kind() == reflect.String:
-		if f.value = v.String(); v.Type() == reflect.TypeFor[Literal]() {
+		if f.value = v.String(); v.Type() == reflect.TypeFor[Literal]() || v.Type() == reflect.TypeFor[json.Number]() {
 			f.native = nil
 		}
 	case v.Kind() == reflect.Bool:

@@ -53,3 +53,19 @@ func TestAShelfKeepsWhatIsUsedWithinItsBound(t *testing.T) {
 		t.Errorf("%d are kept after %v", len(s.entries), builds)
 	}
 }
+
+func TestNewDataNeedNoCompilingOfAStanModel(t *testing.T) {
+	model, err := stanModel(&source.File{Name: "m.stan", Text: "data { vector[3] y; } parameters { real a; } model { y ~ cauchy(a, 1); }"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	prepared, err := model.Prepare(t.Context(), Data{}, Options{})
+	var counts []int
+	for x := 0.25; x < 8 && err == nil; x++ {
+		_, err = prepared.Query(t.Context(), Question{Data: Values(map[string][]float64{"y": {x, x + 0.1, x + 0.3}}), Draws: 8})
+		counts = append(counts, int(model.compiled.Compilations()))
+	}
+	if err != nil || counts[1] != counts[len(counts)-1] {
+		t.Errorf("the compilations were %v; %v", counts, err)
+	}
+}

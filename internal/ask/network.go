@@ -162,6 +162,8 @@ func (n *preparedNetwork) resolve(findings []finding) ([]fact, error) {
 		var err error
 		if f.weights != nil {
 			facts[i].likelihood, err = n.likelihood(v, f)
+		} else if n.program && v.Numbers != nil && f.given().IsString() {
+			err = f.errorf(script.NotString, f.name, f.value) // which no run of it would take either
 		} else if facts[i].State = stateOf(v, f.value); facts[i].State < 0 {
 			err = n.unknownState(v, f, f.value)
 		}

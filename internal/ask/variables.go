@@ -20,7 +20,7 @@ import (
 func (r *run) reading(findings []finding) (script.Reading, error) {
 	reading := script.Reading{Model: true, Evidence: map[string]*script.Given{}, Likelihoods: map[string]map[string]float64{}, Interventions: map[string]*script.Given{}, Parts: &script.Parts{}}
 	for _, f := range r.respell(r.settings) {
-		reading.Interventions[f.name] = &script.Given{Text: f.value, Go: f.native}
+		reading.Interventions[f.name] = f.given()
 	}
 	for _, name := range r.Variables {
 		reading.Variables = append(reading.Variables, posterior.VariableOf(name))
@@ -33,7 +33,7 @@ func (r *run) reading(findings []finding) (script.Reading, error) {
 		if earlier, given := reading.Evidence[f.name]; given && earlier.Text != f.value {
 			return reading, &ImpossibleError{file: r.model.file.Name, Conflict: []string{f.name + "=" + earlier.Text, f.String()}}
 		}
-		reading.Evidence[f.name] = &script.Given{Text: f.value, Go: f.native}
+		reading.Evidence[f.name] = f.given()
 	}
 	return reading, nil
 }

@@ -32,7 +32,7 @@ func TestEvidence(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, evidence := range []hunch.Evidence{{"wet": hunch.Literal("#t")}, {"wet": "true"}, {"seen": hunch.Literal(`[true, "grass"]`)}, {"seen": []any{true, "grass"}}} {
+	for _, evidence := range []hunch.Evidence{{"wet": hunch.Literal("#t")}, {"wet": true}, {"seen": hunch.Literal(`[true, "grass"]`)}, {"seen": []any{true, "grass"}}} {
 		result, err := prepared(model.Prepare(t.Context(), hunch.Data{}, hunch.Options{})).Query(t.Context(), hunch.Question{Observe: evidence})
 		if err != nil {
 			t.Fatal(err)

@@ -16,6 +16,8 @@ const (
 	OtherValues = "*"
 	// UnweighedValue is the format of the error for a variable and a value that its likelihood leaves out.
 	UnweighedValue = "the likelihood of %s has no weight for %s; give one, or one for all other values, as in *:1"
+	// NotString is that for a variable of Booleans or numbers, and a Go string.
+	NotString = "%s is never a string, but is given %q; give a Boolean, a number or a Literal"
 )
 
 // weigh adds the evidence about a variable, or a part of one. It is about the last value. If that is also the

@@ -202,8 +202,20 @@ func FromTree(m core.Machine, tree data.Tree) core.Value {
 
 func listOf[T any](m core.Machine, trees []T) core.Value {
 	items := make([]core.Value, len(trees))
+	var keys *core.Keys // of the last record, which rows share
 	for i, tree := range trees {
-		items[i] = FromTree(m, tree)
+		row, isRow := data.Tree(tree).(data.Record)
+		if !isRow || keys == nil || !slices.Equal(keys.Names, row.Names) {
+			if items[i] = FromTree(m, tree); isRow {
+				keys = core.NewKeys(slices.Clone(items[i].Object.(*core.Record).Keys.Names)...) // its own would grow with it
+			}
+			continue
+		}
+		record := core.NewRecord(keys, m.Owner())
+		for k, value := range row.Values {
+			record.Items[k] = FromTree(m, value)
+		}
+		items[i] = core.Of(record)
 	}
 	return List(m, items)
 }

@@ -3,6 +3,7 @@ package script
 import (
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/hunch/hunch/internal/core"
@@ -33,6 +34,11 @@ type Given struct {
 	Go   any    // the Go value, or nil if there was only the text
 
 	ofFlip bool
+}
+
+// IsString reports whether the value is a Go string, which is never read as anything else.
+func (g Given) IsString() bool {
+	return reflect.Indirect(reflect.ValueOf(g.Go)).Kind() == reflect.String
 }
 
 // Lowered is a file, in one reading.
@@ -148,7 +154,9 @@ func (r *Reading) Begin() error {
 	}
 	for _, values := range []map[string]*Given{r.Interventions, r.Evidence} {
 		for _, name := range slices.Sorted(maps.Keys(values)) {
-			if given := values[name]; given.ofFlip && !slices.Contains([]string{"false", "true", "0", "1"}, given.Text) {
+			if given := values[name]; given.ofFlip && given.IsString() {
+				return badName(NotString, name, given.Text)
+			} else if given.ofFlip && !slices.Contains([]string{"false", "true", "0", "1"}, given.Text) {
 				return &NotBoolean{name, given.Text}
 			}
 		}
