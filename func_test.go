@@ -100,6 +100,17 @@ func TestFuncTakesEvidenceByName(t *testing.T) {
 	wantLogEvidence(t, result, math.Log(0.3328), 1e-9)
 }
 
+func TestFuncListsItsVariables(t *testing.T) {
+	prepared, _ := hunch.Func(cornerKick).Prepare(t.Context(), hunch.Data{}, hunch.Options{})
+	if variables, err := prepared.Variables(); err != nil || len(variables) != 7 || variables[4].Name != "open" {
+		t.Errorf("got %v, %v", variables, err)
+	}
+	table, _ := hunch.ParseData("cases.csv", "goal\ntrue\nfalse\n")
+	if _, err := prepared.QueryCases(t.Context(), table, hunch.Question{}); err != nil {
+		t.Error(err)
+	}
+}
+
 func murderMystery(r *hunch.Run) bool {
 	alice := flipIn(r, "alice", 0.3)
 	hunch.Observe(r, dist.Bernoulli(chanceIf(alice, 0.03, 0.8)), false)

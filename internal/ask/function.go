@@ -2,6 +2,7 @@ package ask
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/hunch/hunch/internal/core"
@@ -14,6 +15,15 @@ import (
 func Function(f *function.Model) *Model {
 	m, _ := Dynamic(function.Notation, f.File(), f.Lower) // whose lowering cannot fail
 	return m
+}
+
+// functionNames lists the variables that a function is seen to have.
+func (p *Prepared) functionNames() ([]string, error) {
+	model, err := p.Generative(context.Background(), Question{})
+	if err != nil {
+		return nil, err
+	}
+	return model.(*function.Bound).Names(context.Background())
 }
 
 // runs are the records of a function's variables, with their probabilities unless they are draws.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/hunch/hunch/internal/lang/function"
 	"github.com/hunch/hunch/internal/lang/script"
 	"github.com/hunch/hunch/internal/plan"
 	"github.com/hunch/hunch/internal/view"
@@ -90,7 +91,11 @@ func (p *Prepared) Variables() (variables []view.Variable, err error) {
 		}
 	default:
 		var names []string
-		_, err = m.lowering(script.Reading{Model: true, Declared: &names})
+		if m.notation == function.Notation {
+			names, err = p.functionNames()
+		} else {
+			_, err = m.lowering(script.Reading{Model: true, Declared: &names})
+		}
 		for _, name := range names {
 			variables = append(variables, view.Variable{Name: name})
 		}
