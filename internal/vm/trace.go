@@ -127,7 +127,9 @@ func (q *query) Compile(slow view.Density) (_ view.Compiled, err error) {
 		case event == view.Chooses && !q.choice.Kind.Real():
 			return nil, q.Errorf("this choice is not continuous")
 		case event == view.Chooses:
-			q.ChooseAt(nil)
+			if refused := attempt(func() { q.ChooseAt(nil) }); refused.err != nil { // by a law that is written in Go
+				return nil, refused.err
+			}
 		}
 	}
 	trace.Dimension = len(q.tape.coordinates)
