@@ -16,7 +16,7 @@ import (
 func Gibbs(s Selection) Kernel {
 	return over("Gibbs", s, func(m *move, t *Trace) (*Trace, error) {
 		if local, ok := m.worker.runner.(view.Local); ok {
-			return m.sweepLocally(t, local)
+			return m.sweepLocally(t, local, m.drawOutcome)
 		}
 		if next, done, err := m.sweepTogether(t); done || err != nil {
 			return next, err
@@ -59,25 +59,37 @@ func (m *move) countChange(changed bool) {
 	}
 }
 
-// sweepLocally runs the model only once, at the end.
-func (m *move) sweepLocally(t *Trace, local view.Local) (_ *Trace, err error) {
-	g, places := &m.gibbs, m.places(t)
+// sweepLocally gives each choice the value that a function picks among its outcomes, and runs the model only at the end.
+func (m *move) sweepLocally(t *Trace, local view.Local, pick func(at view.Setting, place int) (_ core.Value, accepted bool)) (_ *Trace, err error) {
+	g, places, moved := &m.gibbs, m.places(t), false
 	g.values = append(g.values[:0], t.values...)
+	at := view.Setting{Names: t.names, Values: g.values}
 	for _, place := range places {
 		if t.kinds[place] != view.Finite {
 			return nil, unfit(t, place, notFinite)
 		}
-		if g.outcomes, err = local.Conditional(m.ctx, view.Setting{Names: t.names, Values: g.values}, place, g.outcomes[:0]); err != nil {
+		if g.outcomes, err = local.Conditional(m.ctx, at, place, g.outcomes[:0]); err != nil {
 			return nil, err
 		}
-		g.weights = g.weights[:0]
-		for i := range g.outcomes {
-			g.weights = append(g.weights, g.outcomes[i].Score)
+		value, accepted := pick(at, place)
+		if m.countChange(accepted); accepted {
+			g.values[place], moved = value, true
 		}
-		g.values[place] = g.outcomes[m.pick(g.weights)].Value
-		m.countChange(!equal(g.values[place], t.values[place]))
+	}
+	if !moved {
+		return t, nil
 	}
 	return m.settle(t, g.values, places)
+}
+
+func (m *move) drawOutcome(at view.Setting, place int) (_ core.Value, differs bool) {
+	g := &m.gibbs
+	g.weights = g.weights[:0]
+	for i := range g.outcomes {
+		g.weights = append(g.weights, g.outcomes[i].Score)
+	}
+	value := g.outcomes[m.pick(g.weights)].Value
+	return value, !equal(value, at.Values[place])
 }
 
 // enumerate draws one choice, by running the model with each of its other values.

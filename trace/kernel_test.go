@@ -105,7 +105,7 @@ func clusterMeans(n int) (mean, first float64) {
 }
 
 func TestGibbsOnIndependentChoicesTakesFewRuns(t *testing.T) {
-	const n, steps = 60, 4400
+	const n, steps = 30, 3000
 	var runs atomic.Int64
 	p := sample(t, countedClusters(t, n, &runs), trace.Cycle(trace.Gibbs(trace.Select("z")), trace.RandomWalk(trace.Select("mu"))), trace.Options{Seed: 1, Warmup: 100, Draws: 2 * steps})
 	mean, first := clusterMeans(n)

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"math"
+	"slices"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/view"
@@ -21,8 +22,21 @@ func MH(s Selection) Kernel {
 // SingleSiteMH is [MH] for each selected choice in turn.
 func SingleSiteMH(s Selection) Kernel {
 	return over("SingleSiteMH", s, func(m *move, t *Trace) (*Trace, error) {
+		if tabled, ok := m.worker.runner.(view.Tabled); ok {
+			return m.sweepLocally(t, tabled, func(at view.Setting, place int) (core.Value, bool) {
+				law := tabled.Law(place)
+				value := law.Draw(m.random)
+				return value, m.Accept(m.likelihood(law, value) - m.likelihood(law, at.Values[place]))
+			})
+		}
 		return m.sweep(t, func(t *Trace, place int) (*Trace, error) { return m.resimulate(t, place) })
 	})
+}
+
+// likelihood is the score of a value among the outcomes of a local sweep, less that which its own law gives it.
+func (m *move) likelihood(law view.Law, value core.Value) float64 {
+	_, prior := law.Adopt(value)
+	return m.gibbs.outcomes[slices.IndexFunc(m.gibbs.outcomes, func(o view.Outcome) bool { return equal(o.Value, value) })].Score - prior
 }
 
 func (m *move) resimulate(t *Trace, places ...int) (*Trace, error) {

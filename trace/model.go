@@ -52,6 +52,8 @@ func FromPrepared(ctx context.Context, prepared *hunch.Prepared, given Given) (_
 	return m, nil
 }
 
+var errNoRandom = errors.New("the source of random numbers is nil")
+
 func (m *Model) check() error {
 	if m == nil || m.generative == nil {
 		return errors.New("there is no model; get one from New")
@@ -73,7 +75,7 @@ func (m *Model) borrow() *worker {
 func (m *Model) edit(ctx context.Context, r *rand.Rand, old *Trace, before, after func(*worker)) (t *Trace, err error) {
 	defer catch(&err)
 	if r == nil {
-		return nil, errors.New("the source of random numbers is nil")
+		return nil, errNoRandom
 	}
 	w := m.borrow()
 	if old != nil {
@@ -120,6 +122,47 @@ func (m *Model) Generate(ctx context.Context, r *rand.Rand, given Choices) (t *T
 	}
 	t, err = m.edit(ctx, r, nil, func(w *worker) { w.starting = true; w.giveAll(given) }, func(w *worker) { weight = w.weight() })
 	return t, weight, err
+}
+
+// Start returns a possible trace that has the given choices, as [Model.Sample] finds for each chain. It draws the others
+// until it has one, and gives up after 10,000 tries. A Stan parameter is drawn as Stan's own starts are, so there is no weight.
+func (m *Model) Start(ctx context.Context, r *rand.Rand, given Choices) (_ *Trace, err error) {
+	defer catch(&err)
+	if err := m.check(); err != nil {
+		return nil, err
+	} else if r == nil {
+		return nil, errNoRandom
+	}
+	w := m.borrow()
+	t, err := w.start(orBackground(ctx), r, given)
+	if err == nil {
+		m.workers.Put(w)
+	}
+	return t, err
+}
+
+func (w *worker) start(ctx context.Context, r *rand.Rand, given Choices) (*Trace, error) {
+	const startTries = 10_000
+	w.beginAfresh()
+	w.starting = true
+	w.giveAll(given)
+	var unmet error
+	for range startTries {
+		t, err := w.run(ctx, r)
+		if err != nil {
+			return nil, err
+		}
+		if t.possible() {
+			if unmet = w.unused(); unmet == nil {
+				return t, nil
+			}
+		}
+		w.recycle(t)
+	}
+	if unmet != nil {
+		return nil, ask.BadOption("the start cannot be met: %v", unmet)
+	}
+	return nil, fmt.Errorf("there is no start, since in each of %d tries %w; check the evidence, or give possible values to start from", startTries, ErrImpossible)
 }
 
 // Update returns a trace that has the given choices, and keeps the others of t as far as it makes them. Any that are new

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
 	"slices"
 	"time"
@@ -44,7 +43,6 @@ type Posterior struct {
 }
 
 const (
-	startTries = 10_000
 	// roundLength is how far each chain goes before the others catch up, so that an early end finds them level.
 	roundLength = 64
 	maxDraws    = 1 << 26
@@ -121,7 +119,8 @@ type run struct {
 // advance takes some steps. Those of warm-up are numbered below 0.
 func (r *run) advance(k Kernel, from, to int) (err error) {
 	if r.last == nil {
-		if r.last, err = r.begin(); err != nil {
+		r.worker = r.model.newWorker()
+		if r.last, err = r.worker.start(r.ctx, r.random, r.options.Start); err != nil {
 			return err
 		}
 	}
@@ -138,31 +137,6 @@ func (r *run) advance(k Kernel, from, to int) (err error) {
 		}
 	}
 	return nil
-}
-
-func (r *run) begin() (*Trace, error) {
-	r.worker = r.model.newWorker()
-	w := r.worker
-	w.beginAfresh()
-	w.starting = true
-	w.giveAll(r.options.Start)
-	var unmet error
-	for range startTries {
-		t, err := w.run(r.ctx, r.random)
-		if err != nil {
-			return nil, err
-		}
-		if t.possible() {
-			if unmet = w.unused(); unmet == nil {
-				return t, nil
-			}
-		}
-		w.recycle(t)
-	}
-	if unmet != nil {
-		return nil, ask.BadOption("the start cannot be met: %v", unmet)
-	}
-	return nil, fmt.Errorf("no chain can start, since in each of %d tries %w; check the evidence, or give possible values in Options.Start", startTries, ErrImpossible)
 }
 
 func (r *run) record(t *Trace) error {

@@ -13,7 +13,7 @@ type Selection struct {
 	has   func(name string) bool
 }
 
-// Select returns the named choices and their parts: "z" selects "z", "z[3]", "z.left" and "z(1)", but not "zs".
+// Select returns the named choices and their parts: "z" selects "z", "z[3]", "z.left", "z(3)" and "z#2", but not "zs".
 func Select(names ...string) Selection {
 	set, words := make(map[string]bool, len(names)), make([]string, len(names))
 	for i, name := range names {

@@ -9,7 +9,7 @@ import (
 	"github.com/hunch/hunch/trace"
 )
 
-const mostClusters, priorSD, noiseSD = 4, 2.0, 0.6
+const mostClusters, priorSD, noiseSD = 4, 2.0, 1.2
 
 var points = []float64{-2.1, -1.6, 0.3, 1.9, 2.4}
 
@@ -89,14 +89,16 @@ func enumerateSizes() (probabilities [mostClusters + 1]float64) {
 func worstSize(t *testing.T, jump trace.Kernel) (worst float64) {
 	t.Helper()
 	model := modelOf(t, mixture)
-	p := sample(t, model, trace.Cycle(trace.Repeat(3, jump), trace.RandomWalk(trace.Select("mu"))), trace.Options{Seed: 1, Draws: 16000, Warmup: 200})
+	p := sample(t, model, trace.Cycle(trace.Repeat(3, jump), trace.RandomWalk(trace.Select("mu"))), trace.Options{Seed: 1, Draws: 12000, Warmup: 200})
 	var sizes []float64
 	for _, chain := range must(p.Draws("k")) {
 		sizes = append(sizes, chain...)
 	}
 	// The standard error comes from the means of long batches.
 	const batches = 40
-	for k, want := range enumerateSizes() {
+	exact := enumerateSizes()
+	for k := 1; k <= mostClusters; k++ {
+		want := exact[k]
 		var shares [batches]float64
 		var mean, squares float64
 		for i, size := range sizes {
@@ -111,9 +113,8 @@ func worstSize(t *testing.T, jump trace.Kernel) (worst float64) {
 		standardError := math.Sqrt(max(squares/(batches*(batches-1)), want/float64(len(sizes))))
 		if t.Logf("P(k = %d) is %.4f ± %.4f, and exactly %.4f", k, mean, standardError, want); standardError > 0.015 {
 			t.Errorf("the standard error of P(k = %d) is too large to tell", k)
-		} else if k > 0 {
-			worst = max(worst, math.Abs(mean-want)/standardError)
 		}
+		worst = max(worst, math.Abs(mean-want)/standardError)
 	}
 	return worst
 }

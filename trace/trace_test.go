@@ -109,7 +109,7 @@ func TestAnImpossibleTrace(t *testing.T) {
 
 func TestSelections(t *testing.T) {
 	s := trace.Select("z", "w[1]").Union(trace.Select("a", "b").Complement().Complement())
-	for name, want := range map[string]bool{"z": true, "z[3]": true, "z.left[0]": true, "zs": false, "w": false, "w[1][0]": true, "w[10]": false, "a": true, "": false} {
+	for name, want := range map[string]bool{"z": true, "z[3]": true, "z.left[0]": true, "z(1)": true, "z#2": true, "zs": false, "w": false, "w[1][0]": true, "w[10]": false, "a": true, "": false} {
 		if s.Has(name) != want || s.Complement().Has(name) == want || !trace.All().Has(name) || (trace.Selection{}).Has(name) {
 			t.Errorf("%v is wrong about %q", s, name)
 		}

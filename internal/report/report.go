@@ -143,6 +143,8 @@ func figures(s *posterior.Summary) string {
 	}
 	if rhat > 0 {
 		parts = append(parts, "least ESS "+formatESS(ess), "greatest R-hat "+formatRhat(rhat))
+	} else if !math.IsInf(ess, 1) {
+		parts = append(parts, "least ESS "+formatESS(ess))
 	} else if parts == nil && len(s.Elements) > 0 {
 		parts = append(parts, "ESS and R-hat are undefined")
 	}

@@ -90,3 +90,10 @@ type Local interface {
 	// would have with it, up to a constant. The setting's values change in place between calls.
 	Conditional(ctx context.Context, at Setting, choice int, outcomes []Outcome) ([]Outcome, error)
 }
+
+// Tabled is a Local runner whose choices are all Finite, and which can give one's law without a run.
+type Tabled interface {
+	Local
+	// Law is that of the choice whose Conditional was the last. It is valid until the next call.
+	Law(choice int) Law
+}

@@ -181,18 +181,24 @@ func (r *runner) set(v int, value *core.Value) {
 	}
 }
 
+// Law implements view.Tabled.
+func (r *runner) Law(choice int) view.Law {
+	x := &r.variables[r.choices[choice]]
+	if r.law = (law{values: x.values}); x.table >= 0 {
+		r.law.logs = r.logs[x.table][len(x.values)*factor.Offset(r.Sizes, r.Tables[x.table].Parents(), r.state):][:len(x.values)]
+	}
+	return &r.law
+}
+
 func (r *runner) Run(_ context.Context, h view.Handler) error {
 	weight := r.LogScale
 	for _, v := range r.order {
 		switch x := &r.variables[v]; {
 		case x.place >= 0:
-			size := len(x.values)
-			if r.law = (law{values: x.values}); x.table >= 0 {
-				r.law.logs = r.logs[x.table][size*factor.Offset(r.Sizes, r.Tables[x.table].Parents(), r.state):][:size]
-			} else {
-				weight += math.Log(float64(size)) // undoes the uniform law
+			if x.table < 0 {
+				weight += math.Log(float64(len(x.values))) // undoes the uniform law
 			}
-			value, ok := h.Choose(x.name, &r.law)
+			value, ok := h.Choose(x.name, r.Law(x.place))
 			if !ok {
 				return nil
 			}
