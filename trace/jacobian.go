@@ -29,7 +29,8 @@ type term struct {
 func appendTerms(terms []term, names []string, t, other *Trace) []term {
 	for _, name := range names {
 		place := t.find(name)
-		if t.kinds[place].Real() && !(other.Has(name) && equal(t.values[place], other.values[other.find(name)])) {
+		same := other.Has(name) && equal(t.values[place], other.values[other.find(name)])
+		if t.kinds[place].Real() && !same {
 			terms = append(terms, term{name, t.values[place], other == nil})
 		}
 	}

@@ -76,7 +76,7 @@ func Filter(ctx context.Context, stages []Stage, options ParticleOptions) (_ *Pa
 	r, least, logEvidence := stream(options.Seed, groups), float64(n), 0.0
 	for i, stage := range stages {
 		final := i == len(stages)-1
-		if err = s.advance(stage, final, threads); err != nil && !(final && errors.Is(err, ctx.Err()) && s.keepFinished()) {
+		if err = s.advance(stage, final, threads); err != nil && (!final || !errors.Is(err, ctx.Err()) || !s.keepFinished()) {
 			return nil, err
 		}
 		total, ess := importance.Summarise(s.logWeights)
