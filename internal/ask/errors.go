@@ -18,7 +18,7 @@ func BadOption(format string, args ...any) error {
 	return &OptionError{Err: fmt.Errorf(format, args...)}
 }
 
-// Catch, when deferred, turns a panic into an error, so that a bug here does not end the caller's program.
+// Catch turns a panic into an error when it is deferred, so that a bug here does not end the caller's program.
 func Catch(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("internal error, which is a bug in Hunch: %v", cause)

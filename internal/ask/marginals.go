@@ -17,7 +17,10 @@ type Marginal struct {
 // Marginals yields those of the variables that have few values.
 func (r *Result) Marginals(yield func(Marginal) bool) {
 	if a := r.solved; a != nil && a.answer.Joint == nil {
-		for i := 0; i < len(a.wanted) && yield(a.marginal(i)); i++ {
+		for i := range a.wanted {
+			if !yield(a.marginal(i)) {
+				break
+			}
 		}
 		return
 	}
