@@ -103,7 +103,7 @@ func (r *run) explainScript(ctx context.Context, model *outline.Model) error {
 
 // explainModel describes the program with its evidence in it, and then its network if that would be solved instead.
 func (r *run) explainModel(ctx context.Context, model *outline.Model) error {
-	query, err := r.query()
+	query, err := QueryFor(r.Method, r.Draws)
 	if err != nil {
 		return err
 	}

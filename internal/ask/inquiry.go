@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	defaultDraws = 4000
+	// DefaultDraws is how many are made if no number is asked for.
+	DefaultDraws = 4000
 	// maxDrawnValues bounds the draws times their variables.
 	maxDrawnValues = 1 << 27
 	// maxJointStates bounds the joint distribution of the variables of a query.
@@ -72,11 +73,11 @@ func (r *run) inquire(ctx context.Context, n *preparedNetwork) (_ *inquiry, err 
 	if r.MostProbable {
 		key = []byte("best")
 	}
-	if q.topic, err = n.topics.get(ctx, string(appendNames(key, r.Variables)), func() (*topic, error) { return n.topic(r.Variables, r.MostProbable) }); err != nil {
+	if q.topic, err = n.topics.Get(ctx, string(appendNames(key, r.Variables)), func() (*topic, error) { return n.topic(r.Variables, r.MostProbable) }); err != nil {
 		return nil, err
 	}
 	if q.KeepDraws {
-		return q, checkDrawnValues(cmp.Or(q.Draws, defaultDraws), len(q.wanted))
+		return q, CheckDrawnValues(cmp.Or(q.Draws, DefaultDraws), len(q.wanted))
 	}
 	return q, nil
 }
@@ -100,7 +101,10 @@ func (n *preparedNetwork) topic(names []string, mostProbable bool) (_ *topic, er
 		t.slots[i], t.places[v.Name] = int(taken[v.Variable])-1, i
 	}
 	if mostProbable {
-		t.network, t.question.Best = n.forBest(variables)
+		var changed *view.Factors
+		if changed, t.question.Best = plan.ForBest(&n.Factors, variables); changed != &n.Factors {
+			t.network = n.with(&view.Network{Factors: *changed, Named: n.Named})
+		}
 		return t, nil
 	}
 	switch t.question.Marginals = variables; {
@@ -115,7 +119,8 @@ func (n *preparedNetwork) topic(names []string, mostProbable bool) (_ *topic, er
 
 func hasFractions(v view.Named) bool { return slices.ContainsFunc(v.Numbers, isFraction) }
 
-func checkDrawnValues(draws, variables int) error {
+// CheckDrawnValues refuses draws that would take too much memory.
+func CheckDrawnValues(draws, variables int) error {
 	if draws > maxDrawnValues/max(variables, 8) {
 		return fmt.Errorf("%s draws of %s variables pass the limit of 2^27 values; ask for fewer of either", posterior.Count(draws), posterior.Count(variables))
 	}
@@ -131,7 +136,7 @@ func (q *inquiry) choose(ctx context.Context, facts []fact) (*plan.Strategy, err
 	question := q.question
 	question.Observed, question.Likelihoods, question.Seed = given.Observed, given.Likelihoods, q.Seed
 	if q.KeepDraws {
-		question.Drawn, question.Draws = question.Marginals, cmp.Or(q.Draws, defaultDraws)
+		question.Drawn, question.Draws = question.Marginals, cmp.Or(q.Draws, DefaultDraws)
 	}
 	options := plan.FactorOptions{Method: q.method, Threads: q.Threads, Samples: q.Draws, Name: q.network.nameOf}
 	if q.prepared.options.OneQuery || q.network.fleeting {

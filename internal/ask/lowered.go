@@ -53,7 +53,7 @@ func (m *Model) borrow(ctx context.Context, reading script.Reading) (l *lowered,
 		l.Lowered, err = m.lowering(reading)
 		return err
 	}
-	home, err := m.programs.get(ctx, reading.Shape(), func() (*stock, error) {
+	home, err := m.programs.Get(ctx, reading.Shape(), func() (*stock, error) {
 		home := &stock{}
 		return home, lower(home)
 	})

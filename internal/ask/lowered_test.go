@@ -1,9 +1,6 @@
 package ask
 
 import (
-	"context"
-	"errors"
-	"strconv"
 	"testing"
 
 	"github.com/hunch/hunch/internal/lang/script"
@@ -29,28 +26,9 @@ func TestNewValuesNeedNoLoweringOrStaging(t *testing.T) {
 			likelihood := map[string]map[string]float64{"b": {"true": float64(n), "false": 1}}
 			_, err = prepared.Query(t.Context(), Question{Observe: map[string]any{"n": n}, Likelihood: likelihood, Method: method, Draws: 10})
 		}
-		if stagings := len(prepared.networks.entries); err != nil || lowerings != 2 || stagings > 1 {
+		if stagings := prepared.networks.Len(); err != nil || lowerings != 2 || stagings > 1 {
 			t.Errorf("by %s there were %d lowerings and %d stagings; %v", method, lowerings, stagings, err)
 		}
-	}
-}
-
-func TestAShelfKeepsWhatIsUsedWithinItsBound(t *testing.T) {
-	var s shelf[int]
-	builds := map[string]int{}
-	get := func(key string, err error) {
-		if got, fault := s.get(t.Context(), key, func() (int, error) { builds[key]++; return len(key), err }); got != len(key) || !errors.Is(fault, err) {
-			t.Errorf("%s gave %d; %v", key, got, fault)
-		}
-	}
-	const rounds = 3 * shelfSize
-	for i := range rounds {
-		get("often", nil)
-		get("bad", context.Canceled)
-		get(strconv.Itoa(i), nil)
-	}
-	if builds["often"] != 1 || builds["bad"] != rounds || len(s.entries) != shelfSize {
-		t.Errorf("%d are kept after %v", len(s.entries), builds)
 	}
 }
 

@@ -37,7 +37,7 @@ func (r *run) boundForMode(ctx context.Context) (*bound, error) {
 	if !r.Data.isEmpty() {
 		return bind()
 	}
-	return r.prepared.forMode.get(ctx, "", bind)
+	return r.prepared.forMode.Get(ctx, "", bind)
 }
 
 // findMode leaves out the generated quantities unless they are named, since they may be random.
@@ -45,7 +45,7 @@ func (r *run) findMode(ctx context.Context, b *bound, options plan.SampleOptions
 	if len(r.Variables) == 0 {
 		options.Keep = func(v view.Variable) bool { return v.Role != core.Generated }
 	}
-	s, err := plan.Mode(ctx, b.Density, b.Report, options)
+	s, _, err := plan.Mode(ctx, b.Density, b.Report, options)
 	if err != nil {
 		return nil, err
 	}

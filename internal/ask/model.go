@@ -19,6 +19,7 @@ import (
 	"github.com/hunch/hunch/internal/lang/stan"
 	"github.com/hunch/hunch/internal/lang/webppl"
 	"github.com/hunch/hunch/internal/plan"
+	"github.com/hunch/hunch/internal/shelf"
 	"github.com/hunch/hunch/internal/source"
 	"github.com/hunch/hunch/internal/view"
 )
@@ -45,8 +46,8 @@ type Model struct {
 
 	network *preparedNetwork // of a network file
 
-	lowering       Lowering      // of a dynamic program
-	programs       shelf[*stock] // by the shapes of their readings
+	lowering       Lowering            // of a dynamic program
+	programs       shelf.Shelf[*stock] // by the shapes of their readings
 	looksLikeModel bool
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hunch/hunch/internal/lang/script"
 	"github.com/hunch/hunch/internal/plan"
+	"github.com/hunch/hunch/internal/shelf"
 	"github.com/hunch/hunch/internal/source"
 	"github.com/hunch/hunch/internal/view"
 )
@@ -21,7 +22,7 @@ type preparedNetwork struct {
 
 	fleeting           bool // it is made for one query
 	factors            *plan.PreparedFactors
-	topics             shelf[*topic]
+	topics             shelf.Shelf[*topic]
 	problems, warnings []string // of the run that staged it
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"math"
-	"math/rand/v2"
 	"runtime"
 	"slices"
 
@@ -83,8 +82,8 @@ func (r *run) describe(o outcomes) (*Result, error) {
 		s.Variables, s.Elements = append(s.Variables, whole.Variables...), append(s.Elements, whole.Elements...)
 	}
 	if r.KeepDraws && o.probabilities != nil {
-		count, run := cmp.Or(r.Draws, defaultDraws), result.draws.Run
-		if err := checkDrawnValues(count, len(o.columns)); err != nil {
+		count, run := cmp.Or(r.Draws, DefaultDraws), result.draws.Run
+		if err := CheckDrawnValues(count, len(o.columns)); err != nil {
 			return nil, err
 		}
 		result.draws = o.draw(count, r.Seed)
@@ -106,14 +105,10 @@ func withoutConstants[T any](parts []T, about func(T) (name string, varies bool)
 
 // draw picks rows by their probabilities.
 func (o outcomes) draw(count int, seed uint64) *posterior.Draws {
-	below := floats.CumSum(make([]float64, len(o.probabilities)), o.probabilities)
-	random, columns := rand.New(rand.NewPCG(seed, 0)), slices.Clone(o.columns)
-	for i := range columns {
+	rows, columns := posterior.DrawRows(o.probabilities, count, seed), slices.Clone(o.columns)
+	for i, c := range o.columns {
 		columns[i].Values = make([]float64, count)
-	}
-	for k := range count {
-		row, _ := slices.BinarySearch(below, (1-random.Float64())*below[len(below)-1])
-		for i, c := range o.columns {
+		for k, row := range rows {
 			columns[i].Values[k] = c.Values[row]
 		}
 	}
@@ -145,11 +140,7 @@ func (o outcomes) explain(s *posterior.Summary) error {
 				effective = ess
 			}
 		}
-		// The difference of two shares has a variance of about their sum, over the number of draws.
-		slices.Sort(weights)
-		if first, second := weights[len(weights)-1], weights[len(weights)-2]; first-second < 3*math.Sqrt((first+second)/effective) {
-			s.Problems = append(s.Problems, "The draws are too few to tell these values from the next most probable. Query fewer variables, or ask for more draws.")
-		}
+		s.Problems = append(s.Problems, posterior.DoubtBest(weights, effective)...)
 	}
 	s.Variables, s.Elements, s.Computed = nil, nil, true
 	return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/hunch/hunch/internal/lang/function"
 	"github.com/hunch/hunch/internal/lang/script"
 	"github.com/hunch/hunch/internal/plan"
+	"github.com/hunch/hunch/internal/shelf"
 	"github.com/hunch/hunch/internal/view"
 )
 
@@ -27,12 +28,12 @@ type Prepared struct {
 	options  Options
 	readTime time.Duration
 
-	evidence []finding               // a network's data
-	networks shelf[*preparedNetwork] // after some interventions; nil for a program that has none
+	evidence []finding                     // a network's data
+	networks shelf.Shelf[*preparedNetwork] // after some interventions; nil for a program that has none
 
-	bound   *bound        // a Stan model on the data
-	unbound error         // in place of that, what the data lack
-	forMode shelf[*bound] // has one entry, once a mode has been asked for
+	bound   *bound              // a Stan model on the data
+	unbound error               // in place of that, what the data lack
+	forMode shelf.Shelf[*bound] // has one entry, once a mode has been asked for
 }
 
 // Prepare does the work that all queries share.

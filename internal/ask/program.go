@@ -30,7 +30,7 @@ func (r *run) execute(ctx context.Context, lowered *lowered, printLine func(stri
 	}
 	s := result.summary
 	s.Model, s.Seed, s.Backend, result.threads = r.model.name(), r.Seed, options.Backend, r.Threads
-	s.Problems, s.Warnings = append(sentences(remarks.Problems), s.Problems...), append(sentences(remarks.Warnings), s.Warnings...)
+	s.Problems, s.Warnings = append(Sentences(remarks.Problems), s.Problems...), append(Sentences(remarks.Warnings), s.Warnings...)
 	s.Warnings = append(s.Warnings, r.unusedData(lowered)...)
 	if remarks.Interrupted {
 		s.Interrupted, result.draws.Interrupted = true, true
@@ -53,7 +53,8 @@ func (r *run) unusedData(lowered *lowered) []string {
 	return []string{"The data are not used: the program never reads the global `data`."}
 }
 
-func sentences(remarks []*source.Error) (all []string) {
+// Sentences words the planner's remarks.
+func Sentences(remarks []*source.Error) (all []string) {
 	for _, remark := range remarks {
 		all = append(all, strings.TrimSpace(fmt.Sprintf("%s: %s. %s", remark.File.Where(remark.Pos), remark.Message, remark.Hint)))
 	}

@@ -94,7 +94,7 @@ func (r *run) staged(ctx context.Context, names []string) (*preparedNetwork, err
 	if !r.isKept() {
 		return build()
 	}
-	return r.prepared.networks.get(ctx, string(appendNames(r.settingsKey(), variables)), build)
+	return r.prepared.networks.Get(ctx, string(appendNames(r.settingsKey(), variables)), build)
 }
 
 // intervened returns the network of a file, after the interventions.
@@ -102,7 +102,7 @@ func (r *run) intervened(ctx context.Context) (*preparedNetwork, error) {
 	if len(r.settings) == 0 {
 		return r.model.network, nil
 	}
-	return r.prepared.networks.get(ctx, string(r.settingsKey()), func() (*preparedNetwork, error) { return r.model.network.intervene(r.settings) })
+	return r.prepared.networks.Get(ctx, string(r.settingsKey()), func() (*preparedNetwork, error) { return r.model.network.intervene(r.settings) })
 }
 
 func (r *run) settingsKey() (key []byte) {

@@ -67,7 +67,7 @@ func (r *run) respell(findings []finding) []finding {
 // prepareProgram stages the program once, without the evidence, if that gives a network with the variables that
 // the evidence is about. Otherwise the evidence becomes part of the program, which is run for each case.
 func (r *run) prepareProgram(ctx context.Context, t *caseTable) (asker, error) {
-	query, err := r.query()
+	query, err := QueryFor(r.Method, r.Draws)
 	if err != nil {
 		return nil, err
 	}
@@ -108,17 +108,17 @@ func (r *run) isBetterRun(err error) bool {
 	return errors.Is(err, errNotExact) || ok && len(impossible.Conflict) == 0 && method < core.Elimination
 }
 
-// query is what the options ask of Infer.
-func (r *run) query() (query core.Query, _ error) {
-	query.Samples = r.Draws
-	if method, ok := factorMethod(r.Method); ok {
+// QueryFor is what the name of a method and a number of draws ask of Infer.
+func QueryFor(name string, draws int) (query core.Query, _ error) {
+	query.Samples = draws
+	if method, ok := factorMethod(name); ok {
 		query.Method = method
-	} else if !webppl.SetMethod(&query, r.Method) || query.Method == core.Annealing {
-		return query, BadOption("there is no method %q; there are %s", r.Method,
+	} else if !webppl.SetMethod(&query, name) || query.Method == core.Annealing {
+		return query, BadOption("there is no method %q; there are %s", name,
 			listMethods("forward", "rejection", "importance", "mcmc", "hmc", "nuts", "smc", "pmcmc", "lazy"))
 	}
 	if query.Method != core.Auto {
-		query.Samples = cmp.Or(r.Draws, defaultDraws)
+		query.Samples = cmp.Or(draws, DefaultDraws)
 		if query.Particles = query.Samples; query.Method == core.MCMC {
 			query.Burn = query.Samples / 2
 		}

@@ -9,8 +9,15 @@ type Foreign interface {
 	Unfold(Machine) Value
 }
 
-// Task is a computation that a run makes at most once, when it is first needed. See Machine.Perform.
+// Task is a computation that a run makes at most once, when it is first needed. See Machine.Performer.
 type Task interface {
 	Object
 	IsTask()
 }
+
+// Faint holds values that a state has in case they are needed. A task in them counts for nothing once it has faded: it has
+// begun, and has no result yet or one that is a container. A run that then reaches it must call Machine.Expose.
+type Faint struct{ Values [2]Value }
+
+// Kind implements Object.
+func (*Faint) Kind() string { return "reference" }

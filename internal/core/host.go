@@ -75,6 +75,14 @@ type Machine interface {
 	// Memoise returns a function that calls function once for each list of arguments: once in each
 	// execution, or if shared is set once in all. A limit above 0 is how many results it need keep.
 	Memoise(function Value, shared bool, limit int) Value
+	// Performer returns a function that gives a Task's result. The first time in each run, it calls function with the
+	// task and any further arguments. It gives any other value back. Two states are alike if the parts of the tasks that
+	// they hold are, so a run that reaches a task in another way must call Expose.
+	Performer(function Value, parts func(Machine, Task) []Value) Value
+	// Expose says that states of equal structure may have different futures.
+	Expose()
+	// Faded reports whether a task has: see Faint.
+	Faded(Task) bool
 	// Infer returns the distribution of a function's result, or nil if the query lets it decline.
 	Infer(function Value, query *Query) *Marginal
 }

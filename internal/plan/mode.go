@@ -13,16 +13,16 @@ import (
 )
 
 // Mode returns a summary whose Best is the highest point that was found of a density, as the variables that the
-// options keep. When ctx ends it returns the highest so far.
-func Mode(ctx context.Context, density view.Density, report view.Report, options SampleOptions) (*posterior.Summary, error) {
+// options keep, and the elements of all the variables there. When ctx ends it returns the highest so far.
+func Mode(ctx context.Context, density view.Density, report view.Report, options SampleOptions) (*posterior.Summary, []float64, error) {
 	options, err := options.complete()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	random := rand.New(rand.NewPCG(options.Seed, 0x6d6f6465))
 	tops, err := lbfgs.Maximise(ctx, density, options.Threads, random)
 	if err != nil && (len(tops) == 0 || !errors.Is(err, ctx.Err())) {
-		return nil, err
+		return nil, nil, err
 	}
 	s := &posterior.Summary{Run: posterior.Run{Method: "lbfgs", Seed: options.Seed, Interrupted: err != nil}, Computed: true}
 	best := tops[0]
@@ -39,11 +39,14 @@ func Mode(ctx context.Context, density view.Density, report view.Report, options
 		s.Warnings = []string{"Some climbs ended on lower modes, so there may also be a higher one that none reached."}
 	}
 	s.Best = &posterior.Explanation{LogProbability: best.LogDensity, Density: true}
-	s.Best.Settings, err = settingsAt(ctx, report, best.Point, options.Keep, random)
-	return s, err
+	values, err := valuesAt(ctx, report, best.Point, random)
+	if err == nil {
+		s.Best.Settings = settingsOf(report.Variables(), values, options.Keep)
+	}
+	return s, values, err
 }
 
-func settingsAt(ctx context.Context, report view.Report, point []float64, keep func(view.Variable) bool, random *rand.Rand) (settings []posterior.Setting, _ error) {
+func valuesAt(ctx context.Context, report view.Report, point []float64, random *rand.Rand) ([]float64, error) {
 	reporter := report.NewReporter()
 	view.SetLane(reporter.Position(), 0, point)
 	var streams [view.Lanes]rand.PCG
@@ -52,13 +55,16 @@ func settingsAt(ctx context.Context, report view.Report, point []float64, keep f
 	if err := rejected.Add(reporter.Generate(ctx, 1, &streams)); err != nil {
 		return nil, err
 	}
-	values := view.Lane(reporter.Values(), 0)
-	for _, v := range report.Variables() {
+	return view.Lane(reporter.Values(), 0), nil
+}
+
+func settingsOf(variables []view.Variable, values []float64, keep func(view.Variable) bool) (settings []posterior.Setting) {
+	for _, v := range variables {
 		for i := 0; i < v.Size() && keep(v); i++ {
 			const digits = 8 // that the height of a top can fix
 			settings = append(settings, posterior.Setting{Name: posterior.ElementName(v, i), Label: strconv.FormatFloat(values[i], 'g', digits, 64), Literal: true})
 		}
 		values = values[v.Size():]
 	}
-	return settings, nil
+	return settings
 }

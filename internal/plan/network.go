@@ -20,26 +20,39 @@ const networkStaging = 10_000_000
 // Network stages a function that gives a record of a model's variables, and names at most limit of their parts.
 // One that is the same in every run has a variable of one state. If the function does not stage there is no
 // network, and the refusal says why. If ctx ends there is neither.
-func Network(ctx context.Context, m core.Machine, model core.Value, limit int) (n *view.Network, refusal *source.Error) {
-	x := vm.Execution(m, model)
-	refusal, _ = errors.AsType[*source.Error](x.Under(ctx, func() (err error) { n, err = network(x, limit); return err }))
-	return n, refusal
+func Network(ctx context.Context, m core.Machine, model core.Value, limit int) (_ *view.Network, refusal *source.Error) {
+	factors, parts, err := Parts(ctx, m, model, true)
+	if refusal, _ = errors.AsType[*source.Error](err); err != nil {
+		return nil, refusal
+	}
+	n := &view.Network{Factors: *factors}
+	for _, part := range parts {
+		for _, column := range posterior.Columns(m, part.Name, part.Values, limit-len(n.Named)) {
+			n.Named = append(n.Named, nameColumn(n, part, column))
+		}
+	}
+	return n, nil
 }
 
-func network(x view.Execution, limit int) (*view.Network, error) {
-	staged, err := x.Stage(firstStaging, view.Eager)
-	if errors.Is(err, view.ErrLong) && !isQuick(x) {
-		staged, err = x.Stage(networkStaging, view.Eager)
-	}
-	var parts []view.Part
-	if err == nil {
-		parts, err = staged.Parts()
-	}
-	if err != nil {
-		return nil, err
-	}
-	return name(x, staged, parts, limit), nil
+// Parts stages a function, and takes its value apart. Unless it is patient it soon gives up on a long one.
+func Parts(ctx context.Context, m core.Machine, model core.Value, patient bool) (factors *view.Factors, parts []view.Part, err error) {
+	x := vm.Execution(m, model)
+	err = x.Under(ctx, func() error {
+		staged, err := x.Stage(firstStaging, view.Eager)
+		if errors.Is(err, view.ErrLong) && patient && !isQuick(x) {
+			staged, err = x.Stage(networkStaging, view.Eager)
+		}
+		if err == nil {
+			parts, err = staged.Parts() // which may add variables
+			factors = new(staged.Traced().Factors)
+		}
+		return err
+	})
+	return factors, parts, err
 }
+
+// Execution returns the execution view of a function, which is valid until the machine makes another.
+func Execution(m core.Machine, function core.Value) view.Execution { return vm.Execution(m, function) }
 
 // isQuick reports whether enumeration needs little work, as for a small program that tries again. More staging
 // would then cost far more than the answer.
@@ -47,16 +60,6 @@ func isQuick(x view.Execution) bool {
 	x.Restart()
 	_, err := enumerate.Run(x, enumerate.Options{Budget: firstStaging, Hint: &enumerate.Hint{}})
 	return err == nil
-}
-
-func name(m core.Machine, staged view.Staged, parts []view.Part, limit int) *view.Network {
-	n := &view.Network{Factors: staged.Traced().Factors}
-	for _, part := range parts {
-		for _, column := range posterior.Columns(m, part.Name, part.Values, limit-len(n.Named)) {
-			n.Named = append(n.Named, nameColumn(n, part, column))
-		}
-	}
-	return n
 }
 
 // nameColumn gives a column a variable whose states are its values in order.

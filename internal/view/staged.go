@@ -40,6 +40,7 @@ func (t *Traced) Log(table, entry int) core.Value {
 // Part is a part of a query's value that is a function of one variable.
 type Part struct {
 	Name     string // such as "xs[0].left"
+	Path     []int  // the places of the fields and the items on the way to it
 	Variable int    // −1 for a constant
 	Which    []int32
 	Values   []core.Value // that the variable's states give, by way of Which

@@ -26,6 +26,7 @@ const (
 	frameTag
 	noteTag
 	slotTag
+	taskTag
 )
 
 func tagged(tag, word uint64) core.Digest {
@@ -42,6 +43,8 @@ type digester struct {
 	volatile int // how many of those may differ between executions, or depend on the way to them
 	depth    int
 	bySlot   bool                   // a symbol or a traced number counts by which one it is
+	byTask   bool                   // see taskStack
+	faintly  bool                   // it is within a core.Faint
 	pinned   map[core.Object]bool   // keeps what counts by its identity, if the digest is to be kept
 	visited  map[core.Object]uint64 // cells, and containers once the nesting is deep, which may form cycles
 }
@@ -144,6 +147,10 @@ func (d *digester) other(v *core.Value) core.Digest {
 		return core.TextDigest(object.Name).With(d.value(&object.Params))
 	case core.Law:
 		return object.Digest(d.x)
+	case core.Task:
+		return d.task(object)
+	case *core.Faint:
+		return d.faint(object)
 	case core.Foreign:
 		return object.Digest()
 	case *memo:

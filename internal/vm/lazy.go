@@ -48,7 +48,7 @@ func (q *query) Delay(mode view.Laziness) {
 	sampler := q.instance.function(&core.Lambda{Params: []*core.Var{distribution}, Body: &core.Sample{Dist: &core.Use{Var: distribution}}})
 	q.lazy = &lazy{
 		sampler: sampler.closure, copied: map[core.Object]bool{},
-		x: &q.execution, delays: mode == view.ByNeed, latest: q.scope, keeper: keeper, waiting: map[*code]*code{},
+		x: &q.execution, delays: mode == view.ByNeed && q.instance.taskParts == nil, latest: q.scope, keeper: keeper, waiting: map[*code]*code{},
 		scope: q.scope, purity: newPurity(&q.execution, q.scope),
 	}
 }

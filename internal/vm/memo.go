@@ -15,6 +15,7 @@ type memo struct {
 	kept     *storeNode  // the store of that query's run
 	table    *resultTable
 	label    *label // where it was made, if choices are being named
+	performs bool // its argument is a core.Task
 }
 
 // Kind implements core.Object.
@@ -73,6 +74,10 @@ func (x *execution) Memoise(function core.Value, shared bool, limit int) core.Va
 // recall calls a memoised function. On a miss it goes by way of a frame that keeps the result. The call's
 // address depends on its arguments, and not on which of its callers came first.
 func (x *execution) recall(m *memo, args []core.Value) {
+	if m.performs {
+		x.perform(m, args)
+		return
+	}
 	arguments := x.digestAll(args)
 	key, address := m.key.With(arguments), x.here()
 	if known := x.remembered(m, key, arguments); known != nil && known.Object != (pending{}) {
@@ -124,7 +129,9 @@ func newKeeper() *code {
 func (x *execution) remember() {
 	m, result := x.window[0].Object.(*memo), &x.window[3]
 	key := core.Digest{A: math.Float64bits(x.window[1].Number), B: math.Float64bits(x.window[2].Number)}
-	if m.table == nil {
+	if task := x.window[1].Object; m.performs {
+		*x.entry(x.identity(task), task) = *result
+	} else if m.table == nil {
 		*x.entry(key, nil) = *result
 	} else {
 		m.table.add(key, x.export(*result, nil))

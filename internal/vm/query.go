@@ -315,7 +315,9 @@ func (q *query) Fingerprint(checkpoint view.Checkpoint) core.Digest {
 	}
 	d.pinned = q.pinned
 	defer func() { q.store = store }()
-	if q.lazy != nil {
+	if q.instance.taskParts != nil && !q.exposed && q.fixed == nil && q.solver == nil {
+		return d.taskStack(top)
+	} else if q.lazy != nil {
 		return q.lazy.fingerprint(&d, top)
 	}
 	return d.frames(top).With(d.store(top.store))

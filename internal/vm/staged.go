@@ -135,24 +135,24 @@ func (s *staged) Result(states []int32) core.Value {
 // Parts implements view.Staged.
 func (s *staged) Parts() (parts []view.Part, _ error) {
 	s.x.store = s.store
-	return parts, s.try(func() { parts = s.appendParts(nil, "", s.result, 0) })
+	return parts, s.try(func() { parts = s.appendParts(nil, "", s.result, nil) })
 }
 
-func (s *staged) appendParts(parts []view.Part, name string, v core.Value, depth int) []view.Part {
+func (s *staged) appendParts(parts []view.Part, name string, v core.Value, path []int) []view.Part {
 	const maxDepth = 16
-	x := s.x
+	x, depth, path := s.x, len(path), slices.Clip(path)
 	if record, ok := v.Object.(*core.Record); ok && depth < maxDepth && (depth == 0 || s.holdsSymbols(v)) {
 		for i, key := range x.Fields(record).Keys.Names {
 			if name != "" {
 				key = name + "." + key
 			}
-			parts = s.appendParts(parts, key, x.Fields(record).Items[i], depth+1)
+			parts = s.appendParts(parts, key, x.Fields(record).Items[i], append(path, i))
 		}
 		return parts
 	}
 	if elements := core.Elements(x, v); depth < maxDepth && !x.holdsUnknowns(v, core.Spine, 0) && slices.ContainsFunc(elements, s.holdsSymbols) {
 		for i, element := range elements {
-			parts = s.appendParts(parts, name+"["+strconv.Itoa(i)+"]", element, depth+1)
+			parts = s.appendParts(parts, name+"["+strconv.Itoa(i)+"]", element, append(path, i))
 		}
 		return parts
 	}
@@ -167,7 +167,7 @@ func (s *staged) appendParts(parts []view.Part, name string, v core.Value, depth
 		}
 		return v
 	})
-	part := view.Part{Name: name, Variable: -1, Values: s.alternatives(whole)}
+	part := view.Part{Name: name, Path: path, Variable: -1, Values: s.alternatives(whole)}
 	if unknown(&whole) {
 		part.Variable, part.Which = s.Variable(whole)
 	}

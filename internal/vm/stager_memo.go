@@ -10,6 +10,7 @@ import (
 type memoKey struct {
 	*memo
 	arguments core.Digest
+	task      core.Object // which keeps another from taking its address
 }
 
 // recalled is a memoised result.
@@ -22,7 +23,12 @@ type recalled struct {
 // recall calls a memoised function. Its result must serve every branch, so a first call is made outside them all.
 func (s *stager) recall(m *memo, args []core.Value) core.Value {
 	x := s.x
-	key := memoKey{m, x.digestAll(args)}
+	key := memoKey{memo: m, arguments: x.digestAll(args)}
+	if task, is := core.Args(args).At(0).Object.(core.Task); m.performs && !is {
+		return args[0]
+	} else if m.performs {
+		key = memoKey{memo: m, task: task}
+	}
 	if known := x.remembered(m, m.key.With(key.arguments), key.arguments); known != nil && known.Object != (pending{}) {
 		return *known
 	}

@@ -26,6 +26,12 @@ func Dist[T any](d dist.Distribution[T]) (core.Value, error) {
 	return core.Of(l), err
 }
 
+// FormOf returns that of a distribution which Dist gives as a *core.Dist.
+func FormOf[T any](d dist.Distribution[T]) *builtin.Form {
+	m, _ := memberOf(d)
+	return m.Form()
+}
+
 func memberOf[D any](d D) (_ builtin.Member, is bool) {
 	switch d := any(d).(type) {
 	case dist.Real:

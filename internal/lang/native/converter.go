@@ -38,6 +38,12 @@ func Encode[T any](c *Converter, v T) core.Value {
 		return core.Bool(*p)
 	case *string:
 		return core.Text(*p)
+	case *[]float64:
+		list := core.NewList(len(*p), c.Owner)
+		for i, x := range *p {
+			list.Items[i] = core.Real(x)
+		}
+		return core.Of(list)
 	case *int:
 		if n := int64(*p); -maxExact <= n && n <= maxExact {
 			return core.Real(float64(n))
@@ -142,6 +148,13 @@ func Decode[T any](c *Converter, v core.Value) (result T, _ error) {
 	place := new(T)
 	err := c.decode(v, reflect.ValueOf(place).Elem())
 	return *place, err
+}
+
+// Convert returns a value in the form that it has when it comes from Go with some type.
+func (c *Converter) Convert(v core.Value, t reflect.Type) (core.Value, error) {
+	place := reflect.New(t).Elem()
+	err := c.decode(v, place)
+	return c.encode(place), err
 }
 
 func (c *Converter) decode(v core.Value, into reflect.Value) error {

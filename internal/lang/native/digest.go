@@ -21,7 +21,8 @@ func Equal[T any](a, b T) bool { return Digest(a) == Digest(b) }
 func digestOf(v reflect.Value) core.Digest { return new(digester).value(v) }
 
 type digester struct {
-	met map[reference]core.Digest // of each pointer and map; while it is being followed, of its number
+	loose bool                      // see Shape
+	met   map[reference]core.Digest // of each pointer and map; while it is being followed, of its number
 }
 
 type reference struct {
@@ -70,7 +71,7 @@ func (d *digester) value(v reflect.Value) core.Digest {
 		return core.TextDigest(t.PkgPath() + t.String()).With(d.value(addressable(v.Elem())))
 	case kind == reflect.Map || kind == reflect.Pointer && !v.Type().Implements(reflect.TypeFor[core.Task]()):
 		return d.follow(v)
-	default: // a function's own pointer, which tells its closures apart, is not the one that reflect gives
+	case !d.loose: // a function's own pointer, which tells its closures apart, is not the one that reflect gives
 		return word(kind, uint64(*(*uintptr)(v.Addr().UnsafePointer())))
 	}
 	return digest
@@ -103,7 +104,7 @@ func (d *digester) entries(v reflect.Value) (digest core.Digest) {
 	}
 	entries := make([]entry, 0, v.Len())
 	for key, item := range v.Seq2() {
-		keys := digester{}
+		keys := digester{loose: d.loose}
 		if kind := key.Kind(); kind == reflect.Pointer || kind == reflect.Interface || kind == reflect.Struct || kind == reflect.Array {
 			keys.met = maps.Clone(d.met) // a key may lead back to the map
 		}

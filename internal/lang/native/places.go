@@ -20,6 +20,17 @@ func Caller(skip int) Site {
 	return Site(pc[0])
 }
 
+// CallerOutside returns the site of the innermost call in progress that is in neither this package nor another.
+func CallerOutside(pkgPath string) Site {
+	var pcs [32]uintptr
+	for _, pc := range pcs[:runtime.Callers(2, pcs[:])] {
+		if frame, _ := runtime.CallersFrames([]uintptr{pc}).Next(); !strings.HasPrefix(frame.Function, pkgPath+".") {
+			return Site(pc)
+		}
+	}
+	return 0
+}
+
 // Locate gives the file and the line.
 func (s Site) Locate() (file string, line int) {
 	frame, _ := runtime.CallersFrames([]uintptr{uintptr(s)}).Next()

@@ -154,6 +154,9 @@ func (at At) Sample(distribution core.Expr) core.Expr {
 	return &core.Sample{At: core.At(at), Dist: distribution}
 }
 
+// Equal compares two values by their structure.
+func (at At) Equal(a, b core.Expr) core.Expr { return at.seeing(core.Compared, Equal, a, b) }
+
 // seeing applies a Go function that needs only so much of its arguments to be known.
 func (at At) seeing(sight core.Sight, call Func, args ...core.Expr) core.Expr {
 	return at.Call(Const(core.Of(&core.Host{Call: call, Manner: core.Manner{Sights: core.Sights{sight}}})), args...)

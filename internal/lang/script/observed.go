@@ -21,7 +21,7 @@ func (at At) Observed(e core.Expr, value Atom) core.Expr {
 			return e
 		}
 	}
-	return then(at.Condition(at.seeing(core.Compared, Equal, e, value())))
+	return then(at.Condition(at.Equal(e, value())))
 }
 
 // mixesMeasures reports whether some arms of a branch may give a density and others a probability. To add those up

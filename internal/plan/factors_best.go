@@ -1,4 +1,4 @@
-package ask
+package plan
 
 import (
 	"slices"
@@ -6,13 +6,13 @@ import (
 	"github.com/hunch/hunch/internal/view"
 )
 
-// forBest prepares a search for the likeliest states of some variables, and adds to them others that they determine.
+// ForBest prepares a search for the likeliest states of some variables, and adds to them others that they determine.
 //
 // A program's named variable is often a function of an auxiliary one, which the later tables read in its place.
 // Auxiliary variables are summed out first, and a chain of them would tie all the named ones together. So each gets a
 // variable for what the named ones tell of it, and the tables that need no more than that read the new one.
-func (n *preparedNetwork) forBest(best []int) (*preparedNetwork, []int) {
-	network := *n.Network
+func ForBest(n *view.Factors, best []int) (*view.Factors, []int) {
+	network := *n
 	network.Sizes, network.Tables = slices.Clone(n.Sizes), slices.Clone(n.Tables)
 	wanted, classes := make([]bool, len(n.Sizes)), make([]partition, len(n.Sizes))
 	for _, v := range best {
@@ -43,7 +43,7 @@ func (n *preparedNetwork) forBest(best []int) (*preparedNetwork, []int) {
 			}
 		}
 	}
-	return n.with(&network), best
+	return &network, best
 }
 
 // partition puts a variable's states in classes.

@@ -1,4 +1,5 @@
-package ask
+// Package shelf keeps what was costly to make, for the goroutines that ask for it next.
+package shelf
 
 import (
 	"cmp"
@@ -9,11 +10,11 @@ import (
 	"sync"
 )
 
-// shelfSize bounds what is kept for the different kinds of question that one model is asked.
-const shelfSize = 32
+// Size bounds what is kept for the different kinds of question that one model is asked.
+const Size = 32
 
-// shelf keeps the values that were used last, each of which is a function of its key. The zero shelf is empty.
-type shelf[V any] struct {
+// Shelf keeps the values that were used last, each of which is a function of its key. The zero Shelf is empty.
+type Shelf[V any] struct {
 	mutex   sync.Mutex
 	entries map[string]*shelved[V]
 	clock   uint64
@@ -26,8 +27,8 @@ type shelved[V any] struct {
 	used  uint64
 }
 
-// get returns the value of a key, which one caller builds while any others wait. An error is not kept.
-func (s *shelf[V]) get(ctx context.Context, key string, build func() (V, error)) (none V, _ error) {
+// Get returns the value of a key, which one caller builds while any others wait. An error is not kept.
+func (s *Shelf[V]) Get(ctx context.Context, key string, build func() (V, error)) (none V, _ error) {
 	for {
 		entry, isNew := s.find(key)
 		if isNew {
@@ -48,9 +49,16 @@ func (s *shelf[V]) get(ctx context.Context, key string, build func() (V, error))
 	}
 }
 
+// Len is the number of values that it keeps.
+func (s *Shelf[V]) Len() int {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return len(s.entries)
+}
+
 var errUnbuilt = errors.New("it was not built")
 
-func (s *shelf[V]) find(key string) (_ *shelved[V], isNew bool) {
+func (s *Shelf[V]) find(key string) (_ *shelved[V], isNew bool) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	entry, known := s.entries[key]
@@ -67,13 +75,13 @@ func (s *shelf[V]) find(key string) (_ *shelved[V], isNew bool) {
 }
 
 // fill makes room only for a value that was built, so that bad questions cannot push good ones out.
-func (s *shelf[V]) fill(key string, entry *shelved[V], build func() (V, error)) (V, error) {
+func (s *Shelf[V]) fill(key string, entry *shelved[V], build func() (V, error)) (V, error) {
 	defer func() {
 		s.mutex.Lock()
 		defer s.mutex.Unlock()
 		if entry.err != nil && s.entries[key] == entry {
 			delete(s.entries, key)
-		} else if len(s.entries) > shelfSize {
+		} else if len(s.entries) > Size {
 			byUse := func(a, b string) int { return cmp.Compare(s.entries[a].used, s.entries[b].used) }
 			delete(s.entries, slices.MinFunc(slices.Collect(maps.Keys(s.entries)), byUse))
 		}

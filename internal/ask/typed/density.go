@@ -1,0 +1,111 @@
+package typed
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/lang/elements"
+	"github.com/hunch/hunch/internal/lang/native"
+	"github.com/hunch/hunch/internal/plan"
+	"github.com/hunch/hunch/internal/posterior"
+	"github.com/hunch/hunch/internal/view"
+)
+
+// density is a model with parameters, and its code.
+type density struct {
+	*elements.Density
+	compiled *plan.Program
+}
+
+func lowerDensity(places *native.Places, subjects []elements.Subject, jacobians bool) *density {
+	if lowered := elements.LowerDensity(places, subjects, jacobians); lowered != nil {
+		return &density{lowered, plan.Compile(lowered.Program)}
+	}
+	return nil
+}
+
+// fit treats what the evidence depends on as Stan's models are treated, and then draws the rest forwards. It returns
+// nil if the data do not suit a density.
+func (m *Model) fit(ctx context.Context, v *variant, q Question, method core.Method) (*Answer, error) {
+	d := v.density
+	if q.MostProbable {
+		d = v.forMode()
+	}
+	data := d.Data(q.Evidence)
+	if data == nil {
+		return nil, nil
+	}
+	bound, err := d.compiled.Bind(ctx, data, plan.Options{})
+	if err != nil {
+		return nil, err
+	}
+	options := plan.SampleOptions{Seed: q.Seed, Threads: q.Threads}
+	if q.MostProbable {
+		return m.climb(ctx, d, bound, q, options)
+	}
+	options.OnlyNUTS, options.LogEvidence, options.Draws = method == core.NUTS, q.LogEvidence, (q.Draws+view.Lanes-1)/view.Lanes
+	sampled, err := plan.Sample(ctx, bound.Density, bound.Report, options)
+	if err != nil {
+		return nil, err
+	}
+	rows := tableOf(sampled.Draws, d.Results, q)
+	a := m.summarised(q, sampled.Summary, rows)
+	return a, a.extend(view.Respite(ctx, forwardRespite), rows, q.Wanted, v.extent)
+}
+
+func (m *Model) summarised(q Question, s *posterior.Summary, rows *table) *Answer {
+	a := m.newAnswer(q, s.Method, *cmp.Or(s.LogEvidence, new(math.NaN())), rows)
+	a.Interrupted, a.Problems, a.Warnings = s.Interrupted, s.Problems, s.Warnings
+	return a
+}
+
+// climb finds the mode of the draws that the evidence depends on.
+func (m *Model) climb(ctx context.Context, d *density, bound *plan.Model, q Question, options plan.SampleOptions) (*Answer, error) {
+	s, values, err := plan.Mode(ctx, bound.Density, bound.Report, options)
+	if err != nil {
+		return nil, err
+	}
+	top := newTable(1, nil, q)
+	for i, variable := range bound.Report.Variables() {
+		value := nest(variable.Dims, func() (x float64) { x, values = values[0], values[1:]; return x })
+		top.add(d.Results[i], func(int) core.Value { return value })
+	}
+	a := m.summarised(q, s, top)
+	a.LogProbability = s.Best.LogProbability
+	return a, nil
+}
+
+// forwardRespite is the work that drawing forwards may do after a context has ended.
+const forwardRespite = 1 << 14
+
+// tableOf gives each variable's draws to its node, chain after chain.
+func tableOf(draws *posterior.Draws, nodes []*elements.Node, q Question) *table {
+	t, first := newTable(draws.Len(), nil, q), 0
+	for i, variable := range draws.Variables {
+		offset := first
+		first += variable.Size()
+		t.add(nodes[i], func(row int) core.Value {
+			chain := 0
+			for ; row >= draws.Chains[chain].Len(); chain++ {
+				row -= draws.Chains[chain].Len()
+			}
+			next := offset
+			return nest(variable.Dims, func() float64 { next++; return draws.Chains[chain].Column(next - 1)[row] })
+		})
+	}
+	return t
+}
+
+// nest makes lists of some numbers, in row-major order.
+func nest(dims []int, next func() float64) core.Value {
+	if len(dims) == 0 {
+		return core.Real(next())
+	}
+	list := core.NewList(dims[0], 0)
+	for i := range list.Items {
+		list.Items[i] = nest(dims[1:], next)
+	}
+	return core.Of(list)
+}

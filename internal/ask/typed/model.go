@@ -1,0 +1,175 @@
+// Package typed answers questions about models that are made of elements. Its answers hold values, and not labels.
+package typed
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"reflect"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/hunch/hunch/internal/ask"
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/lang/elements"
+	"github.com/hunch/hunch/internal/lang/native"
+	"github.com/hunch/hunch/internal/shelf"
+	"github.com/hunch/hunch/internal/view"
+)
+
+// Question is what a model is made of, or what one query adds to that.
+type Question struct {
+	Wanted   []*elements.Node
+	Evidence []elements.Evidence
+	Only     bool // the Wanted replace those before, and their causes are not wanted
+
+	Method                    string
+	Draws, Threads            int
+	Seed                      uint64
+	Tolerance, MaxScore       float64
+	MostProbable, LogEvidence bool
+}
+
+// Model is a prepared question. It is safe for concurrent use.
+type Model struct {
+	Question
+	places   *native.Places
+	base     *variant // nil if it has an input that is not set
+	network  *network // of the base, if it has one
+	endless  bool     // the base was too long to stage
+	variants shelf.Shelf[*variant]
+}
+
+// variant is a model with some subjects and wanted nodes added, and the forms of it that have been needed so far.
+type variant struct {
+	elements.Question
+	extent  elements.Extent
+	density *density // nil if it has none
+	forMode func() *density
+	graph   func() (*elements.Graph, error)
+	whole   func() (*program, error) // which gives every node that it can, for staging
+	sources func() (*program, error)
+}
+
+// Prepare checks a model, and stages it if its choices are finite.
+func Prepare(q Question) (*Model, error) {
+	m := &Model{Question: q, places: native.NewPlaces("the model")}
+	if len(q.Wanted)+len(q.Evidence) == 0 {
+		return nil, ask.BadOption("a model needs an element, or some evidence")
+	} else if _, err := q.query(); err != nil {
+		return nil, err
+	}
+	base, err := m.newVariant(q)
+	if errors.Is(err, elements.ErrNotSet) {
+		return m, nil
+	} else if err != nil {
+		return nil, err
+	}
+	if m.base = base; base.density == nil {
+		m.network, m.endless, err = base.stage(context.Background(), q)
+	}
+	return m, err
+}
+
+func (m *Model) newVariant(q Question) (*variant, error) {
+	v := &variant{Question: q.question(), extent: elements.Sources}
+	whole := elements.Everything
+	if q.Only {
+		v.extent, whole = elements.OnlyWanted, elements.OnlyWanted
+	}
+	v.graph = sync.OnceValues(func() (*elements.Graph, error) { return elements.Resolve(m.places, v.Question) })
+	v.whole, v.sources = v.lowering(whole), v.lowering(v.extent)
+	v.forMode = sync.OnceValue(func() *density { return lowerDensity(m.places, v.Subjects, false) })
+	if v.density = lowerDensity(m.places, v.Subjects, true); v.density != nil {
+		return v, nil
+	}
+	_, err := v.sources()
+	return v, err
+}
+
+func (v *variant) lowering(extent elements.Extent) func() (*program, error) {
+	return sync.OnceValues(func() (*program, error) {
+		g, err := v.graph()
+		if err != nil {
+			return nil, err
+		}
+		return lower(g, extent)
+	})
+}
+
+// with joins a query to the model's own question.
+func (m *Model) with(q Question) Question {
+	if !q.Only {
+		q.Wanted, q.Only = slices.Concat(m.Wanted, q.Wanted), m.Only
+	}
+	if len(q.Evidence) == 0 {
+		q.Evidence = m.Evidence
+	} else {
+		q.Evidence = slices.Concat(m.Evidence, q.Evidence)
+	}
+	return q
+}
+
+// variantOf returns the variant for a query, whose key is the addresses of the nodes that the variant keeps alive.
+func (m *Model) variantOf(ctx context.Context, q, whole Question) (*variant, error) {
+	if m.base != nil && len(q.Wanted)+len(q.Evidence) == 0 && !q.Only {
+		return m.base, nil
+	}
+	key := binary.AppendUvarint(strconv.AppendBool(nil, q.Only), uint64(len(q.Wanted)))
+	for _, n := range q.Wanted {
+		key = binary.AppendUvarint(key, uint64(reflect.ValueOf(n).Pointer()))
+	}
+	for _, e := range q.Evidence {
+		key = binary.AppendUvarint(binary.AppendUvarint(append(key, byte(e.Relation)), uint64(e.Site)), uint64(reflect.ValueOf(e.Node).Pointer()))
+	}
+	return m.variants.Get(ctx, string(key), func() (*variant, error) { return m.newVariant(whole) })
+}
+
+func (q *Question) query() (core.Query, error) {
+	if q.Draws < 0 || q.Threads < 0 || !(q.Tolerance >= 0 && q.Tolerance < 1) {
+		return core.Query{}, ask.BadOption("the draws and the threads cannot be negative, and a tolerance must be from 0 to below 1")
+	}
+	query, err := ask.QueryFor(q.Method, q.Draws)
+	if query.Tolerance, query.MaxScore, query.MayBeEmpty = q.Tolerance, q.MaxScore, true; q.Tolerance > 0 && query.Method == core.Auto {
+		query.Method = core.Lazy
+	}
+	return query, err
+}
+
+// Query answers a question by the first route that serves: the prepared network, a density, a network of its own, or the
+// planner of programs.
+func (m *Model) Query(ctx context.Context, q Question) (*Answer, error) {
+	query, err := q.query()
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return nil, err
+	}
+	byFactors := query.Method == core.Auto || query.Method == core.Enumerate || query.Method >= core.Elimination
+	if m.network != nil && byFactors {
+		if answer, err := m.network.answer(ctx, m, q, query.Method); answer != nil || err != nil {
+			return answer, err
+		}
+	}
+	whole := m.with(q)
+	v, err := m.variantOf(ctx, q, whole)
+	if err != nil {
+		return nil, err
+	}
+	if v.density != nil && (query.Method == core.Auto || query.Method == core.NUTS) {
+		if answer, err := m.fit(ctx, v, whole, query.Method); answer != nil || err != nil {
+			return answer, err
+		}
+	}
+	if byFactors && v != m.base && !m.endless {
+		early := view.Early(ctx, 0.5)
+		if own, _, _ := v.stage(early, whole); own != nil { // any fault will be met again
+			rest := q
+			rest.Wanted, rest.Evidence, rest.Only = nil, nil, false
+			if answer, err := own.answer(ctx, m, rest, query.Method); answer != nil || err != nil {
+				return answer, err
+			}
+		}
+	}
+	return m.infer(ctx, v, whole, query)
+}

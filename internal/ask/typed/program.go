@@ -1,0 +1,144 @@
+package typed
+
+import (
+	"context"
+	"errors"
+	"math"
+	"sync"
+
+	"github.com/hunch/hunch/internal/ask"
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/lang/elements"
+	"github.com/hunch/hunch/internal/lang/native"
+	"github.com/hunch/hunch/internal/plan"
+	"github.com/hunch/hunch/internal/posterior"
+	"github.com/hunch/hunch/internal/source"
+	"github.com/hunch/hunch/internal/view"
+	"gonum.org/v1/gonum/floats"
+)
+
+// program is a lowered graph, with the code of its idle machines.
+type program struct {
+	*elements.Program
+	open bool // its machines make code of their own, which is not kept
+	idle sync.Pool
+}
+
+func lower(g *elements.Graph, extent elements.Extent) (*program, error) {
+	lowered, err := g.Lower(extent, nil, nil)
+	return &program{Program: lowered, open: g.Open()}, err
+}
+
+// execute gives the model function to use, on a machine of its own.
+func (p *program) execute(ctx context.Context, run *elements.Run, q Question, use func(m core.Machine, model core.Value)) (plan.Remarks, error) {
+	code, kept := p.idle.Get().(*plan.Code)
+	if !kept {
+		code = &plan.Code{}
+	}
+	options := plan.RunOptions{Options: plan.Options{Seed: q.Seed}, Threads: q.Threads, Data: run.Given, Code: code}
+	remarks, err := plan.Run(ctx, p.Program.Program, options, use)
+	if !p.open {
+		p.idle.Put(code)
+	}
+	return remarks, withoutCalls(err)
+}
+
+// withoutCalls drops the machine's frames from an error, since the user wrote none of them.
+func withoutCalls(err error) error {
+	if placed, is := errors.AsType[*source.Error](err); is {
+		placed.Calls = nil
+	}
+	return err
+}
+
+// stage returns nil unless a variant's choices are finite, and its factors can be listed.
+func (v *variant) stage(ctx context.Context, q Question) (n *network, endless bool, _ error) {
+	if g, err := v.graph(); err != nil || !g.MayBeFinite() {
+		return nil, false, err
+	}
+	p, err := v.whole()
+	for run := p.Start(q.Evidence); run != nil && err == nil; run = run.Again() {
+		_, err = p.execute(view.Unhurried(ctx), run, q, func(m core.Machine, model core.Value) {
+			factors, parts, refusal := plan.Parts(ctx, m, model, !p.open)
+			if n, endless = nil, errors.Is(refusal, view.ErrLong); refusal == nil {
+				n = newNetwork(factors, p.Results, parts, q.Evidence)
+			}
+		})
+	}
+	return n, endless, err
+}
+
+// infer leaves the method to the planner of programs.
+func (m *Model) infer(ctx context.Context, v *variant, q Question, query core.Query) (*Answer, error) {
+	p, err := v.sources()
+	if err != nil {
+		return nil, err
+	}
+	var a *Answer
+	var remarks plan.Remarks
+	for run := p.Start(q.Evidence); run != nil; run = run.Again() {
+		if remarks, err = p.execute(ctx, run, q, func(machine core.Machine, model core.Value) {
+			asked := query
+			found := machine.Infer(model, &asked)
+			if found == nil {
+				asked.Seeded, asked.Seed = true, q.Seed
+				found = machine.Infer(model, &asked)
+			}
+			a = m.newAnswer(q, found.Method.String(), found.LogEvidence, rowsOf(machine, found, p.Results, q))
+			a.Exact, a.Unexplored = found.Exact, found.Unexplored
+		}); err != nil {
+			return nil, err
+		}
+	}
+	a.Interrupted, a.Problems, a.Warnings = remarks.Interrupted, ask.Sentences(remarks.Problems), ask.Sentences(remarks.Warnings)
+	rows := a.found.(*table)
+	if rows.count == 0 {
+		return nil, ErrImpossible
+	} else if q.MostProbable {
+		return a, a.keepBest(rows)
+	}
+	return a, nil
+}
+
+// rowsOf lists the draws of a query, or else its outcomes.
+func rowsOf(m core.Machine, found *core.Marginal, results []*elements.Node, q Question) *table {
+	var rows []core.Value
+	var weights []float64
+	for _, draw := range found.Draws {
+		rows = append(rows, draw.Value)
+	}
+	for i := 0; len(found.Draws) == 0 && i < found.Len(m); i++ {
+		row, score := found.At(m, i)
+		rows, weights = append(rows, row), append(weights, math.Exp(score))
+	}
+	t := newTable(len(rows), weights, q)
+	t.addAll(results, rows)
+	return t
+}
+
+// keepBest leaves only the row whose values have the most weight.
+func (a *Answer) keepBest(t *table) error {
+	var settings core.Numbering
+	var first []int
+	var weights []float64
+	for row := range t.count {
+		var key core.Digest
+		for _, n := range t.nodes {
+			key = key.With(native.Key(t.columns[n](row)))
+		}
+		place, added := settings.Add(key)
+		if added {
+			first, weights = append(first, row), append(weights, 0)
+		}
+		weights[place] += t.weight(row)
+	}
+	best := floats.MaxIdx(weights)
+	a.found, a.LogProbability = t.pick([]int{first[best]}), math.Log(weights[best])+a.LogEvidence
+	if t.weights != nil || len(weights) == 1 {
+		return nil
+	} else if weights[best]*float64(t.count) < 2.5 && len(weights) > t.count/2 {
+		return ask.BadOption("hardly any two draws are alike, so none is the most probable; name a few discrete elements with Only")
+	}
+	a.Problems = append(a.Problems, posterior.DoubtBest(weights, float64(min(t.count, posterior.MinESS)))...)
+	return nil
+}

@@ -1,0 +1,66 @@
+package elements
+
+import (
+	"math"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/lang/native"
+)
+
+// Relation says how Evidence bears on its element.
+type Relation uint8
+
+// The relations.
+const (
+	Is    Relation = iota // it is observed to have the Value
+	Weigh                 // the Value is a Function that gives the log weight of the element's value
+	Set                   // it has the Value, whatever its causes are
+)
+
+// Subject is the part of some Evidence that a program depends on.
+type Subject struct {
+	Node     *Node
+	Relation Relation
+	Site     native.Site
+}
+
+// Evidence is what is said of an element.
+type Evidence struct {
+	Subject
+	Value core.Value
+}
+
+// AppendTo takes an observation of a List apart, so that each item is observed whatever else uses it.
+func (e Evidence) AppendTo(all []Evidence) []Evidence {
+	items := native.Parts(e.Value)
+	if e.Relation != Is || e.Node.Operation != List || len(items) != len(e.Node.Args) {
+		return append(all, e)
+	}
+	for i, item := range items {
+		all = Evidence{Subject{e.Node.Args[i], Is, e.Site}, item}.AppendTo(all)
+	}
+	return all
+}
+
+// LogWeights returns what some evidence gives each of some values, or nil if its function fails for one.
+func (e Evidence) LogWeights(values []core.Value) []float64 {
+	logs := make([]float64, len(values))
+	if f, weighs := e.Value.Object.(*Function); weighs {
+		var c native.Converter
+		if Guard(func() {
+			for i := range values {
+				logs[i] = f.Call(&c, values[i:i+1]).Number
+			}
+		}) != nil {
+			return nil
+		}
+		return logs
+	}
+	wanted := native.Key(e.Value)
+	for i, v := range values {
+		if native.Key(v) != wanted {
+			logs[i] = math.Inf(-1)
+		}
+	}
+	return logs
+}

@@ -1,0 +1,134 @@
+package elements
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/hunch/hunch/internal/lang/native"
+)
+
+// Question is what a program depends on.
+type Question struct {
+	Wanted   []*Node
+	Subjects []Subject
+}
+
+// Graph is a Question with its elements resolved, as far as they can be. It is for one goroutine, and for one lowering.
+type Graph struct {
+	Question
+	places *native.Places
+
+	// The rest are nil for an open graph.
+	terms    map[*Node]*term
+	top      *region
+	order    []*term
+	subjects []*term // nil for a Set
+	wanted   []*term
+	mixed    []bool // the cases of a subject may have different measures
+}
+
+// Resolve checks the elements of a question, and calls their functions as far as that shows the whole graph.
+func Resolve(places *native.Places, q Question) (*Graph, error) {
+	g := &Graph{Question: q, places: places}
+	r := &resolver{places: places, terms: make(map[*Node]*term, 4*len(q.Subjects)), set: map[*Node]int{}}
+	for i, s := range q.Subjects {
+		if _, twice := r.set[s.Node]; s.Relation == Set && twice {
+			return nil, places.Errorf(s.Site, "this element is set twice")
+		} else if s.Relation == Set {
+			r.set[s.Node] = i
+		}
+	}
+	roots, err := g.resolve(r)
+	if errors.Is(err, errOpen) {
+		return g, nil
+	} else if err != nil {
+		return nil, err
+	}
+	g.terms, g.top = r.terms, &region{sure: true}
+	g.order = place(g.top, roots)
+	return g, g.observe()
+}
+
+func (g *Graph) resolve(r *resolver) (roots []*term, err error) {
+	g.subjects, g.wanted = make([]*term, len(g.Subjects)), make([]*term, len(g.Wanted))
+	for i, s := range g.Subjects {
+		if s.Relation == Set {
+			continue
+		} else if g.subjects[i], err = r.resolve(s.Node); err != nil {
+			return nil, err
+		}
+		roots = append(roots, g.subjects[i])
+	}
+	for i, n := range g.Wanted {
+		if g.wanted[i], err = r.resolve(n); err != nil {
+			return nil, err
+		}
+	}
+	return append(roots, g.wanted...), nil
+}
+
+// observe gives each term its evidence, with the first observation in front.
+func (g *Graph) observe() error {
+	g.mixed = make([]bool, len(g.subjects))
+	for i, t := range g.subjects {
+		if t == nil {
+			continue
+		} else if t.evidence = append(t.evidence, i); g.Subjects[i].Relation != Is || t.observed || t.fixed() {
+			continue
+		}
+		by, unmeasured := t.observe()
+		if unmeasured != nil {
+			return g.places.Errorf(g.Subjects[i].Site, sharedCase)
+		} else if last := len(t.evidence) - 1; t.observed {
+			t.evidence[0], t.evidence[last] = i, t.evidence[0]
+		}
+		g.mixed[i] = by == byDensity|byProbability
+	}
+	return nil
+}
+
+// Open reports whether some of the graph is known only as it runs.
+func (g *Graph) Open() bool { return g.top == nil }
+
+// MayBeFinite reports whether no choice is known to have infinitely many values.
+func (g *Graph) MayBeFinite() bool {
+	return !slices.ContainsFunc(g.order, func(t *term) bool {
+		return t.Operation == Draw && !t.observed && (!t.Discrete || t.Form != nil && !t.Form.Family.Bounded())
+	})
+}
+
+// Reachable lists the nodes that some others refer to, themselves among them, each after its arguments. It leaves out
+// those that only a function knows and, if asked, those that some runs do not need.
+func Reachable(roots []*Node, onlyNeeded bool, stop func(*Node) bool) (nodes []*Node) {
+	seen := map[*Node]bool{}
+	var visit func(*Node)
+	visit = func(n *Node) {
+		if n.Operation == Constant || seen[n] {
+			return
+		}
+		args := n.Args
+		if seen[n] = true; stop != nil && stop(n) {
+			args = nil
+		} else if onlyNeeded {
+			args = n.needed()
+		}
+		for _, arg := range args {
+			visit(arg)
+		}
+		nodes = append(nodes, n)
+	}
+	for _, n := range roots {
+		visit(n)
+	}
+	return nodes
+}
+
+// Roots lists the nodes that every run computes for their own sake.
+func (q Question) Roots() (roots []*Node) {
+	for _, s := range q.Subjects {
+		if s.Relation != Set {
+			roots = append(roots, s.Node)
+		}
+	}
+	return append(roots, q.Wanted...)
+}

@@ -1,0 +1,151 @@
+package elements
+
+import (
+	"reflect"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/lang/native"
+	"github.com/hunch/hunch/internal/lang/script"
+)
+
+// Program is a dynamic core program whose value is the model: a function that gives a list of some nodes' values. Its
+// input is Run.Given. It is immutable.
+type Program struct {
+	*core.Program
+	Results []*Node
+	// Reads lists the evidence that it may read.
+	Reads []int
+
+	places    *native.Places
+	constants []*Node
+	named     map[*Node]bool // the Draws whose choices have their names
+}
+
+// Extent says which nodes a Program gives, beside those that are wanted.
+type Extent uint8
+
+// The extents. All but the first take only nodes that every run computes, and whose values hold no elements.
+const (
+	OnlyWanted Extent = iota
+	Sources           // those from which the others follow
+	Everything
+)
+
+func (e Extent) takes(n *Node) bool {
+	return (e == Everything || e == Sources && n.mayDraw()) && !n.fixed() && n.Type != LawType() && (isAtom(n.Type) || !native.HoldsTasks(n.Type))
+}
+
+func isAtom(t reflect.Type) bool {
+	return t.Kind() <= reflect.Int32 || t.Kind() == reflect.Float32 || t.Kind() == reflect.Float64 || t.Kind() == reflect.String
+}
+
+// Lower writes the program. The input is the expression that gives Run.Given, or nil for a core.Input. Finish, unless
+// it is nil, turns the list of results into the model's value.
+func (g *Graph) Lower(extent Extent, input core.Expr, finish func(nodes []*Node, results script.Atom) core.Expr) (*Program, error) {
+	p := &Program{places: g.places}
+	if err := p.name(g.Roots()); err != nil {
+		return nil, err
+	}
+	w := &writer{places: g.places, given: &core.Var{Global: true}}
+	if input == nil {
+		input = &core.Input{}
+	}
+	setup := exprs{let(w.given, input)}
+	var model core.Expr
+	if g.Open() {
+		setup, model = p.lowerTasks(g, w, extent, setup)
+	} else {
+		model = p.lowerStraight(g, w, extent)
+	}
+	if finish != nil {
+		model = script.At(0).Once(model, func(results script.Atom) core.Expr { return finish(p.Results, results) })
+	}
+	p.Program = &core.Program{File: g.places.File, Dynamic: true, Setup: block(append(setup, &core.Lambda{Name: "the model", Body: model})...)}
+	return p, nil
+}
+
+// name finds the nodes that have names, which must differ.
+func (p *Program) name(roots []*Node) error {
+	p.named = map[*Node]bool{}
+	taken := map[string]bool{}
+	for _, n := range Reachable(roots, false, nil) {
+		if n.Name != "" && taken[n.Name] {
+			return p.places.Errorf(n.Site, "two elements have the name %q", n.Name)
+		} else if n.Name != "" {
+			taken[n.Name], p.named[n] = true, true
+		}
+	}
+	return nil
+}
+
+// onMachine is the dialect of straight code for the machine.
+type onMachine struct {
+	*straight
+	program *Program
+	results *core.Var
+	gives   map[*term]*Node
+	inputs  map[*Node]int
+}
+
+func (p *Program) lowerStraight(g *Graph, w *writer, extent Extent) core.Expr {
+	s := &straight{writer: w, graph: g, vars: map[*term]*core.Var{}}
+	d := &onMachine{straight: s, program: p, results: &core.Var{}, gives: map[*term]*Node{}, inputs: map[*Node]int{}}
+	s.dialect = d
+	for n, t := range g.terms {
+		if t.home == g.top && !t.waits && !t.fixed() && extent.takes(n) {
+			d.gives[t] = n
+		}
+	}
+	for i, t := range g.wanted {
+		d.gives[t] = g.Wanted[i]
+	}
+	// Each result is appended at once, so that a checkpoint holds one list and not a register for each.
+	body := append(exprs{let(d.results, &core.ListOf{})}, s.model()...)
+	for _, t := range g.wanted {
+		if last := d.computed(t); last != nil {
+			body = append(body, last)
+		}
+	}
+	return block(append(body, use(d.results))...)
+}
+
+func (d *onMachine) computed(t *term) core.Expr {
+	n := d.gives[t]
+	if n == nil {
+		return nil
+	}
+	delete(d.gives, t)
+	d.program.Results = append(d.program.Results, n)
+	return &core.Append{Var: d.results, Value: d.value(t)}
+}
+
+func (d *onMachine) evidence(i int) core.Expr {
+	d.program.Reads = append(d.program.Reads, i)
+	return d.input(1 + i)
+}
+
+func (d *onMachine) constant(t *term) core.Expr {
+	if t.Operation == Input {
+		return d.evidence(t.set)
+	} else if t.Operation == Constant && native.Parts(t.Value) == nil && t.Type.Kind() != reflect.Slice {
+		return script.Const(t.Value)
+	}
+	place, known := d.inputs[t.Node]
+	if !known {
+		place = 1 + len(d.graph.Subjects) + len(d.program.constants)
+		d.inputs[t.Node], d.program.constants = place, append(d.program.constants, t.Node)
+	}
+	return d.input(place)
+}
+
+func (d *onMachine) draw(t *term, args exprs) core.Expr {
+	sample := d.compute(t.Node, args).(*core.Sample)
+	if d.program.named[t.Node] {
+		sample.Name = script.Text(t.Name)
+	}
+	return sample
+}
+
+func (d *onMachine) repeat(t *term, count script.Atom, body core.Expr) core.Expr {
+	return d.collect(t.Node, d.variable(t.index), count, body)
+}

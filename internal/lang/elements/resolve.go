@@ -1,0 +1,152 @@
+package elements
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/lang/native"
+)
+
+// The limits on what the functions of Chains may add to a graph that is to be straight code.
+const (
+	maxExpansion = 200_000
+	maxNesting   = 100
+)
+
+// errOpen says that a graph cannot all be known beforehand.
+var errOpen = errors.New("the graph is open")
+
+// term is a node of a graph that has no Chain, and in which a Repeat has its body as a second argument.
+type term struct {
+	*Node
+	args  []*term
+	birth int   // how many terms were resolved before it
+	index *term // of a Repeat; the terms that each row has for itself are born after it
+	set   int   // of an Input: the number of its evidence
+
+	evidence []int // the numbers of those subjects that it is
+	support  []core.Value
+	placement
+}
+
+// resolver turns nodes into terms.
+type resolver struct {
+	places    *native.Places
+	terms     map[*Node]*term // nil while it is being resolved
+	set       map[*Node]int
+	converter native.Converter
+	born      int
+	nesting   int // of the Chains in progress
+	expansion int
+}
+
+func (r *resolver) newTerm(n *Node, args ...*term) *term {
+	r.born++
+	return &term{Node: n, args: args, birth: r.born}
+}
+
+func (r *resolver) resolve(n *Node) (t *term, err error) {
+	set, isSet := r.set[n]
+	if n.Operation == Constant && n.Value.Scalar && !isSet {
+		return r.newTerm(n), nil
+	} else if t, met := r.terms[n]; met && t == nil {
+		return nil, errOpen // a cycle, which no run need follow
+	} else if met {
+		return t, nil
+	}
+	if r.nesting > 0 {
+		if r.expansion++; r.expansion > maxExpansion {
+			return nil, errOpen
+		}
+	}
+	switch {
+	case isSet:
+		t = r.newTerm(&Node{Operation: Input, Type: n.Type})
+		t.set = set
+	case n.Operation == Input:
+		return nil, fmt.Errorf("%s: %w", r.places.File.Where(r.places.Pos(n.Site)), ErrNotSet)
+	case n.Operation == Fault && r.nesting == 0:
+		return nil, r.places.Errorf(n.Site, "%s", n.complaint())
+	default:
+		t, err = r.operation(n)
+	}
+	r.terms[n] = t
+	return t, err
+}
+
+// ErrNotSet is the error of an Input that no evidence sets.
+var ErrNotSet = errors.New("this input has no value; give it one with Set")
+
+func (r *resolver) operation(n *Node) (_ *term, err error) {
+	if n.Operation == Chain || n.Operation == Repeat { // only a function can close a cycle
+		r.terms[n] = nil
+	}
+	args := make([]*term, len(n.Args))
+	for i, arg := range n.Args {
+		if args[i], err = r.resolve(arg); err != nil {
+			return nil, err
+		}
+	}
+	switch n.Operation {
+	case Chain:
+		return r.chain(n, args[0])
+	case Repeat:
+		return r.repeat(n, args[0])
+	}
+	return r.newTerm(n, args...), nil
+}
+
+// chain makes a branch for each value that the parent may have.
+func (r *resolver) chain(n *Node, parent *term) (*term, error) {
+	values := r.supportOf(parent)
+	if r.nesting++; len(values) == 0 || len(values) > maxCases || r.nesting > maxNesting {
+		return nil, errOpen
+	}
+	defer func() { r.nesting-- }()
+	var branches *term
+	for _, value := range values {
+		var result, again *Node
+		if Guard(func() { result, again = n.Function.Expand(&r.converter, value), n.Function.Expand(&r.converter, value) }) != nil {
+			return nil, errOpen // no run may give it that value
+		} else if !newTwins().match(result, again) {
+			return nil, r.places.Errorf(n.Site, notDeterministic)
+		}
+		arm, err := r.resolve(result)
+		if err != nil {
+			return nil, err
+		}
+		if branches != nil {
+			constant := &Node{Type: parent.Type, Value: value}
+			test := r.newTerm(&Node{Operation: Equal, Type: reflect.TypeFor[bool](), Args: []*Node{constant}}, parent, r.newTerm(constant))
+			arm = r.newTerm(&Node{Operation: If, Type: n.Type}, test, arm, branches)
+		}
+		branches = arm
+	}
+	own := *n
+	own.Operation = alias
+	return r.newTerm(&own, branches), nil
+}
+
+// repeat builds the body twice. What the first has brought to light, the second shares with the world outside.
+func (r *resolver) repeat(n *Node, count *term) (*term, error) {
+	var rows [2]*Node
+	index := &Node{Operation: counter, Type: reflect.TypeFor[int]()}
+	if err := Guard(func() { rows[0], rows[1] = n.Function.Row(index), n.Function.Row(index) }); err != nil {
+		return nil, r.places.Errorf(n.Site, "%v", err)
+	} else if !newTwins().match(rows[0], rows[1]) {
+		return nil, r.places.Errorf(n.Site, notDeterministic)
+	}
+	var body *term
+	for _, row := range rows {
+		var err error
+		r.terms[index] = r.newTerm(index)
+		if body, err = r.resolve(row); err != nil {
+			return nil, err
+		}
+	}
+	t := r.newTerm(n, count, body)
+	t.index = r.terms[index]
+	return t, nil
+}
