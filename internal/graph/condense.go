@@ -11,12 +11,19 @@ import (
 // worthCondensing is the largest share of its rows that a condensed plate may keep.
 const worthCondensing = 0.75
 
-// A condensed plate's number of rows is an input of the code, which serves up to the next power of two,
-// unless there are so few that they may be unrolled, or so much work that it may be sharded.
+// A condensed plate's number of rows is an input of the code, unless there are so few that a count would
+// slow them, or so much work that it may be sharded.
 const (
-	mostFixedRows = 16
+	mostFixedRows = 32
 	mostOpenCost  = maxRaggedTableRows
 )
+
+// band returns the numbers of rows that share their code with this one: an octave of few, or a quarter of one.
+func band(rows int) (fewest, most int) {
+	width := max(mostFixedRows, 1<<bits.Len(uint(rows-1))/8)
+	most = (rows + width - 1) / width * width
+	return most - width + 1, most
+}
 
 // condensePlates replaces each plate by one with fewer rows and the same sums, where there is one:
 // repeated rows merge, exponential families reduce to their sufficient statistics, and a Gaussian
@@ -70,7 +77,7 @@ func (p *plate) condense() *replacement {
 			return s
 		}
 		rows := c.size()
-		s.room = 1 << bits.Len(uint(rows-1))
+		_, s.room = band(rows)
 		if s.open = mayOpen && rows > mostFixedRows && float64(s.room)*rowCost <= mostOpenCost; !s.open {
 			s.room = rows
 		}
@@ -97,7 +104,8 @@ func countsRows(key *expr.Node) bool {
 func (r *replacement) write(copier *expr.Copier) {
 	loop, outerRule := copier.Like(r.loop), copier.Rule
 	if loop.Count = copier.Int(r.room); r.open {
-		loop.Count = copier.Get(r.prelude.Count(r.end, expr.Between(float64(r.room/2+1), float64(r.room))))
+		fewest, most := band(r.room)
+		loop.Count = copier.Get(r.prelude.Count(r.end, expr.Between(float64(fewest), float64(most))))
 	}
 	copier.Loop(loop, func(row *expr.Node) {
 		coefficient := func(number int) *expr.Node {

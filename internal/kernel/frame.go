@@ -51,6 +51,11 @@ func (k *Kernel) NewFrame() *Frame {
 			f.memory[d.Start+lane] = k.tables.Number(d.Node)
 		}
 	}
+	for b := range k.layout.Places {
+		if b.Role == expr.Data {
+			copy(f.Buffer(b), k.tables.Of(b))
+		}
+	}
 	if k.native != nil {
 		for at, table := range k.layout.Tables {
 			// Go does not move what is on its heap, and the kernel keeps this alive.

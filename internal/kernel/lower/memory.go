@@ -11,6 +11,12 @@ import (
 // maxFrame is the most elements in a frame: 16 GB.
 const maxFrame = min(1<<31, math.MaxInt/8)
 
+// Small tables are copied into the frame, where they need no register for their address. These limits are in elements.
+const (
+	largestCopy = 1 << 12
+	mostCopied  = 1 << 15
+)
+
 // ErrTooLarge is the error of a program whose buffers do not fit in a frame.
 var ErrTooLarge = errors.New("compiled code would need more than 16 GB of working memory")
 
@@ -47,7 +53,7 @@ func (l *lowerer) layOut() error {
 	l.out.Places = map[*expr.Buffer]Place{}
 	l.layOutData()
 	for _, b := range l.mentioned {
-		if !b.inMemory || b.Role == expr.Data {
+		if !b.inMemory || b.region != 0 {
 			continue
 		}
 		b.region, b.Stride = l.NewRegion(ir.Region{ReadOnly: !b.Writable()}), 1
@@ -64,7 +70,7 @@ func (l *lowerer) layOut() error {
 	return nil
 }
 
-// layOutData makes room for the datums, and for the addresses of the tables. A real fills a vector unless
+// layOutData makes room for the datums, and for the addresses of the large tables. A datum fills a vector unless
 // the target can broadcast an operand.
 func (l *lowerer) layOutData() {
 	l.datums, l.out.Tables = l.NewRegion(ir.Region{ReadOnly: true}), map[int]*expr.Buffer{}
@@ -77,8 +83,11 @@ func (l *lowerer) layOutData() {
 		d.Place, l.nodes[d.Node.ID].datum = Place{l.out.Size, stride}, d
 		l.out.Size += stride
 	}
+	room := mostCopied
 	for _, b := range l.mentioned {
-		if b.Role == expr.Data {
+		if b.Role == expr.Data && b.Size <= min(room, largestCopy) {
+			room -= b.Size
+		} else if b.Role == expr.Data {
 			b.region, b.Stride = l.NewRegion(ir.Region{Address: l.out.Size, ReadOnly: true}), 1
 			l.out.Tables[l.out.Size] = b.Buffer
 			l.out.Size++
