@@ -31,3 +31,13 @@ func (n *Node) Cost() float64 {
 	}
 	return 1
 }
+
+// Footprint estimates the kilobytes that compiling a program leaves in use: its nodes, with the forms that
+// they pass through, and its constant tables.
+func (p *Program) Footprint() int {
+	kilobytes := p.Nodes
+	for buffer := range p.Scopes() {
+		kilobytes += len(buffer.Values) * 8 / 1024
+	}
+	return kilobytes
+}

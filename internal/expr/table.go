@@ -24,7 +24,7 @@ type Use uint8
 const (
 	// Observed is a container of the data. Its sign is known if it has just one.
 	Observed Use = iota
-	// Scalar is a number of the data, or the few parameters of a distribution. It may decide branches.
+	// Scalar is a number of the data, or a few that are its structure. It may decide branches and indexes.
 	Scalar
 	// Derived is a value for each row, computed from the data.
 	Derived
@@ -121,6 +121,3 @@ func widen(r Range, marks ...float64) Range {
 }
 
 func (r Range) meet(other Range) Range { return Between(max(r.Lo, other.Lo), min(r.Hi, other.Hi)) }
-
-// IsGiven reports whether a prelude fills the buffer, so that it has no Values.
-func (b *Buffer) IsGiven() bool { return b.given != nil }

@@ -18,7 +18,7 @@ const (
 	mostOpenCost  = maxRaggedTableRows
 )
 
-// band returns the numbers of rows that share their code with this one: an octave of few, or a quarter of one.
+// band returns the numbers of rows that share their code with this one: 32 of them, or a quarter of an octave.
 func band(rows int) (fewest, most int) {
 	width := max(mostFixedRows, 1<<bits.Len(uint(rows-1))/8)
 	most = (rows + width - 1) / width * width
@@ -114,7 +114,11 @@ func (r *replacement) write(copier *expr.Copier) {
 		// Row values that are not keys are now in the coefficients, and their copies go unused.
 		bindRow := func(n *expr.Node) {
 			if k := slices.Index(r.keys, n); k >= 0 {
-				copier.Bind(n, copier.Load(r.prelude.Table(r.first+k, n.Type, expr.Derived, n.Range), row))
+				use := expr.Derived
+				if n.Type != expr.Real && !r.open {
+					use = expr.Scalar
+				}
+				copier.Bind(n, copier.Load(r.prelude.Table(r.first+k, n.Type, use, n.Range), row))
 			} else {
 				copier.Bind(n, copier.Const(n.Type, 0))
 			}

@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -27,7 +28,13 @@ func (p *plate) group(data *expr.Tables) *condensed {
 		keys[i] = c.column(key)
 	}
 	limit := int(worthCondensing * float64(p.rows))
-	if c.groups = groupRows(keys, p.rows, limit); c.groups == nil || c.layOut() > limit {
+	if c.groups = groupRows(keys, p.rows, limit); len(c.groups) <= mostFixedRows {
+		// Their keys may be written into the code, which should not then depend on the order of the rows.
+		slices.SortStableFunc(c.groups, func(a, b []int32) int {
+			return slices.CompareFunc(keys, keys, func(key, _ []float64) int { return cmp.Compare(key[a[0]], key[b[0]]) })
+		})
+	}
+	if c.groups == nil || c.layOut() > limit {
 		return nil
 	}
 	return c

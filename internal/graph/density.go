@@ -61,6 +61,9 @@ func (d *Density) Backend() kernel.Backend { return d.kernel.Backend() }
 // Graph is what the density was compiled from, with its data as constants.
 func (d *Density) Graph() *Graph { return d.specialised() }
 
+// Footprint estimates the kilobytes of the code, without its prelude's tables.
+func (d *Density) Footprint() int { return d.graph.Program.Footprint() + d.parts.Program.Footprint() }
+
 // Dimension implements view.Density.
 func (d *Density) Dimension() int { return d.graph.Dimension }
 

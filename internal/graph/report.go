@@ -11,24 +11,29 @@ import (
 
 // Report is the report view of a graph, on a back end.
 type Report struct {
-	graph  *Graph
-	kernel *kernel.Kernel
-	slow   view.Report
+	graph   *Graph
+	program *expr.Program
+	kernel  *kernel.Kernel
+	slow    view.Report
 }
 
 // Report compiles the graph of a model's variables.
 func (g *Graph) Report(backend kernel.Backend, slow view.Report) (*Report, error) {
-	compiled, err := kernel.Compile(g.report(), backend)
+	program := g.report()
+	compiled, err := kernel.Compile(program, backend)
 	if err != nil {
 		return nil, err
 	}
-	return &Report{g, compiled, slow}, nil
+	return &Report{g, program, compiled, slow}, nil
 }
 
 // On returns the report that the same code gives with some tables of the graph's prelude.
 func (r *Report) On(tables *expr.Tables, slow view.Report) *Report {
-	return &Report{r.graph, r.kernel.On(tables), slow}
+	return &Report{r.graph, r.program, r.kernel.On(tables), slow}
 }
+
+// Footprint estimates the kilobytes of the code, without its prelude's tables.
+func (r *Report) Footprint() int { return r.graph.Program.Footprint() + r.program.Footprint() }
 
 // Variables implements view.Report.
 func (r *Report) Variables() []view.Variable { return r.slow.Variables() }

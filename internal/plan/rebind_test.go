@@ -85,8 +85,12 @@ var services = []struct {
 		}},
 	{"groups", `data { int N; array[N] int x, z; } parameters { real a, b; } model { for (n in 1:N) z[n] ~ bernoulli_logit(a + b * x[n]); }`,
 		func(r *rand.Rand) values {
-			levels := 36 + r.IntN(28)
+			levels := 18 + r.IntN(15)
 			return values{"N": 500, "x": repeat(500, func() int { return r.IntN(levels) }), "z": repeat(500, func() int { return r.IntN(2) })}
+		}},
+	{"arms", `data { int N; array[N] int arm, z; } parameters { vector[3] a; } model { z ~ bernoulli_logit(tanh(a)[arm]); }`,
+		func(r *rand.Rand) values {
+			return values{"N": 90, "arm": repeat(90, func() int { return 1 + r.IntN(3) }), "z": repeat(90, func() int { return r.IntN(2) })}
 		}},
 	{"exposures", `data { int N; array[N] int k; vector[N] x, time; real nu; } transformed data { vector[N] c = (x - mean(x)) / sd(x); }
 		parameters { real a, b; } model { [a, b] ~ student_t(nu, 0, 1); k ~ poisson(time .* exp(a + b * c)); }`,

@@ -16,22 +16,27 @@ import (
 	"github.com/hunch/hunch/internal/vm"
 )
 
-// mostWeight bounds the variants that are kept, by their nodes and steps. The latest is kept whatever it weighs.
-const mostWeight = 1 << 16
+// Variants are kept up to a total footprint, in kilobytes, though the latest is kept whatever its own.
+const (
+	mostFootprint  = 32 << 10
+	leastFootprint = 32
+)
+
+type compiledCode interface{ Footprint() int }
 
 // variants are the codes that one part of a program has been compiled to, for data of different structures.
-type variants[Code any] struct {
+type variants[Code compiledCode] struct {
 	mutex        sync.Mutex
 	kept         []*variant[Code] // the latest used first; it is replaced, never changed
 	compilations atomic.Int64
 }
 
-type variant[Code any] struct {
-	backend kernel.Backend
-	prelude *expr.Prelude
-	code    Code
-	literal bool // there is no code, because such data must be compiled in as constants
-	weight  int
+type variant[Code compiledCode] struct {
+	backend   kernel.Backend
+	prelude   *expr.Prelude
+	code      Code
+	literal   bool // there is no code, because such data must be compiled in as constants
+	footprint int
 }
 
 type stager func(*stage.Source, *expr.Prelude) (*graph.Graph, error)
@@ -46,13 +51,14 @@ func (v *variants[Code]) find(ctx context.Context, instance *vm.Instance, backen
 		made := &variant[Code]{backend: backend, prelude: begin(data)}
 		g, err := stageOn(data, made.prelude)
 		if err == nil {
-			made.weight = g.Program.Nodes
 			made.code, err = compile(g)
 		}
 		if errors.Is(err, kernel.ErrTooLarge) { // the machine's containers take only the room that they need
 			err = instance.Program().File.Errorf(0, "%v", err)
 		}
-		made.literal, made.weight = err != nil, made.weight+made.prelude.Steps()
+		if made.literal, made.footprint = err != nil, leastFootprint+made.prelude.Steps(); !made.literal {
+			made.footprint += made.code.Footprint()
+		}
 		return made, made.prelude.Finish(), cmp.Or(ctx.Err(), err)
 	}
 	found, tables := v.search(ctx, instance, backend)
@@ -94,12 +100,12 @@ func (v *variants[Code]) keep(latest *variant[Code]) {
 	if len(v.kept) > 0 && v.kept[0] == latest {
 		return
 	}
-	kept, weight, isNew := []*variant[Code]{latest}, latest.weight, !slices.Contains(v.kept, latest)
+	kept, footprint, isNew := []*variant[Code]{latest}, latest.footprint, !slices.Contains(v.kept, latest)
 	for _, other := range v.kept {
 		if other == latest || isNew && other.backend == latest.backend && other.prelude.Equal(latest.prelude) {
 			continue
 		}
-		if weight += other.weight; weight > mostWeight {
+		if footprint += other.footprint; footprint > mostFootprint {
 			break
 		}
 		kept = append(kept, other)
