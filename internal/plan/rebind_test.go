@@ -99,6 +99,9 @@ var services = []struct {
 			return values{"N": 40, "k": repeat(40, func() int { return r.IntN(most) }), "x": repeat(40, r.NormFloat64),
 				"time": repeat(40, r.ExpFloat64), "nu": 1 + r.IntN(9)}
 		}},
+	{"scratch", `functions { real bump(vector v, real x) { vector[3] w = v; w[1] += x; return sum(w); } }
+		data { real y; } parameters { real a; } model { a ~ normal(bump(linspaced_vector(3, 1, 2), y), 1); }`,
+		func(r *rand.Rand) values { return values{"y": r.NormFloat64()} }},
 	{"closure", `functions { vector decay(real t, vector y, real k, real push) { return push - k * y; } }
 		data { array[3] real ts; real y0, push, seen; } parameters { real<lower=0> k; }
 		model { seen ~ normal(ode_rk45(decay, [y0]', 0, ts, k, push)[3, 1], 1); }`,

@@ -24,6 +24,7 @@ type Bytecode struct {
 	laws         cache[lawKey, law]
 	lastLaw      atomic.Pointer[law]
 	functionIDs  atomic.Uint64
+	sharedOwners atomic.Uint64 // no instance may own a tensor that another has left in shared code
 	compiled     atomic.Int64
 	keeper       func() *code
 	hoistedModel func() *code // for staging

@@ -10,7 +10,6 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
@@ -59,7 +58,6 @@ type Instance struct {
 
 	model, report func() *code
 	links         cache[*code, code]
-	sharedOwners  atomic.Uint64
 
 	owners  uint64 // of a dynamic program
 	seed    maphash.Seed
