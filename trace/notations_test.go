@@ -6,6 +6,7 @@ import (
 
 	"github.com/hunch/hunch"
 	"github.com/hunch/hunch/dist"
+	"github.com/hunch/hunch/element"
 	"github.com/hunch/hunch/trace"
 )
 
@@ -44,6 +45,17 @@ func TestNUTSAndGibbsInEachNotation(t *testing.T) {
 			wantChainMeans(t, m, trace.Cycle(trace.NUTS(trace.Select("mu")), trace.Gibbs(trace.Select("z"))), map[string]float64{"mu": mu, c.last: last})
 		})
 	}
+}
+
+// The tape cannot follow a Go function, so the gradient is by differences.
+func TestNUTSAndGibbsOnElements(t *testing.T) {
+	mu := element.Normal(0.0, 1.0).Named("mu")
+	z := element.Repeat(2, func(element.Element[int]) element.Element[bool] { return element.Flip(0.3) }).Named("z")
+	y := element.Normal(element.Apply2(mu, z, func(mu float64, z []bool) float64 { return map[bool]float64{true: mu}[z[1]] }), 1.0).Named("y")
+	m := must(trace.New(t.Context(), must(must(element.Prepare(y)).ByName()), trace.Given{Observe: hunch.Evidence{"y": 2.5}}))
+	mean, last := mixtureMeans(2.5)
+	k := trace.Cycle(trace.NUTS(trace.Select("mu")), trace.Gibbs(trace.Select("z[0]", "z[1]")))
+	wantChainMeans(t, m, k, map[string]float64{"mu": mean, "z[0]": 0.3, "z[1]": last})
 }
 
 func TestNUTSOnOneChoiceWhileAnotherIsHeld(t *testing.T) {

@@ -66,7 +66,7 @@ type Instance struct {
 	// originals has what each copy that a substituter made stands for, until the outermost query ends.
 	originals map[core.Object]core.Object
 	taskParts func(core.Machine, core.Task) []core.Value // nil unless the program has tasks
-	memoises  bool // some function is memoised for each execution
+	memoises  bool                                       // some function is memoised for each execution
 
 	printing sync.Mutex
 }

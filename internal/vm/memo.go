@@ -15,7 +15,7 @@ type memo struct {
 	kept     *storeNode  // the store of that query's run
 	table    *resultTable
 	label    *label // where it was made, if choices are being named
-	performs bool // its argument is a core.Task
+	performs bool   // its argument is a core.Task
 }
 
 // Kind implements core.Object.
