@@ -49,7 +49,7 @@ func TestMistakesAreErrorsWithTheirPlaces(t *testing.T) {
 		{element.Repeat(2, func(element.Element[int]) element.Element[int] { panic("no rows") }), "no rows"},
 		{element.Apply(die, func(int) float64 { return rand.Float64() }), "two results"},
 		{element.Chain(die, func(int) element.Element[bool] { return element.Flip(rand.Float64()) }), "two results"},
-		{element.Chain(x, func(float64) element.Element[bool] { return element.Flip(rand.Float64()) }), "two results"},
+		{element.Chain(x, func(x float64) element.Element[float64] { return element.Normal(x+rand.Float64(), 1) }), "two results"},
 		{element.Apply(element.Constant(shared), func(p *struct{ n int }) bool { p.n++; return true }), "changed what a pointer"},
 		{element.Weigh(die, func(int) float64 { return -1 }), "a weight is -1"},
 		{element.Is(x, math.NaN()), "NaN"},

@@ -251,6 +251,9 @@ func TestAMixtureByChain(t *testing.T) {
 		return element.Chain(element.Binomial(1, share), func(k int) element.Element[float64] { return element.Normal(centres[k], 1) })
 	})
 	answer := query(t, share, element.All(centres), element.Is(points, ys))
+	if answer.Method() != "nuts" {
+		t.Errorf("the method is %s, so the labels were not summed out", answer.Method())
+	}
 	sampledMean(t, "the share", share.In(answer), 0.25, math.Sqrt(0.25*0.75/13))
 	sampledMean(t, "the first centre", centres[0].In(answer), -82.0/9, 1.0/3)
 }

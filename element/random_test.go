@@ -154,7 +154,7 @@ func agrees(t *testing.T, terms [2][]element.Term, asked element.Element[int], w
 	}
 	for value, weight := range want {
 		if got := asked.In(answer).Probability(value); !(math.Abs(got-weight/total) < tolerance) {
-			return fmt.Errorf("by %s, P(%d) is %v, and should be %v; %v", answer.Method(), value, got, weight/total, asked.In(answer).Err())
+			return fmt.Errorf("by %s, P(%d) is %v, and should be %v; %w", answer.Method(), value, got, weight/total, asked.In(answer).Err())
 		}
 	}
 	return nil

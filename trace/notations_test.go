@@ -48,7 +48,7 @@ func TestNUTSAndGibbsInEachNotation(t *testing.T) {
 }
 
 // The tape cannot follow a Go function, so the gradient is by differences.
-func TestNUTSAndGibbsOnElements(t *testing.T) {
+func TestNUTSThroughAnAppliedFunction(t *testing.T) {
 	mu := element.Normal(0.0, 1.0).Named("mu")
 	z := element.Repeat(2, func(element.Element[int]) element.Element[bool] { return element.Flip(0.3) }).Named("z")
 	y := element.Normal(element.Apply2(mu, z, func(mu float64, z []bool) float64 { return map[bool]float64{true: mu}[z[1]] }), 1.0).Named("y")
@@ -56,6 +56,19 @@ func TestNUTSAndGibbsOnElements(t *testing.T) {
 	mean, last := mixtureMeans(2.5)
 	k := trace.Cycle(trace.NUTS(trace.Select("mu")), trace.Gibbs(trace.Select("z[0]", "z[1]")))
 	wantChainMeans(t, m, k, map[string]float64{"mu": mean, "z[0]": 0.3, "z[1]": last})
+}
+
+func TestNUTSAndGibbsOnElements(t *testing.T) {
+	wantMu, last := mixtureMeans(-0.5, 1, 2.5)
+	mu := element.Normal(0, 1).Named("mu")
+	z := element.Repeat(3, func(element.Element[int]) element.Element[bool] { return element.Flip(0.3) }).Named("z")
+	for _, centre := range []element.Element[float64]{mu, element.Chain(mu, element.Constant)} {
+		y := element.Map(z, func(k element.Element[bool]) element.Element[float64] {
+			return element.Normal(element.If(k, centre, element.Constant(0.0)), 1)
+		})
+		m := must(trace.New(t.Context(), must(must(element.Prepare(mu, element.Is(y, []float64{-0.5, 1, 2.5}))).ByName()), trace.Given{}))
+		wantChainMeans(t, m, trace.Cycle(trace.NUTS(trace.Select("mu")), trace.Gibbs(trace.Select("z"))), map[string]float64{"mu": wantMu, "z[2]": last})
+	}
 }
 
 func TestNUTSOnOneChoiceWhileAnotherIsHeld(t *testing.T) {

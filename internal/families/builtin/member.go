@@ -135,6 +135,11 @@ func (m Member) Bounds() (lo, hi float64) {
 	if !m.Valid() {
 		return math.NaN(), math.NaN()
 	}
+	return m.Ends()
+}
+
+// Ends is Bounds for any parameters. An end is NaN if one that it depends on is.
+func (m Member) Ends() (lo, hi float64) {
 	ends := m.form.ends()
 	return ends[0].of(m), ends[1].of(m)
 }

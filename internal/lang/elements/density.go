@@ -195,7 +195,7 @@ func (o *onTensors) draw(t *term, args exprs) core.Expr {
 		size = func() core.Expr { return arith(expr.OpMul, inner(), o.size(r.owner.args[0])) }
 	}
 	if o.coordinates[t] == nil {
-		o.coordinates[t] = &core.Coordinates{At: core.At(at), Name: o.nameOf(t), Size: size()}
+		o.coordinates[t] = &core.Coordinates{At: core.At(at), Name: describe(t), Size: size()}
 		o.density.Coordinates = append(o.density.Coordinates, o.coordinates[t])
 	}
 	o.parameters = append(o.parameters, let(vector, &core.Parameter{Of: o.coordinates[t]}))
@@ -232,8 +232,8 @@ func translate(formula func(*expr.Builder, *expr.Node, []*expr.Node) *expr.Node,
 	return write(formula(b, loads[0], loads[1:]))
 }
 
-// nameOf is how a diagnosis speaks of a term.
-func (o *onTensors) nameOf(t *term) string {
+// describe is how a diagnosis speaks of a term.
+func describe(t *term) string {
 	if t.Name != "" {
 		return t.Name
 	}
@@ -245,7 +245,7 @@ func (o *onTensors) computed(t *term) core.Expr {
 	if o.stores[t] == nil || !o.unweighed {
 		return nil
 	}
-	d, name := o.density, o.nameOf(t)
+	d, name := o.density, describe(t)
 	if o.names[name]++; o.names[name] > 1 {
 		name += "#" + strconv.Itoa(o.names[name])
 	}

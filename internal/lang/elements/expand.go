@@ -3,6 +3,7 @@ package elements
 import (
 	"reflect"
 	"slices"
+	"strconv"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/native"
@@ -28,6 +29,7 @@ type closure struct {
 	*Function
 	digest  core.Digest
 	lineage int
+	name    string // of its node
 }
 
 // Digest implements core.Foreign.
@@ -44,11 +46,11 @@ func functionOf(v core.Value) *Function {
 }
 
 // function returns a node's function as an operand.
-func (t *task) function(m core.Machine, n *Node) core.Value {
+func (t *task) function(m core.Machine, n *Node, name string) core.Value {
 	if t.maker == nil {
-		return script.List(m, []core.Value{core.Of(&closure{Function: n.Function, digest: native.Digest(n.Function.Original)})})
+		return script.List(m, []core.Value{core.Of(&closure{Function: n.Function, digest: native.Digest(n.Function.Original), name: name})})
 	}
-	made := &closure{n.Function, native.Digest(t.place), t.maker.lineage}
+	made := &closure{n.Function, native.Digest(t.place), t.maker.lineage, name}
 	return script.List(m, []core.Value{core.Of(made), core.Of(&t.maker.call)})
 }
 
@@ -98,6 +100,12 @@ func (t *tasks) expandAfresh(m core.Machine, function, argument core.Value) expa
 	pair := newTwins()
 	if !pair.match(results[0], results[1]) {
 		m.Fail(notDeterministic)
+	}
+	if name := made.name; name != "" && len(pair.made) > 0 {
+		if made.Row != nil {
+			name += "[" + strconv.Itoa(int(argument.Number)) + "]"
+		}
+		nameMade(pair.made, name)
 	}
 	maker := &origin{core.Faint{Values: [2]core.Value{function, argument}}, made.lineage + 1}
 	for place, n := range pair.made {

@@ -37,7 +37,7 @@ const (
 	counter                   // of a Repeat
 )
 
-// Node is an element. Nothing but its Name changes once it is made.
+// Node is an element. Nothing changes it once it is part of a model.
 type Node struct {
 	Operation Operation
 	Op        expr.Op
@@ -49,6 +49,7 @@ type Node struct {
 	Function  *Function
 	Site      native.Site
 	Name      string
+	label     string // of its choice, if a run has made it
 }
 
 // Kind implements core.Object.

@@ -18,7 +18,8 @@ type Program struct {
 
 	places    *native.Places
 	constants []*Node
-	named     map[*Node]bool // the Draws whose choices have their names
+	named     bool             // its choices have names
+	names     map[*Node]string // of an open graph
 }
 
 // Extent says which nodes a Program gives, beside those that are wanted.
@@ -40,10 +41,10 @@ func isAtom(t reflect.Type) bool {
 }
 
 // Lower writes the program. The input is the expression that gives Run.Given, or nil for a core.Input. Finish, unless
-// it is nil, turns the list of results into the model's value.
+// it is nil, turns the list of results into the model's value; the choices then have names.
 func (g *Graph) Lower(extent Extent, input core.Expr, finish func(nodes []*Node, results script.Atom) core.Expr) (*Program, error) {
-	p := &Program{places: g.places}
-	if err := p.name(g.Roots()); err != nil {
+	p := &Program{places: g.places, named: finish != nil}
+	if err := g.checkNames(); err != nil {
 		return nil, err
 	}
 	w := &writer{places: g.places, given: &core.Var{Global: true}}
@@ -64,20 +65,6 @@ func (g *Graph) Lower(extent Extent, input core.Expr, finish func(nodes []*Node,
 	return p, nil
 }
 
-// name finds the nodes that have names, which must differ.
-func (p *Program) name(roots []*Node) error {
-	p.named = map[*Node]bool{}
-	taken := map[string]bool{}
-	for _, n := range Reachable(roots, false, nil) {
-		if n.Name != "" && taken[n.Name] {
-			return p.places.Errorf(n.Site, "two elements have the name %q", n.Name)
-		} else if n.Name != "" {
-			taken[n.Name], p.named[n] = true, true
-		}
-	}
-	return nil
-}
-
 // onMachine is the dialect of straight code for the machine.
 type onMachine struct {
 	*straight
@@ -85,12 +72,15 @@ type onMachine struct {
 	results *core.Var
 	gives   map[*term]*Node
 	inputs  map[*Node]int
+	labels  map[*term]label
 }
 
 func (p *Program) lowerStraight(g *Graph, w *writer, extent Extent) core.Expr {
 	s := &straight{writer: w, graph: g, vars: map[*term]*core.Var{}}
 	d := &onMachine{straight: s, program: p, results: &core.Var{}, gives: map[*term]*Node{}, inputs: map[*Node]int{}}
-	s.dialect = d
+	if s.dialect = d; p.named {
+		d.labels = labelTerms(g.order)
+	}
 	for n, t := range g.terms {
 		if t.home == g.top && !t.waits && !t.fixed() && extent.takes(n) {
 			d.gives[t] = n
@@ -140,8 +130,8 @@ func (d *onMachine) constant(t *term) core.Expr {
 
 func (d *onMachine) draw(t *term, args exprs) core.Expr {
 	sample := d.compute(t.Node, args).(*core.Sample)
-	if d.program.named[t.Node] {
-		sample.Name = script.Text(t.Name)
+	if l, named := d.labels[t]; named {
+		sample.Name = d.nameOf(l)
 	}
 	return sample
 }

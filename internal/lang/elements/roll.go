@@ -20,6 +20,7 @@ type rolled struct {
 	subjects []Subject
 	columns  [][]cell
 	observed map[*Node]int // the number of a node's evidence, or −1 if it has several
+	unusual  bool          // some evidence is about a node that is not a draw
 }
 
 // cell is a number, or if evidence is not negative the value of that.
@@ -42,16 +43,21 @@ type formula struct {
 func roll(subjects []Subject) *rolled {
 	r := &rolled{subjects: slices.Clone(subjects), observed: make(map[*Node]int, len(subjects))}
 	for i, s := range subjects {
-		if _, twice := r.observed[s.Node]; twice || s.Relation == Weigh {
-			i = -1
+		if r.observed[s.Node], r.unusual = i, r.unusual || s.Node.Operation != Draw; s.Relation == Weigh {
+			r.observed[s.Node] = -1
 		}
-		r.observed[s.Node] = i
+	}
+	repeats := len(r.observed) < len(subjects)
+	for i := 0; repeats && i < len(subjects); i++ {
+		if r.observed[subjects[i].Node] != i {
+			r.observed[subjects[i].Node] = -1
+		}
 	}
 	var groups []*rows
 	var leaves []*Node
 	byFormula := map[formula]*rows{}
 	for i, s := range subjects {
-		if s.Relation != Is || s.Node.Form == nil || r.observed[s.Node] != i {
+		if s.Relation != Is || s.Node.Form == nil || repeats && r.observed[s.Node] != i {
 			continue
 		}
 		key := formula{form: s.Node.Form}
@@ -72,11 +78,18 @@ func roll(subjects []Subject) *rolled {
 	return r
 }
 
+func (r *rolled) evidenceOf(n *Node) (i int, observed bool) {
+	if n.Operation == Draw || r.unusual {
+		i, observed = r.observed[n]
+	}
+	return i, observed
+}
+
 func (r *rolled) isLeaf(n *Node) bool {
 	if n.Operation != Arith {
 		return true
 	}
-	_, observed := r.observed[n]
+	_, observed := r.evidenceOf(n)
 	return observed
 }
 
@@ -145,7 +158,7 @@ func (r *rolled) operand(leaves []*Node) func(index *Node) *Node {
 	of := first.Type
 	for row, n := range leaves {
 		column[row] = cell{n.Value.Number, -1}
-		if i, observed := r.observed[n]; observed && i >= 0 {
+		if i, observed := r.evidenceOf(n); observed && i >= 0 {
 			column[row].evidence = i
 		} else if n.Operation != Constant || observed {
 			known = false

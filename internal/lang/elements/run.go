@@ -35,14 +35,14 @@ func (p *Program) Start(evidence []Evidence) *Run {
 
 // Given is the value of the program's input.
 func (r *Run) Given(m core.Machine) core.Value {
-	r.given = core.NewList(1+len(r.evidence)+len(r.program.constants), m.Owner())
-	items := append(r.given.Items[:0], core.Of(r))
+	items := append(make([]core.Value, 0, 1+len(r.evidence)+len(r.program.constants)), core.Of(r))
 	for _, e := range r.evidence {
 		items = append(items, native.Clone(e.Value, m.Owner()))
 	}
 	for _, n := range r.program.constants {
 		items = append(items, r.constant(m, n))
 	}
+	r.given = &core.List{Items: items, Owner: m.Owner()}
 	return core.Of(r.given)
 }
 

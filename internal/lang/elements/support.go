@@ -1,7 +1,9 @@
 package elements
 
 import (
+	"math"
 	"reflect"
+	"slices"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
@@ -55,8 +57,7 @@ func (r *resolver) values(t *term) []core.Value {
 		})
 	case t.Operation == Apply:
 		return r.forEach(t.args, func(args []core.Value) (results []core.Value) {
-			call := func() { results = append(results, t.Function.Call(&r.converter, args)) }
-			if Guard(call) != nil || Guard(call) != nil || native.Key(results[0]) != native.Key(results[1]) {
+			if Guard(func() { results = append(results, t.Function.Call(&r.converter, args), t.Function.Call(&r.converter, args)) }) != nil || native.Key(results[0]) != native.Key(results[1]) {
 				return nil // or it makes new elements each time
 			}
 			return results[:1]
@@ -102,9 +103,14 @@ func (r *resolver) outcomes(t *term) []core.Value {
 	case !t.Discrete:
 		return nil
 	case t.Form != nil:
-		return r.forEach(t.args, func(p []core.Value) []core.Value {
-			lo, hi := t.Form.With(p[0].Number, core.Args(p).At(1).Number, core.Args(p).At(2).Number).Bounds()
-			return wholeNumbers(lo, hi)
+		params := slices.Clone(t.args)
+		for i, param := range params {
+			if len(r.supportOf(param)) == 0 { // the ends may not depend on it
+				params[i] = r.newTerm(Number(math.NaN(), param.Type))
+			}
+		}
+		return r.forEach(params, func(p []core.Value) []core.Value {
+			return wholeNumbers(t.Form.With(p[0].Number, core.Args(p).At(1).Number, core.Args(p).At(2).Number).Ends())
 		})
 	case source.Operation == Builtin: // a place among some weights
 		return wholeNumbers(0, float64(lengthOf(source.args[0])-1))

@@ -1,6 +1,7 @@
 package elements
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
@@ -48,6 +49,9 @@ func (p *Program) lowerTasks(g *Graph, w *writer, extent Extent, setup exprs) (e
 	perform, subjects, wanted := &core.Var{Global: true}, map[*Node][]int{}, map[*Node]bool{}
 	isSet := func(n *Node) bool {
 		return slices.ContainsFunc(subjects[n], func(i int) bool { return g.Subjects[i].Relation == Set })
+	}
+	if p.named {
+		p.names = nameRoots(g.Roots())
 	}
 	for i, s := range g.Subjects {
 		subjects[s.Node], p.Reads = append(subjects[s.Node], i), append(p.Reads, i)
@@ -146,13 +150,13 @@ func (t *tasks) taskOf(m core.Machine, n *Node) *task {
 			operands = append(operands, core.Of(arg))
 		}
 	}
-	switch {
+	switch name := cmp.Or(n.label, t.program.names[n]); {
 	case n.Function != nil:
-		operands = append(operands, known.function(m, n))
+		operands = append(operands, known.function(m, n, name))
 	case n.Operation == Builtin || n.Operation == Fault:
 		operands = append(operands, n.Value)
-	case n.Operation == Draw && t.program.named[n]:
-		operands = append(operands, core.Text(n.Name))
+	case n.Operation == Draw && name != "":
+		operands = append(operands, core.Text(name))
 	}
 	known.operands = &core.List{Items: slices.Clip(operands), Owner: m.Owner()}
 	if known.code = t.codeFor(n, len(operands), false); observes(n) {
