@@ -59,7 +59,6 @@ type router struct {
 	places map[core.Expr]core.Place
 	ways   map[core.Expr]*step
 	own    map[*core.Var]bool
-	named  map[*core.Var]bool // by the user; a library's bindings have no positions
 	flows  map[*core.Var]*step
 	loops  int
 }
@@ -72,14 +71,11 @@ func (c *compiler) findWays(body core.Expr) {
 	if c.ways == nil {
 		c.ways = map[core.Expr]*step{}
 	}
-	r := &router{places: c.bytecode.program.Places, ways: c.ways, own: map[*core.Var]bool{}, named: map[*core.Var]bool{}, flows: map[*core.Var]*step{}}
+	r := &router{places: c.bytecode.program.Places, ways: c.ways, own: map[*core.Var]bool{}, flows: map[*core.Var]*step{}}
 	core.Walk(body, func(e core.Expr) bool {
 		switch e := e.(type) {
 		case *core.Let:
 			r.own[e.Var] = true
-			r.note(e.Var, e.At)
-		case *core.Assign:
-			r.note(e.Var, e.At)
 		case *core.While, *core.For:
 			r.loops++
 		case *core.Lambda:
@@ -89,8 +85,6 @@ func (c *compiler) findWays(body core.Expr) {
 	})
 	r.follow(body, nil)
 }
-
-func (r *router) note(v *core.Var, at core.At) { r.named[v] = r.named[v] || v.Name != "" && at != 0 }
 
 func (r *router) follow(e core.Expr, way *step) {
 	if place, placed := r.places[e]; placed {
@@ -104,7 +98,7 @@ func (r *router) follow(e core.Expr, way *step) {
 	case nil, *core.Const, *core.Lambda:
 	case *core.Use:
 		// A variable of the user's yields its name only to the function's result.
-		if _, known := r.flows[e.Var]; !known && way != used && (!r.named[e.Var] || !way.has(variable, holder, outside, either)) {
+		if _, known := r.flows[e.Var]; !known && way != used && (e.Var.Name == "" || !way.has(variable, holder, outside, either)) {
 			r.flows[e.Var] = way
 		}
 	case *core.Block:
@@ -119,9 +113,9 @@ func (r *router) follow(e core.Expr, way *step) {
 	case *core.Jump:
 		r.follow(e.Value, nil)
 	case *core.Let:
-		r.follow(e.Value, r.variable(e.Var, used))
+		r.follow(e.Value, r.variable(e.Var, e.At, used))
 	case *core.Assign:
-		r.follow(e.Value, r.variable(e.Var, used))
+		r.follow(e.Value, r.variable(e.Var, e.At, used))
 	case *core.Append:
 		if list, flows := r.flows[e.Var]; flows {
 			used = &step{from: used, kind: either, instead: &step{from: list, kind: part, key: &core.Length{Of: &core.Use{Var: e.Var}}}}
@@ -171,9 +165,9 @@ func (r *router) inside(e core.Expr, own, used *step) {
 	})
 }
 
-// variable returns the way to one.
-func (r *router) variable(v *core.Var, from *step) *step {
-	way, named := from, r.named[v]
+// variable returns the way to one. A library's have no positions, and lend no names.
+func (r *router) variable(v *core.Var, at core.At, from *step) *step {
+	way, named := from, v.Name != "" && at != 0
 	if named && r.own[v] {
 		way = from.then(variable, v.Name)
 	} else if named {

@@ -37,15 +37,6 @@ func (s *straight) variable(t *term) *core.Var {
 	return v
 }
 
-// bind gives a term its value. One that has a name also has a position, so that it lends that name to the choices in it.
-func (s *straight) bind(t *term, value core.Expr) core.Expr {
-	binding := &core.Let{Var: s.variable(t), Value: value}
-	if t.Name != "" {
-		binding.At = core.At(s.at(t.Site))
-	}
-	return binding
-}
-
 // value reads a term that has been bound.
 func (s *straight) value(t *term) core.Expr {
 	switch {
@@ -91,9 +82,9 @@ func (s *straight) statements(r *region) (body exprs) {
 			evidence = evidence[1:]
 		case t.waits:
 			once := &core.Lambda{Body: s.then(t.waiting, s.expression(t))}
-			body = append(body, s.bind(t, script.At(0).Host("", memoise, once)))
+			body = append(body, let(s.variable(t), script.At(0).Host("", memoise, once)))
 		default:
-			body = append(body, s.bind(t, s.expression(t)))
+			body = append(body, let(s.variable(t), s.expression(t)))
 		}
 		if body = append(body, s.weigh(t, evidence)...); r == s.graph.top {
 			if after := s.computed(t); after != nil {
