@@ -37,9 +37,10 @@ func (f faulty) Sample(r *rand.Rand) int {
 }
 
 func (f faulty) LogDensity(int) float64 {
-	if f == "NaN" {
+	switch f {
+	case "NaN":
 		return math.NaN()
-	} else if f == "short" {
+	case "short":
 		return math.Log(0.4)
 	}
 	return math.Log(0.5)

@@ -141,11 +141,12 @@ func figures(s *posterior.Summary) string {
 	case faults&posterior.Stuck != 0:
 		parts = append(parts, "the chains are stuck")
 	}
-	if rhat > 0 {
+	switch {
+	case rhat > 0:
 		parts = append(parts, "least ESS "+formatESS(ess), "greatest R-hat "+formatRhat(rhat))
-	} else if !math.IsInf(ess, 1) {
+	case !math.IsInf(ess, 1):
 		parts = append(parts, "least ESS "+formatESS(ess))
-	} else if parts == nil && len(s.Elements) > 0 {
+	case parts == nil && len(s.Elements) > 0:
 		parts = append(parts, "ESS and R-hat are undefined")
 	}
 	if s.Method == posterior.NUTS || s.Divergences > 0 {

@@ -57,7 +57,9 @@ func (r *resolver) values(t *term) []core.Value {
 		})
 	case t.Operation == Apply:
 		return r.forEach(t.args, func(args []core.Value) (results []core.Value) {
-			if Guard(func() { results = append(results, t.Function.Call(&r.converter, args), t.Function.Call(&r.converter, args)) }) != nil || native.Key(results[0]) != native.Key(results[1]) {
+			if Guard(func() {
+				results = append(results, t.Function.Call(&r.converter, args), t.Function.Call(&r.converter, args))
+			}) != nil || native.Key(results[0]) != native.Key(results[1]) {
 				return nil // or it makes new elements each time
 			}
 			return results[:1]

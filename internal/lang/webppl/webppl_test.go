@@ -33,7 +33,7 @@ func TestExamples(t *testing.T) {
 		observe         hunch.Evidence
 		want, tolerance float64
 	}{
-		{"kick.wppl", "cross", nil, hunch.Evidence{"goal": "false"}, 0.4874, 1e-4},
+		{"kick.wppl", "cross", nil, hunch.Evidence{"goal": false}, 0.4874, 1e-4},
 		{"growth.wppl", "perHour", []string{"../../../examples/seedlings.csv"}, nil, 0.8, 0.1},
 	} {
 		model, err := hunch.Load("../../../examples/" + c.file)
