@@ -1,0 +1,177 @@
+#include "textflag.h"
+
+// A tile keeps two vectors of sums for each of its rows.
+#define STEP(from, x, b0, b1, s0, s1) VBROADCASTSD from, x; VFMADD231PD b0, x, s0; VFMADD231PD b1, x, s1
+#define LOAD(half, s0, s1) VMOVUPD (AX), s0; VMOVUPD half(AX), s1; ADDQ R8, AX
+#define STORE(half, s0, s1) VMOVUPD s0, (DI); VMOVUPD s1, half(DI); ADDQ R8, DI
+
+// 8 rows by 16 columns.
+TEXT ·tileAVX512(SB), NOSPLIT, $0-64
+	MOVQ c+0(FP), DI
+	MOVQ cDown+8(FP), R8
+	MOVQ a+16(FP), SI
+	MOVQ aDown+24(FP), R9
+	MOVQ aAcross+32(FP), R10
+	MOVQ b+40(FP), BX
+	MOVQ bDown+48(FP), R11
+	MOVQ depth+56(FP), CX
+	SHLQ $3, R8
+	SHLQ $3, R9
+	SHLQ $3, R10
+	SHLQ $3, R11
+	LEAQ (R9)(R9*2), R12
+	LEAQ (SI)(R9*4), DX
+	MOVQ DI, AX
+	LOAD(64, Z0, Z1)
+	LOAD(64, Z2, Z3)
+	LOAD(64, Z4, Z5)
+	LOAD(64, Z6, Z7)
+	LOAD(64, Z8, Z9)
+	LOAD(64, Z10, Z11)
+	LOAD(64, Z12, Z13)
+	LOAD(64, Z14, Z15)
+
+next:
+	VMOVUPD (BX), Z16
+	VMOVUPD 64(BX), Z17
+	STEP((SI), Z18, Z16, Z17, Z0, Z1)
+	STEP((SI)(R9*1), Z19, Z16, Z17, Z2, Z3)
+	STEP((SI)(R9*2), Z20, Z16, Z17, Z4, Z5)
+	STEP((SI)(R12*1), Z21, Z16, Z17, Z6, Z7)
+	STEP((DX), Z18, Z16, Z17, Z8, Z9)
+	STEP((DX)(R9*1), Z19, Z16, Z17, Z10, Z11)
+	STEP((DX)(R9*2), Z20, Z16, Z17, Z12, Z13)
+	STEP((DX)(R12*1), Z21, Z16, Z17, Z14, Z15)
+	ADDQ R10, SI
+	ADDQ R10, DX
+	ADDQ R11, BX
+	DECQ CX
+	JNZ  next
+
+	STORE(64, Z0, Z1)
+	STORE(64, Z2, Z3)
+	STORE(64, Z4, Z5)
+	STORE(64, Z6, Z7)
+	STORE(64, Z8, Z9)
+	STORE(64, Z10, Z11)
+	STORE(64, Z12, Z13)
+	STORE(64, Z14, Z15)
+	VZEROUPPER
+	RET
+
+// 4 rows by 8 columns.
+TEXT ·quarterAVX2(SB), NOSPLIT, $0-64
+	MOVQ c+0(FP), DI
+	MOVQ cDown+8(FP), R8
+	MOVQ a+16(FP), SI
+	MOVQ aDown+24(FP), R9
+	MOVQ aAcross+32(FP), R10
+	MOVQ b+40(FP), BX
+	MOVQ bDown+48(FP), R11
+	MOVQ depth+56(FP), CX
+	SHLQ $3, R8
+	SHLQ $3, R9
+	SHLQ $3, R10
+	SHLQ $3, R11
+	LEAQ (R9)(R9*2), R12
+	MOVQ DI, AX
+	LOAD(32, Y0, Y1)
+	LOAD(32, Y2, Y3)
+	LOAD(32, Y4, Y5)
+	LOAD(32, Y6, Y7)
+
+next:
+	VMOVUPD (BX), Y8
+	VMOVUPD 32(BX), Y9
+	STEP((SI), Y10, Y8, Y9, Y0, Y1)
+	STEP((SI)(R9*1), Y11, Y8, Y9, Y2, Y3)
+	STEP((SI)(R9*2), Y12, Y8, Y9, Y4, Y5)
+	STEP((SI)(R12*1), Y13, Y8, Y9, Y6, Y7)
+	ADDQ R10, SI
+	ADDQ R11, BX
+	DECQ CX
+	JNZ  next
+
+	STORE(32, Y0, Y1)
+	STORE(32, Y2, Y3)
+	STORE(32, Y4, Y5)
+	STORE(32, Y6, Y7)
+	VZEROUPPER
+	RET
+
+// One row, whose length is a multiple of 4: in blocks of 32, and then of 4.
+TEXT ·rowAVX2(SB), NOSPLIT, $0-56
+	MOVQ c+0(FP), DI
+	MOVQ columns+8(FP), R8
+	MOVQ step+24(FP), R10
+	MOVQ b+32(FP), DX
+	MOVQ down+40(FP), R11
+	SHLQ $3, R10
+	SHLQ $3, R11
+
+wide:
+	CMPQ R8, $32
+	JLT  narrow
+	MOVQ a+16(FP), SI
+	MOVQ depth+48(FP), CX
+	MOVQ DX, BX
+	VMOVUPD 0(DI), Y0
+	VMOVUPD 32(DI), Y1
+	VMOVUPD 64(DI), Y2
+	VMOVUPD 96(DI), Y3
+	VMOVUPD 128(DI), Y4
+	VMOVUPD 160(DI), Y5
+	VMOVUPD 192(DI), Y6
+	VMOVUPD 224(DI), Y7
+
+wideNext:
+	VBROADCASTSD (SI), Y8
+	VFMADD231PD 0(BX), Y8, Y0
+	VFMADD231PD 32(BX), Y8, Y1
+	VFMADD231PD 64(BX), Y8, Y2
+	VFMADD231PD 96(BX), Y8, Y3
+	VFMADD231PD 128(BX), Y8, Y4
+	VFMADD231PD 160(BX), Y8, Y5
+	VFMADD231PD 192(BX), Y8, Y6
+	VFMADD231PD 224(BX), Y8, Y7
+	ADDQ R10, SI
+	ADDQ R11, BX
+	DECQ CX
+	JNZ  wideNext
+	VMOVUPD Y0, 0(DI)
+	VMOVUPD Y1, 32(DI)
+	VMOVUPD Y2, 64(DI)
+	VMOVUPD Y3, 96(DI)
+	VMOVUPD Y4, 128(DI)
+	VMOVUPD Y5, 160(DI)
+	VMOVUPD Y6, 192(DI)
+	VMOVUPD Y7, 224(DI)
+	ADDQ $256, DI
+	ADDQ $256, DX
+	SUBQ $32, R8
+	JMP  wide
+
+narrow:
+	CMPQ R8, $4
+	JLT  done
+	MOVQ a+16(FP), SI
+	MOVQ depth+48(FP), CX
+	MOVQ DX, BX
+	VMOVUPD 0(DI), Y0
+
+narrowNext:
+	VBROADCASTSD (SI), Y8
+	VFMADD231PD 0(BX), Y8, Y0
+	ADDQ R10, SI
+	ADDQ R11, BX
+	DECQ CX
+	JNZ  narrowNext
+	VMOVUPD Y0, 0(DI)
+	ADDQ $32, DI
+	ADDQ $32, DX
+	SUBQ $4, R8
+	JMP  narrow
+
+done:
+	VZEROUPPER
+	RET
