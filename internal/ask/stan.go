@@ -13,6 +13,7 @@ import (
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/outline"
 	"github.com/hunch/hunch/internal/plan"
+	"github.com/hunch/hunch/internal/posterior"
 	"github.com/hunch/hunch/internal/view"
 )
 
@@ -65,11 +66,10 @@ func (p *Prepared) Stan() (*plan.Model, error) {
 
 // bound returns the model on the data of this query.
 func (r *run) bound(ctx context.Context) (*bound, error) {
-	switch err := r.checkStanQuestion(); {
+	_, unknown := r.stanMethod()
+	switch err := cmp.Or(r.checkStanQuestion(), unknown); {
 	case err != nil:
 		return nil, err
-	case !r.onlyNUTS() && !strings.EqualFold(cmp.Or(r.Method, "auto"), "auto"):
-		return nil, BadOption("there is no method %q for a Stan model; there are auto and nuts", r.Method)
 	case r.MostProbable:
 		return r.boundForMode(ctx)
 	case r.Data.isEmpty():
@@ -83,6 +83,16 @@ func (r *run) checkStanQuestion() error {
 		return BadOption("%s is a Stan model, so give it data in place of evidence or interventions", r.model.file.Name)
 	}
 	return nil
+}
+
+func (r *run) stanMethod() (core.Method, error) {
+	var names []string
+	for _, method := range plan.FitMethods() {
+		if names = append(names, method.String()); strings.EqualFold(cmp.Or(r.Method, "auto"), method.String()) {
+			return method, nil
+		}
+	}
+	return 0, BadOption("there is no method %q for a Stan model; there are %s", r.Method, posterior.Series(names))
 }
 
 func (r *run) onlyNUTS() bool { return strings.EqualFold(r.Method, "nuts") }
@@ -100,7 +110,8 @@ func (r *run) answerStan(ctx context.Context) (*Result, error) {
 	if r.MostProbable {
 		return r.findMode(ctx, b, planned)
 	}
-	sampled, err := plan.Sample(ctx, b.Density, b.Report, planned)
+	method, _ := r.stanMethod()
+	sampled, err := b.Fit(ctx, method, planned)
 	if err != nil {
 		return nil, err
 	}

@@ -115,7 +115,8 @@ func QueryFor(name string, draws int) (query core.Query, _ error) {
 		query.Method = method
 	} else if !webppl.SetMethod(&query, name) || query.Method == core.Annealing {
 		return query, BadOption("there is no method %q; there are %s", name,
-			listMethods("forward", "rejection", "importance", "mcmc", "hmc", "nuts", "smc", "pmcmc", "lazy"))
+			listMethods("forward", "rejection", "importance", "mcmc", "hmc", "nuts", "smc", "pmcmc", "lazy",
+				"ep", "vmp", "laplace", "pathfinder", "advi", "fullrank", "optimize"))
 	}
 	if query.Method != core.Auto {
 		query.Samples = cmp.Or(draws, DefaultDraws)

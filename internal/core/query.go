@@ -15,9 +15,17 @@ const (
 	MCMC
 	NUTS
 	Annealing
+	Laplace
+	Pathfinder
+	ADVI
+	FullRank // ADVI with a full covariance
+	Optimize // variational inference with a guide
+	// No equality on a continuous value is solved for the rest.
 	Lazy
 	Branches  // each solved by itself, and weighed by its evidence
 	Conjugate // independent draws from a closed form
+	EP        // expectation propagation
+	VMP       // variational message passing
 	// The rest work on the factor view.
 	Elimination
 	JunctionTree
@@ -28,7 +36,8 @@ const (
 
 func (m Method) String() string {
 	return [...]string{"auto", "forward", "enumerate", "rejection", "importance", "smc", "pmcmc", "mcmc", "nuts", "ais",
-		"lazy", "branches", "conjugate", "elimination", "junction-tree", "bp", "gibbs", "structured"}[m]
+		"laplace", "pathfinder", "advi", "fullrank", "optimize",
+		"lazy", "branches", "conjugate", "ep", "vmp", "elimination", "junction-tree", "bp", "gibbs", "structured"}[m]
 }
 
 // Order is the order in which enumeration explores.

@@ -142,6 +142,9 @@ func (q *question) answer() (*core.Marginal, error) {
 		return answer, smc.Gibbs(q.x, q.r, q.Particles, cmp.Or(q.Steps, 1), answer)
 	case core.Annealing:
 		return q.anneal()
+	case core.MCMC, core.NUTS:
+	default:
+		return nil, q.errorf("%v cannot serve this program", q.Method).WithHint("Name no method.")
 	}
 	answer, err := q.walk()
 	if err == nil && q.depth == 1 {

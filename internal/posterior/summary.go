@@ -20,6 +20,8 @@ type Summary struct {
 	Unexplored  float64      // of a lazy answer: at most this share of the weight is missing from it
 	Best        *Explanation // if it was asked for, in place of the elements
 	LogEvidence *float64     // nil if the method gives none
+	ELBO        *float64     // a lower bound on the log evidence, from a variational method
+	ParetoK     *float64     // the shape of the tail of an approximation's importance weights
 
 	Chains        int
 	Draws         int // in all chains

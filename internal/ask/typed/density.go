@@ -45,8 +45,8 @@ func (m *Model) fit(ctx context.Context, v *variant, q Question, method core.Met
 	if q.MostProbable {
 		return m.climb(ctx, d, bound, q, options)
 	}
-	options.OnlyNUTS, options.LogEvidence, options.Draws = method == core.NUTS, q.LogEvidence, (q.Draws+view.Lanes-1)/view.Lanes
-	sampled, err := plan.Sample(ctx, bound.Density, bound.Report, options)
+	options.LogEvidence, options.Draws = q.LogEvidence, (q.Draws+view.Lanes-1)/view.Lanes
+	sampled, err := bound.Fit(ctx, method, options)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/elements"
 	"github.com/hunch/hunch/internal/lang/native"
+	"github.com/hunch/hunch/internal/plan"
 	"github.com/hunch/hunch/internal/shelf"
 	"github.com/hunch/hunch/internal/view"
 )
@@ -156,7 +157,7 @@ func (m *Model) Query(ctx context.Context, q Question) (*Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if v.density != nil && (query.Method == core.Auto || query.Method == core.NUTS) {
+	if v.density != nil && slices.Contains(plan.FitMethods(), query.Method) {
 		if answer, err := m.fit(ctx, v, whole, query.Method); answer != nil || err != nil {
 			return answer, err
 		}

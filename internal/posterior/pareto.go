@@ -1,0 +1,79 @@
+package posterior
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// MaxParetoK is the greatest shape of the weights' tail at which importance sampling is of use.
+const MaxParetoK = 0.7
+
+// ParetoSmooth replaces the greatest of some log weights by the quantiles of a generalised Pareto distribution that
+// is fitted to them, and returns its shape k (Vehtari, Simpson, Gelman, Yao and Gabry). The weights have 1/k moments.
+// It is +∞ if too few are positive to tell, and −∞ if the greatest are equal, to rounding. No weight may be NaN.
+func ParetoSmooth(logWeights []float64) (k float64) {
+	const shortestTail, level = 5, 1e-6
+	n := len(logWeights)
+	length := int(math.Ceil(min(float64(n)/5, 3*math.Sqrt(float64(n)))))
+	if length < shortestTail {
+		return math.Inf(1)
+	}
+	order := make([]int32, n)
+	for i := range order {
+		order[i] = int32(i)
+	}
+	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(logWeights[a], logWeights[b]), cmp.Compare(a, b)) })
+	tail, top := order[n-length:], logWeights[order[n-1]]
+	floor := math.Exp(logWeights[order[n-length-1]] - top)
+	if floor > 1-level {
+		return math.Inf(-1)
+	}
+	excess := make([]float64, length)
+	for i, at := range tail {
+		excess[i] = math.Exp(logWeights[at]-top) - floor
+	}
+	k, scale := fitPareto(excess)
+	if math.IsNaN(k + scale) {
+		return math.Inf(1)
+	}
+	for i, at := range tail {
+		quantile := scale * math.Expm1(-k*math.Log1p(-(float64(i)+0.5)/float64(length))) / k
+		logWeights[at] = top + math.Log(min(floor+quantile, 1))
+	}
+	return k
+}
+
+// fitPareto is Zhang and Stephens's estimate from ascending values: the posterior mean of θ = −k/scale on a grid. The
+// shape is then drawn towards ½, as if by ten more values.
+func fitPareto(x []float64) (k, scale float64) {
+	n := float64(len(x))
+	shape := func(theta float64) (sum float64) {
+		for _, v := range x {
+			sum += math.Log1p(-theta * v)
+		}
+		return sum / n
+	}
+	// Values that tie with the threshold, as those of a discrete model do, give no scale.
+	first, _ := slices.BinarySearch(x, math.SmallestNonzeroFloat64)
+	if first == len(x) {
+		return math.NaN(), math.NaN()
+	}
+	quartile := x[max(int(n/4+0.5)-1, first)]
+	points := 30 + int(math.Sqrt(n))
+	thetas, fits := make([]float64, points), make([]float64, points)
+	for j := range thetas {
+		thetas[j] = 1/x[len(x)-1] + (1-math.Sqrt(float64(points)/(float64(j)+0.5)))/(3*quartile)
+		k := shape(thetas[j])
+		fits[j] = n * (math.Log(-thetas[j]/k) - k - 1)
+	}
+	var theta, total float64
+	best := slices.Max(fits)
+	for j, fit := range fits {
+		weight := math.Exp(fit - best)
+		theta, total = theta+weight*thetas[j], total+weight
+	}
+	theta /= total
+	k = shape(theta)
+	return (n*k + 5) / (n + 10), -k / theta
+}
