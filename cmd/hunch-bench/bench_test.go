@@ -54,7 +54,7 @@ func TestTable(t *testing.T) {
 	}
 	peer, doubted := runs(0, 1000, 900, 5000), runs(0, 250, 250, 250)
 	doubted[1].doubted = true
-	got := table([]row{newRow("fast", peer, runs(0, 50, 1, 10)), newRow("doubted", peer, doubted), newRow("wrong", peer, runs(1, 1, 1, 1))})
+	got := table("CmdStan", []row{newRow("fast", peer, runs(0, 50, 1, 10)), newRow("doubted", peer, doubted), newRow("wrong", peer, runs(1, 1, 1, 1))})
 	for _, want := range []string{
 		"| fast | 500 | 1,000 | 2,000 | 2,000 | 5.0 | 10.0 | 2,000 | 200,000 | 100 |  |",
 		"| 4.0 | status 3 (1 of 3 seeds) |",

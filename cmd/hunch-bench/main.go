@@ -15,6 +15,9 @@
 //	CXXFLAGS+=-march=native -mtune=native
 //	STAN_NO_RANGE_CHECKS=true
 //
+// With -jags, each NAME.bug is run by JAGS, and the NAME.stan beside it by Hunch's Gibbs sampler. The measure is the
+// same, for the variables in the file's "# monitor:" comment. JAGS has the better result with and without its glm module.
+//
 // For each NAME.wppl, the measure is the CPU time of the whole process, again as the median of three seeds.
 // WebPPL's time for an empty program is taken off its side. A ratio counts only if Hunch's last line of output
 // meets the file's "// expect:" comment with every seed.
@@ -56,6 +59,7 @@ func main() {
 	flag.StringVar(&b.cache, "cache", "", "the `folder` where CmdStan's models are built (default: in the user's cache)")
 	flag.IntVar(&b.queries, "queries", 50, "the `number` of sets of evidence for each prepared network")
 	prepared := flag.String("prepared", "", "compare prepared queries, on the networks in this `folder`")
+	flag.StringVar(&b.jags, "jags", "", "compare Gibbs sampling with this JAGS `executable`")
 	only := flag.String("only", "", "keep the models whose names hold this `text`, or one of several with commas between")
 	flag.Parse()
 	if (flag.NArg() == 0) == (*prepared == "") || b.sets < 1 || b.queries < 1 {
@@ -65,6 +69,10 @@ func main() {
 	}
 	if *prepared != "" {
 		exitOn(b.run([]string{*prepared}, *only, comparison{".bif.gz", b.comparePrepared}))
+		return
+	}
+	if b.jags != "" {
+		exitOn(b.run(flag.Args(), *only, comparison{".bug", b.compareGibbs}))
 		return
 	}
 	exitOn(b.run(flag.Args(), *only, comparison{".stan", b.compareModels}, comparison{".wppl", b.comparePrograms}, comparison{".bif.gz", b.compareNetworks}))
@@ -79,6 +87,7 @@ func exitOn(err error) {
 
 type bench struct {
 	cmdstan, webppl, python, hunch, cache string
+	jags                                  string
 	sets, queries                         int
 	scratch                               string
 }
@@ -140,7 +149,7 @@ func (b *bench) compareModels(models []model) (_ string, err error) {
 			rows[i] = row{name: m.name(), void: "a run failed"}
 		}
 	}
-	return table(rows) + "\n" + b.conditions(), nil
+	return table("CmdStan", rows) + "\n" + b.conditions(), nil
 }
 
 func findModels(folders []string, extension, only string) (models []model, _ error) {

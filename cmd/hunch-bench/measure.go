@@ -30,20 +30,20 @@ func (b *bench) compare(m model) (row, error) {
 		if peer[i], err = b.measure(func(output string) *exec.Cmd {
 			return exec.Command(built, "sample", "num_chains=4", "data", "file="+m.data(),
 				"random", "seed="+seed, "output", "file="+output, "refresh=0")
-		}); err != nil {
+		}, b.summarise); err != nil {
 			return row{}, err
 		}
 		if ours[i], err = b.measure(func(output string) *exec.Cmd {
 			return exec.Command(b.hunch, "run", m.program(), "--data", m.data(), "--seed", seed, "--output", output)
-		}); err != nil {
+		}, b.summarise); err != nil {
 			return row{}, err
 		}
 	}
 	return newRow(m.name(), peer[:], ours[:]), nil
 }
 
-// measure times a command that writes its draws to a path of Stan CSV, and summarises those draws.
-func (b *bench) measure(sampler func(output string) *exec.Cmd) (m measurement, err error) {
+// measure times a command that writes its draws to a path, or beside it, and summarises those draws.
+func (b *bench) measure(sampler func(output string) *exec.Cmd, summarise func(folder string) (estimates, error)) (m measurement, err error) {
 	folder, err := os.MkdirTemp(b.scratch, "run")
 	if err != nil {
 		return m, err
@@ -56,7 +56,7 @@ func (b *bench) measure(sampler func(output string) *exec.Cmd) (m measurement, e
 		return m, err
 	}
 	m.cpu = command.ProcessState.UserTime() + command.ProcessState.SystemTime()
-	m.posterior, err = b.summarise(folder)
+	m.posterior, err = summarise(folder)
 	return m, err
 }
 

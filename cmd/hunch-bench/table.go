@@ -69,9 +69,9 @@ func medians(runs []measurement) figures {
 }
 
 // table returns the rows in Markdown, and their geometric mean.
-func table(rows []row) string {
+func table(peer string, rows []row) string {
 	lines := []string{
-		"| Model | CmdStan wall ms | CPU ms | ESS | ESS per CPU s | Hunch wall ms | CPU ms | ESS | ESS per CPU s | Ratio | Notes |",
+		"| Model | " + peer + " wall ms | CPU ms | ESS | ESS per CPU s | Hunch wall ms | CPU ms | ESS | ESS per CPU s | Ratio | Notes |",
 		"|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|",
 	}
 	logSum, counted := 0.0, 0
