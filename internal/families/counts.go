@@ -32,7 +32,7 @@ var negBinomial = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return betaTail(b, p[1], b.Real(1), p[0], x.Plus(1), upper)
 	},
-	sample: func(r *rand.Rand, p [3]float64) float64 { return drawPoisson(r, drawGamma(r, p[0])/p[1]) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return drawPoisson(r, DrawGamma(r, p[0])/p[1]) },
 }
 
 var negBinomial2 = Family{
@@ -43,7 +43,7 @@ var negBinomial2 = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return betaTail(b, p[1], p[0], p[1], x.Plus(1), upper)
 	},
-	sample: func(r *rand.Rand, p [3]float64) float64 { return drawPoisson(r, drawGamma(r, p[1])/p[1]*p[0]) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return drawPoisson(r, DrawGamma(r, p[1])/p[1]*p[0]) },
 }
 
 var negBinomial2Log = Family{
@@ -53,7 +53,7 @@ var negBinomial2Log = Family{
 		return logNegBinomial(b, x, p[1], p[0], log1pExp(b, p[0].Sub(p[1].Log())))
 	},
 	sample: func(r *rand.Rand, p [3]float64) float64 {
-		return drawPoisson(r, math.Exp(p[0]+drawLogGamma(r, p[1])-math.Log(p[1])))
+		return drawPoisson(r, math.Exp(p[0]+DrawLogGamma(r, p[1])-math.Log(p[1])))
 	},
 }
 

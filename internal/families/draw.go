@@ -16,10 +16,10 @@ func drawLogistic(r *rand.Rand) float64 {
 	return math.Log(u / (1 - u))
 }
 
-// drawGamma draws with a rate of 1, by Marsaglia and Tsang's method.
-func drawGamma(r *rand.Rand, shape float64) float64 {
+// DrawGamma draws with a rate of 1, by Marsaglia and Tsang's method.
+func DrawGamma(r *rand.Rand, shape float64) float64 {
 	if shape < 1 {
-		return drawGamma(r, shape+1) * math.Exp(-drawExponential(r)/shape)
+		return DrawGamma(r, shape+1) * math.Exp(-drawExponential(r)/shape)
 	}
 	d := shape - 1.0/3
 	c := 1 / (3 * math.Sqrt(d))
@@ -33,22 +33,22 @@ func drawGamma(r *rand.Rand, shape float64) float64 {
 	}
 }
 
-// drawLogGamma is the log of drawGamma, without its underflow at small shapes.
-func drawLogGamma(r *rand.Rand, shape float64) float64 {
+// DrawLogGamma is the log of DrawGamma, without its underflow at small shapes.
+func DrawLogGamma(r *rand.Rand, shape float64) float64 {
 	if shape < 1 {
-		return math.Log(drawGamma(r, shape+1)) - drawExponential(r)/shape
+		return math.Log(DrawGamma(r, shape+1)) - drawExponential(r)/shape
 	}
-	return math.Log(drawGamma(r, shape))
+	return math.Log(DrawGamma(r, shape))
 }
 
 func drawBeta(r *rand.Rand, alpha, beta float64) float64 {
 	switch {
 	case min(alpha, beta) >= 1:
-		return 1 / (1 + drawGamma(r, beta)/drawGamma(r, alpha))
+		return 1 / (1 + DrawGamma(r, beta)/DrawGamma(r, alpha))
 	case max(alpha, beta) < 1e-100: // all of the mass rounds to the ends
 		return drawBernoulli(r, alpha/(alpha+beta))
 	}
-	return invLogit(drawLogGamma(r, alpha) - drawLogGamma(r, beta))
+	return invLogit(DrawLogGamma(r, alpha) - DrawLogGamma(r, beta))
 }
 
 // drawVonMises draws an angle about 0. The proposal is uniform for a small concentration, and otherwise

@@ -12,7 +12,7 @@ var gamma = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return gammaTail(b, x.Mul(p[1]), p[0], upper)
 	},
-	sample: func(r *rand.Rand, p [3]float64) float64 { return drawGamma(r, p[0]) / p[1] },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return DrawGamma(r, p[0]) / p[1] },
 }
 
 var chiSquare = Family{
@@ -21,13 +21,13 @@ var chiSquare = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return gammaTail(b, x.Times(0.5), p[0].Times(0.5), upper)
 	},
-	sample: func(r *rand.Rand, p [3]float64) float64 { return 2 * drawGamma(r, p[0]/2) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return 2 * DrawGamma(r, p[0]/2) },
 }
 
 var gammaByScale = Family{
 	Name: "gamma_by_scale", Params: []string{"shape", "scale"}, domains: []domain{positive, positive}, support: fromZero,
 	density: func(b *expr.Builder, x node, p []node) node { return logGamma(b, x, p[0], p[1].Inv()) },
-	sample:  func(r *rand.Rand, p [3]float64) float64 { return p[1] * drawGamma(r, p[0]) },
+	sample:  func(r *rand.Rand, p [3]float64) float64 { return p[1] * DrawGamma(r, p[0]) },
 }
 
 // GammaByScale is the gamma family with a scale in place of its rate. Stan has no name for it.
@@ -39,7 +39,7 @@ var invGamma = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return gammaTail(b, p[1].Div(x), p[0], !upper)
 	},
-	sample: func(r *rand.Rand, p [3]float64) float64 { return p[1] / drawGamma(r, p[0]) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return p[1] / DrawGamma(r, p[0]) },
 }
 
 var invChiSquare = Family{
@@ -48,7 +48,7 @@ var invChiSquare = Family{
 	tail: func(b *expr.Builder, x node, p []node, upper bool) node {
 		return gammaTail(b, x.Inv().Times(0.5), p[0].Times(0.5), !upper)
 	},
-	sample: func(r *rand.Rand, p [3]float64) float64 { return 0.5 / drawGamma(r, p[0]/2) },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return 0.5 / DrawGamma(r, p[0]/2) },
 }
 
 var scaledInvChiSquare = Family{
@@ -62,7 +62,7 @@ var scaledInvChiSquare = Family{
 		shape := p[0].Times(0.5)
 		return gammaTail(b, shape.Mul(p[1].Square()).Div(x), shape, !upper)
 	},
-	sample: func(r *rand.Rand, p [3]float64) float64 { return p[0] / 2 / drawGamma(r, p[0]/2) * p[1] * p[1] },
+	sample: func(r *rand.Rand, p [3]float64) float64 { return p[0] / 2 / DrawGamma(r, p[0]/2) * p[1] * p[1] },
 }
 
 func logGamma(b *expr.Builder, x, shape, rate node) node {

@@ -49,7 +49,7 @@ var studentT = Family{
 		})
 	},
 	sample: func(r *rand.Rand, p [3]float64) float64 {
-		return p[1] + p[2]*r.NormFloat64()*math.Sqrt(p[0]/2/drawGamma(r, p[0]/2))
+		return p[1] + p[2]*r.NormFloat64()*math.Sqrt(p[0]/2/DrawGamma(r, p[0]/2))
 	},
 }
 
