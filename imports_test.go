@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"internal/lang", "internal/stage"},
 	{"internal/vm", "internal/symbol", "internal/graph", "internal/posterior"},
 	{"internal/view"},
-	{"internal/core", "dist", "internal/families", "internal/kernel", "internal/data"},
+	{"internal/core", "internal/form", "dist", "internal/families", "internal/kernel", "internal/data"},
 	{"internal/expr", "internal/source", "internal/special", "internal/parallel", "internal/chart", "internal/shelf", "internal/neural", "internal/raster"},
 }
 
