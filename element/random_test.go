@@ -81,13 +81,22 @@ func (g *generator) each(w world, p float64, visit func(world, float64)) {
 	}
 }
 
-// opened is an element that is too deep to be known beforehand, so that its model runs as tasks.
+// opened is an element whose model runs as tasks, since the values of a length are not listed beforehand.
 func opened[T any](e element.Element[T]) element.Element[T] {
-	for range 120 {
-		inner := e
-		e = element.Lazy(func() element.Element[T] { return inner })
+	return element.Chain(element.Len(element.Constant([]int{})), func(int) element.Element[T] { return e })
+}
+
+// afterEndless is an element that is needed after a recursion with no bound. Only merging the states can sum that,
+// and the merging must not forget what the element depends on.
+func afterEndless[T any](e element.Element[T]) element.Element[T] {
+	var endless func(bool) element.Element[bool]
+	endless = func(done bool) element.Element[bool] {
+		if done {
+			return element.Constant(true)
+		}
+		return element.Chain(element.Flip(0.9), endless)
 	}
-	return e
+	return element.If(endless(false), e, e)
 }
 
 func TestRandomModelsMatchBruteForce(t *testing.T) {
@@ -118,6 +127,13 @@ func TestRandomModelsMatchBruteForce(t *testing.T) {
 			if err := agrees(t, terms, asked.Element, want); err != nil {
 				t.Errorf("seed %d, %s: %v", seed, route, err)
 			}
+		}
+		if seed%20 != 0 { // it takes a while to find that a recursion is endless
+			continue
+		}
+		late := afterEndless(asked.Element)
+		if err := agrees(t, [2][]element.Term{{element.Only(late), evidence, element.Tolerance(1e-12), element.MaxScore(2)}}, late, want); err != nil {
+			t.Errorf("seed %d, merged: %v", seed, err)
 		}
 	}
 }

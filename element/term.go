@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/hunch/hunch/internal/ask/typed"
 	"github.com/hunch/hunch/internal/core"
@@ -37,14 +36,10 @@ func evidence[T any](e Element[T], relation elements.Relation, v core.Value, err
 // Is observes an element's value. A continuous one is weighed by its density.
 func Is[T any](e Element[T], value T) Evidence {
 	v, err := encode(value)
-	if err == nil && holdsNaN(v) {
+	if err == nil && native.HoldsNaN(v) {
 		err = errors.New("an observed value is NaN; leave out an observation that is missing")
 	}
 	return evidence(e, elements.Is, v, err)
-}
-
-func holdsNaN(v core.Value) bool {
-	return math.IsNaN(v.Number) || slices.ContainsFunc(native.Parts(v), holdsNaN)
 }
 
 // Set gives an element a value, whatever its causes are, and so tells nothing about those. It is an intervention, or

@@ -13,7 +13,7 @@ type Question struct {
 	Subjects []Subject
 }
 
-// Graph is a Question with its elements resolved, as far as they can be. It is for one goroutine, and for one lowering.
+// Graph is a Question with its elements resolved, as far as they can be. Lowering does not change it.
 type Graph struct {
 	Question
 	places *native.Places

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/native"
@@ -103,6 +104,8 @@ func (r *resolver) chain(n *Node, parent *term) (*term, error) {
 	values := r.supportOf(parent)
 	if r.nesting++; len(values) == 0 || len(values) > maxCases || r.nesting > maxNesting {
 		return nil, errOpen
+	} else if slices.ContainsFunc(values, native.HoldsNaN) { // which no test of equality would find
+		return nil, errOpen
 	}
 	defer func() { r.nesting-- }()
 	var branches *term
@@ -133,15 +136,16 @@ func (r *resolver) chain(n *Node, parent *term) (*term, error) {
 func (r *resolver) repeat(n *Node, count *term) (*term, error) {
 	var rows [2]*Node
 	index := &Node{Operation: counter, Type: reflect.TypeFor[int]()}
-	if err := Guard(func() { rows[0], rows[1] = n.Function.Row(index), n.Function.Row(index) }); err != nil {
+	indexes := [2]*Node{new(*index), index} // two, since the function may remember its results
+	if err := Guard(func() { rows[0], rows[1] = n.Function.Row(indexes[0]), n.Function.Row(indexes[1]) }); err != nil {
 		return nil, r.places.Errorf(n.Site, "%v", err)
 	} else if !newTwins().match(rows[0], rows[1]) {
 		return nil, r.places.Errorf(n.Site, notDeterministic)
 	}
 	var body *term
-	for _, row := range rows {
+	for i, row := range rows {
 		var err error
-		r.terms[index] = r.newTerm(index)
+		r.terms[indexes[i]] = r.newTerm(indexes[i])
 		if body, err = r.resolve(row); err != nil {
 			return nil, err
 		}

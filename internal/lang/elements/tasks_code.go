@@ -70,11 +70,7 @@ func (t *tasks) computing(n *Node, operands []script.Atom) core.Expr {
 	case If:
 		return at.If(args[0], args[1], args[2])
 	case Apply:
-		call := t.apply(n.Site, append(exprs{extra[0]()}, args...)...)
-		if native.HoldsTasks(n.Type) { // which the state may have forgotten
-			return block(at.Host("", script.Effect(func(m core.Machine, _ core.Args) { m.Expose() })), call)
-		}
-		return call
+		return t.exposing(n, t.apply(n.Site, append(exprs{extra[0]()}, args...)...))
 	case Chain:
 		return t.valueOf(n, t.expanded(n, extra[0](), args[0]))
 	case Repeat:
@@ -87,7 +83,18 @@ func (t *tasks) computing(n *Node, operands []script.Atom) core.Expr {
 	if len(extra) > 0 {
 		code.(*core.Sample).Name = extra[0]()
 	}
+	if n.Operation == Draw {
+		return t.exposing(n, code)
+	}
 	return code
+}
+
+// exposing is for code that takes its value from Go. Any elements in that may be ones which the state has forgotten.
+func (t *tasks) exposing(n *Node, code core.Expr) core.Expr {
+	if !native.HoldsTasks(n.Type) {
+		return code
+	}
+	return block(t.at(n.Site).Host("", script.Effect(func(m core.Machine, _ core.Args) { m.Expose() })), code)
 }
 
 func (t *tasks) observing(o observer, n *Node, operands []script.Atom, value, evidence script.Atom) core.Expr {

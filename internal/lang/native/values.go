@@ -1,6 +1,7 @@
 package native
 
 import (
+	"math"
 	"reflect"
 	"slices"
 
@@ -16,6 +17,11 @@ func Parts(v core.Value) []core.Value {
 		return o.Items
 	}
 	return nil
+}
+
+// HoldsNaN reports whether a Converter's value is NaN, or has that as a part.
+func HoldsNaN(v core.Value) bool {
+	return math.IsNaN(v.Number) || slices.ContainsFunc(Parts(v), HoldsNaN)
 }
 
 // Clone returns a Converter's value with containers of its own, for a machine to own.
