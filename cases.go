@@ -15,7 +15,7 @@ type Cases ask.Cases
 // rows. A row that is impossible has an error of its own, and the others are still answered.
 func (p *Prepared) QueryCases(ctx context.Context, table Data, question Question) (_ *Cases, err error) {
 	defer ask.Catch(&err)
-	c, err := p.inner().QueryCases(orBackground(ctx), ask.Data(table), question.inner())
+	c, err := p.inner().QueryCases(ask.OrBackground(ctx), ask.Data(table), question.inner())
 	return (*Cases)(c), err
 }
 

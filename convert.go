@@ -12,11 +12,11 @@ import (
 // and are returned, each like "a b → a_b".
 func (p *Prepared) WriteBIF(ctx context.Context, w io.Writer) (renamed []string, err error) {
 	defer ask.Catch(&err)
-	return p.inner().WriteBIF(orBackground(ctx), w)
+	return p.inner().WriteBIF(ask.OrBackground(ctx), w)
 }
 
 // SaveBIF is [Prepared.WriteBIF] to a file that ends in .bif or .bif.gz. The file is whole or absent.
 func (p *Prepared) SaveBIF(ctx context.Context, path string) (renamed []string, err error) {
 	defer ask.Catch(&err)
-	return p.inner().SaveBIF(orBackground(ctx), path)
+	return p.inner().SaveBIF(ask.OrBackground(ctx), path)
 }

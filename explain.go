@@ -16,7 +16,7 @@ type Plan struct{ model *outline.Model }
 // and prints nothing.
 func (p *Prepared) Explain(ctx context.Context, question Question) (_ *Plan, err error) {
 	defer ask.Catch(&err)
-	model, err := p.inner().Explain(orBackground(ctx), question.inner())
+	model, err := p.inner().Explain(ask.OrBackground(ctx), question.inner())
 	if err != nil {
 		return nil, err
 	}

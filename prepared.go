@@ -32,18 +32,11 @@ type Prepared ask.Prepared
 // A Stan model is checked against the data and compiled. If they lack a variable, that waits for the data of a query.
 func (m *Model) Prepare(ctx context.Context, shared Data, options Options) (_ *Prepared, err error) {
 	defer ask.Catch(&err)
-	p, err := m.inner().Prepare(orBackground(ctx), ask.Data(shared), ask.Options(options))
+	p, err := m.inner().Prepare(ask.OrBackground(ctx), ask.Data(shared), ask.Options(options))
 	return (*Prepared)(p), err
 }
 
 func (p *Prepared) inner() *ask.Prepared { return orZero((*ask.Prepared)(p)) }
-
-func orBackground(ctx context.Context) context.Context {
-	if ctx == nil {
-		return context.Background()
-	}
-	return ctx
-}
 
 // Query answers a question, exactly if it can, and otherwise by sampling. Ask the result whether it is
 // [Result.Trusted]. If ctx ends, Query returns the answer so far, or an error that wraps the context's if there is none.
@@ -52,7 +45,7 @@ func orBackground(ctx context.Context) context.Context {
 // is itself the model, or the question names variables, the result is of its top-level variables.
 func (p *Prepared) Query(ctx context.Context, question Question) (_ *Result, err error) {
 	defer ask.Catch(&err)
-	r, err := p.inner().Query(orBackground(ctx), question.inner())
+	r, err := p.inner().Query(ask.OrBackground(ctx), question.inner())
 	return (*Result)(r), err
 }
 

@@ -13,6 +13,8 @@ package element
 
 import (
 	"reflect"
+	"runtime"
+	"strings"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/elements"
@@ -45,7 +47,9 @@ func made[T any](n *elements.Node) Element[T] {
 
 // fault returns an element that is an error to use.
 func fault[T any](message string) Element[T] {
-	return Element[T]{elements.Faulty(native.CallerOutside(reflect.TypeFor[Model]().PkgPath()), reflect.TypeFor[T](), message)}
+	ours := reflect.TypeFor[Model]().PkgPath() + "."
+	site := native.Innermost(func(frame runtime.Frame) bool { return !strings.HasPrefix(frame.Function, ours) })
+	return Element[T]{elements.Faulty(site, reflect.TypeFor[T](), message)}
 }
 
 // Constant returns an element that always has one value.

@@ -100,7 +100,7 @@ func TestZeroValuesDoNotPanic(t *testing.T) {
 	var model *element.Model
 	if _, err := model.Query(t.Context()); err == nil {
 		t.Error("a nil model answered")
-	} else if _, err := element.Prepare(nil, element.Evidence{}, element.Option(nil)); err == nil {
+	} else if _, err := element.Prepare(nil, element.Evidence{}, element.Option{}); err == nil {
 		t.Error("nothing was prepared")
 	}
 	for _, answer := range []*element.Answer{nil, {}} {

@@ -1,7 +1,6 @@
 package element
 
 import (
-	"cmp"
 	"errors"
 	"iter"
 	"math"
@@ -15,6 +14,8 @@ import (
 	"github.com/hunch/hunch/internal/lang/elements"
 	"github.com/hunch/hunch/internal/lang/native"
 )
+
+var errNoAnswer = errors.New("there is no answer")
 
 // Marginal is the distribution of one element in an answer. If it has an [Marginal.Err], its figures are NaN.
 type Marginal[T any] struct {
@@ -30,7 +31,7 @@ type Marginal[T any] struct {
 func (e Element[T]) In(answer *Answer) (m Marginal[T]) {
 	defer ask.Catch(&m.err)
 	if answer == nil || answer.inner.Method == "" {
-		return Marginal[T]{err: errors.New("there is no answer")}
+		return Marginal[T]{err: errNoAnswer}
 	}
 	m.answer, m.node = &answer.inner, e.used()
 	m.values, m.weights, m.err = m.answer.Values(m.node)
@@ -40,7 +41,7 @@ func (e Element[T]) In(answer *Answer) (m Marginal[T]) {
 // Err says why the answer does not have the element, or is nil.
 func (m Marginal[T]) Err() error {
 	if m.err == nil && len(m.values) == 0 {
-		return errors.New("there is no answer")
+		return errNoAnswer
 	}
 	return m.err
 }
@@ -99,24 +100,10 @@ func (m Marginal[T]) decode(c *native.Converter, v core.Value) T {
 
 // Outcomes gives each value with its probability, the likeliest first.
 func (m Marginal[T]) Outcomes() iter.Seq2[T, float64] {
-	type outcome struct {
-		value       core.Value
-		probability float64
-	}
 	return func(yield func(T, float64) bool) {
-		var places core.Numbering
-		var all []outcome
-		for i, v := range m.values {
-			place, added := places.Add(native.Key(v))
-			if added {
-				all = append(all, outcome{value: v})
-			}
-			all[place].probability += m.weight(i)
-		}
-		slices.SortStableFunc(all, func(a, b outcome) int { return cmp.Compare(b.probability, a.probability) })
 		var c native.Converter
-		for _, o := range all {
-			if !yield(m.decode(&c, o.value), min(o.probability, 1)) {
+		for _, g := range ask.Groups(len(m.values), func(i int) (core.Digest, float64) { return native.Key(m.values[i]), m.weight(i) }) {
+			if !yield(m.decode(&c, m.values[g.First]), min(g.Weight, 1)) {
 				return
 			}
 		}

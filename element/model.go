@@ -7,10 +7,11 @@ import (
 	"github.com/hunch/hunch"
 	"github.com/hunch/hunch/internal/ask"
 	"github.com/hunch/hunch/internal/ask/typed"
+	"github.com/hunch/hunch/internal/view"
 )
 
 // ErrImpossible is, or is wrapped by, the error of a query whose evidence no run agrees with.
-var ErrImpossible = typed.ErrImpossible
+var ErrImpossible = view.ErrImpossible
 
 var errUnprepared = errors.New("the model is not one that Prepare has made")
 
@@ -48,7 +49,7 @@ func (m *Model) query(ctx context.Context, terms []Term, best bool) (_ *Answer, 
 	q := m.inner.Question
 	q.Wanted, q.Evidence, q.Only, q.MostProbable = nil, nil, false, best
 	tell(&q, terms)
-	inner, err := m.inner.Query(ctx, q)
+	inner, err := m.inner.Query(ask.OrBackground(ctx), q)
 	if err != nil {
 		return nil, err
 	}

@@ -348,7 +348,7 @@ func TestTheModeAndTheEvidenceOfADensity(t *testing.T) {
 		t.Fatal(err)
 	}
 	near(t, "the mode", rate.In(best).Mode(), 2.5, 1e-5)
-	answer, err := model.Query(t.Context(), element.WithEvidence(), element.Method("nuts"))
+	answer, err := model.Query(t.Context(), element.LogEvidence(), element.Method("nuts"))
 	if err != nil {
 		t.Fatal(err)
 	}

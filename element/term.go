@@ -109,46 +109,46 @@ func weight[T any](missing bool, logOf func(T) float64) (core.Value, error) {
 }
 
 // Option steers the inference. A later one replaces an earlier one of its kind.
-type Option func(*typed.Question)
+type Option struct{ set func(*typed.Question) }
 
 func (o Option) addTo(q *typed.Question) {
-	if o != nil {
-		o(q)
+	if o.set != nil {
+		o.set(q)
 	}
 }
 
 // Seed fixes a sampled answer on one machine, whatever the number of threads. It is 0 by default.
-func Seed(seed uint64) Option { return func(q *typed.Question) { q.Seed = seed } }
+func Seed(seed uint64) Option { return Option{func(q *typed.Question) { q.Seed = seed }} }
 
 // Draws is how many to make. By default there are 4,000, or more if the diagnostics need them.
-func Draws(count int) Option { return func(q *typed.Question) { q.Draws = count } }
+func Draws(count int) Option { return Option{func(q *typed.Question) { q.Draws = count }} }
 
 // Threads is the number of cores by default.
-func Threads(count int) Option { return func(q *typed.Question) { q.Threads = count } }
+func Threads(count int) Option { return Option{func(q *typed.Question) { q.Threads = count }} }
 
 // Method names the inference, as the root package's Question does: "enumerate", "rejection", "mcmc", "nuts" and so on.
-func Method(name string) Option { return func(q *typed.Question) { q.Method = name } }
+func Method(name string) Option { return Option{func(q *typed.Question) { q.Method = name }} }
 
 // Tolerance asks for lazy inference, with [Marginal.Bounds] that are at most so far apart.
-func Tolerance(width float64) Option { return func(q *typed.Question) { q.Tolerance = width } }
+func Tolerance(width float64) Option { return Option{func(q *typed.Question) { q.Tolerance = width }} }
 
 // MaxScore is for lazy inference with weights above 1: it bounds the sum of their logarithms in a run.
-func MaxScore(bound float64) Option { return func(q *typed.Question) { q.MaxScore = bound } }
+func MaxScore(bound float64) Option { return Option{func(q *typed.Question) { q.MaxScore = bound }} }
 
-// WithEvidence asks for [Answer.LogEvidence] even where that takes more work.
-func WithEvidence() Option { return func(q *typed.Question) { q.LogEvidence = true } }
+// LogEvidence asks for [Answer.LogEvidence] even where that takes more work.
+func LogEvidence() Option { return Option{func(q *typed.Question) { q.LogEvidence = true }} }
 
 // Only asks about some terms' elements in place of all others, and not about their causes. Exact inference may then be
 // possible where it was not, and [Model.MostProbable] sums out the rest.
 func Only(terms ...Term) Option {
-	return func(q *typed.Question) {
+	return Option{func(q *typed.Question) {
 		q.Wanted, q.Only = nil, true
 		tell(q, terms)
-	}
+	}}
 }
 
 // All makes one term of a slice of them, such as a []Evidence.
-func All[T Term](terms []T) Option { return func(q *typed.Question) { tell(q, terms) } }
+func All[T Term](terms []T) Option { return Option{func(q *typed.Question) { tell(q, terms) }} }
 
 func tell[T Term](q *typed.Question, terms []T) {
 	for _, term := range terms {

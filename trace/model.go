@@ -46,7 +46,7 @@ func FromPrepared(ctx context.Context, prepared *hunch.Prepared, given Given) (_
 	}
 	m := &Model{prepared: (*ask.Prepared)(prepared)}
 	question := ask.Question{Data: ask.Data(given.Data), Observe: given.Observe, Likelihood: given.Likelihood, Do: given.Do}
-	if m.generative, err = m.prepared.Generative(orBackground(ctx), question); err != nil {
+	if m.generative, err = m.prepared.Generative(ask.OrBackground(ctx), question); err != nil {
 		return nil, err
 	}
 	return m, nil
@@ -84,7 +84,7 @@ func (m *Model) edit(ctx context.Context, r *rand.Rand, old *Trace, before, afte
 		w.beginAfresh()
 	}
 	before(w)
-	if t, err = w.run(orBackground(ctx), r); err != nil {
+	if t, err = w.run(ask.OrBackground(ctx), r); err != nil {
 		return nil, err
 	} else if err := w.unused(); err != nil {
 		return nil, err
@@ -134,7 +134,7 @@ func (m *Model) Start(ctx context.Context, r *rand.Rand, given Choices) (_ *Trac
 		return nil, errNoRandom
 	}
 	w := m.borrow()
-	t, err := w.start(orBackground(ctx), r, given)
+	t, err := w.start(ask.OrBackground(ctx), r, given)
 	if err == nil {
 		m.workers.Put(w)
 	}
@@ -204,7 +204,7 @@ func (t *Trace) Regenerate(ctx context.Context, r *rand.Rand, s Selection) (next
 		return nil, 0, fmt.Errorf("the selection (%v) has none of the trace's choices", s)
 	}
 	next, err = t.model.edit(ctx, r, t, func(w *worker) {
-		census := censusOf(orBackground(ctx))
+		census := censusOf(ask.OrBackground(ctx))
 		for _, place := range places {
 			w.fates[place] = redraw
 			census.offer(t.names[place])

@@ -59,7 +59,7 @@ func (m *Model) Importance(ctx context.Context, proposal Proposal, options Parti
 // stage has a particle, the error wraps the context's.
 func Filter(ctx context.Context, stages []Stage, options ParticleOptions) (_ *Particles, err error) {
 	defer catch(&err)
-	ctx, start := orBackground(ctx), time.Now()
+	ctx, start := ask.OrBackground(ctx), time.Now()
 	n, threads := cmp.Or(options.Particles, 4000), cmp.Or(options.Threads, runtime.GOMAXPROCS(0))
 	if len(stages) == 0 || n < 0 || n > maxDraws || threads < 0 {
 		return nil, ask.BadOption("there must be a stage, from 1 to %d particles, and no negative number of threads", maxDraws)

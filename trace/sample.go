@@ -63,7 +63,7 @@ func (o Options) complete() (Options, error) {
 // if there are none.
 func (m *Model) Sample(ctx context.Context, k Kernel, options Options) (_ *Posterior, err error) {
 	defer catch(&err)
-	ctx, start := orBackground(ctx), time.Now()
+	ctx, start := ask.OrBackground(ctx), time.Now()
 	o, err := options.complete()
 	if err = cmp.Or(m.check(), err); err != nil {
 		return nil, err

@@ -16,6 +16,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hunch/hunch/internal/ask"
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/native"
 	"github.com/hunch/hunch/internal/source"
@@ -109,7 +110,7 @@ func Result[T any](ctx context.Context, t *Trace, name string) (value T, err err
 		return value, err
 	}
 	w := t.model.borrow()
-	record, err := w.result(orBackground(ctx), t, stream(t.seed, 0))
+	record, err := w.result(ask.OrBackground(ctx), t, stream(t.seed, 0))
 	if err != nil {
 		return value, err
 	}

@@ -1,7 +1,6 @@
 package trace
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -73,11 +72,4 @@ func catch(err *error) {
 	if cause := recover(); cause != nil {
 		*err = native.NewPlaces("trace").Panicked(cause)
 	}
-}
-
-func orBackground(ctx context.Context) context.Context {
-	if ctx == nil {
-		return context.Background()
-	}
-	return ctx
 }

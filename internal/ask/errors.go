@@ -1,6 +1,7 @@
 package ask
 
 import (
+	"context"
 	"fmt"
 )
 
@@ -23,4 +24,12 @@ func Catch(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("internal error, which is a bug in Hunch: %v", cause)
 	}
+}
+
+// OrBackground lets a public function take a nil context.
+func OrBackground(ctx context.Context) context.Context {
+	if ctx == nil {
+		return context.Background()
+	}
+	return ctx
 }

@@ -1,9 +1,7 @@
 package ask
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/function"
@@ -37,12 +35,8 @@ func EachOutcome[T any](r *Result, name string, each func(x T, probability float
 	if r.runs.records == nil {
 		return BadOption("only the result of a Go function has outcomes with Go types")
 	}
-	type outcome struct {
-		value       T
-		probability float64
-	}
-	var found []outcome
-	var distinct core.Numbering
+	var values []T
+	var probabilities []float64
 	var converter native.Converter
 	for i, run := range r.runs.records {
 		v := run.Object.(*core.Record).Get(name)
@@ -52,21 +46,21 @@ func EachOutcome[T any](r *Result, name string, each func(x T, probability float
 		x, err := native.Decode[T](&converter, v)
 		if err != nil {
 			return BadOption("%s: %v", source.Plain(name), err)
-		}
-		if r.runs.probabilities == nil {
-			found = append(found, outcome{x, 1 / float64(len(r.runs.records))})
-		} else if place, added := distinct.Add(native.Digest(x)); added {
-			found = append(found, outcome{x, r.runs.probabilities[i]})
-		} else {
-			found[place].probability += r.runs.probabilities[i]
+		} else if values = append(values, x); r.runs.probabilities != nil {
+			probabilities = append(probabilities, r.runs.probabilities[i])
 		}
 	}
-	if found == nil {
+	switch {
+	case values == nil:
 		return BadOption("there is no variable %q; %s", name, source.Suggest(name, r.runs.records[0].Object.(*core.Record).Keys.Names))
-	}
-	slices.SortStableFunc(found, func(a, b outcome) int { return cmp.Compare(b.probability, a.probability) })
-	for _, o := range found {
-		each(o.value, o.probability)
+	case probabilities == nil:
+		for _, x := range values {
+			each(x, 1/float64(len(r.runs.records)))
+		}
+	default:
+		for _, g := range Groups(len(values), func(i int) (core.Digest, float64) { return native.Digest(values[i]), probabilities[i] }) {
+			each(values[g.First], g.Weight)
+		}
 	}
 	return nil
 }

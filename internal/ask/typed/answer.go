@@ -15,9 +15,6 @@ import (
 	"github.com/hunch/hunch/internal/view"
 )
 
-// ErrImpossible says that no run agrees with the evidence.
-var ErrImpossible = view.ErrImpossible
-
 // Answer is the joint distribution of some nodes, from which that of others may follow. It is safe for concurrent use.
 type Answer struct {
 	Method             string

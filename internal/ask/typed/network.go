@@ -141,7 +141,7 @@ func (n *network) answer(ctx context.Context, m *Model, q Question, method core.
 		slices.ContainsFunc(q.Evidence, func(e elements.Evidence) bool { return !n.add(&f, e) }) {
 		return nil, nil
 	} else if math.IsInf(f.logScale, -1) {
-		return nil, ErrImpossible
+		return nil, view.ErrImpossible
 	}
 	p := &conditioned{network: n, given: f.Question, options: plan.FactorOptions{Method: method, Threads: q.Threads, Samples: q.Draws}, count: q.drawCount(), asked: n.variables}
 	nodes, question, choose := n.nodes, f.Question, n.prepared.Choose

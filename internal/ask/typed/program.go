@@ -14,7 +14,6 @@ import (
 	"github.com/hunch/hunch/internal/posterior"
 	"github.com/hunch/hunch/internal/source"
 	"github.com/hunch/hunch/internal/view"
-	"gonum.org/v1/gonum/floats"
 )
 
 // program is a lowered graph, with the code of its idle machines.
@@ -93,7 +92,7 @@ func (m *Model) infer(ctx context.Context, v *variant, q Question, query core.Qu
 	a.Interrupted, a.Problems, a.Warnings = remarks.Interrupted, ask.Sentences(remarks.Problems), ask.Sentences(remarks.Warnings)
 	rows := a.found.(*table)
 	if rows.count == 0 {
-		return nil, ErrImpossible
+		return nil, view.ErrImpossible
 	} else if q.MostProbable {
 		return a, a.keepBest(rows)
 	}
@@ -118,27 +117,19 @@ func rowsOf(m core.Machine, found *core.Marginal, results []*elements.Node, q Qu
 
 // keepBest leaves only the row whose values have the most weight.
 func (a *Answer) keepBest(t *table) error {
-	var settings core.Numbering
-	var first []int
-	var weights []float64
-	for row := range t.count {
-		var key core.Digest
+	groups := ask.Groups(t.count, func(row int) (key core.Digest, _ float64) {
 		for _, n := range t.nodes {
 			key = key.With(native.Key(t.columns[n](row)))
 		}
-		place, added := settings.Add(key)
-		if added {
-			first, weights = append(first, row), append(weights, 0)
-		}
-		weights[place] += t.weight(row)
-	}
-	best := floats.MaxIdx(weights)
-	a.found, a.LogProbability = t.pick([]int{first[best]}), math.Log(weights[best])+a.LogEvidence
-	if t.weights != nil || len(weights) == 1 {
+		return key, t.weight(row)
+	})
+	best := groups[0]
+	a.found, a.LogProbability = t.pick([]int{best.First}), math.Log(best.Weight)+a.LogEvidence
+	if t.weights != nil || len(groups) == 1 {
 		return nil
-	} else if weights[best]*float64(t.count) < 2.5 && len(weights) > t.count/2 {
+	} else if best.Weight*float64(t.count) < 2.5 && len(groups) > t.count/2 {
 		return ask.BadOption("hardly any two draws are alike, so none is the most probable; name a few discrete elements with Only")
 	}
-	a.Problems = append(a.Problems, posterior.DoubtBest(weights, float64(min(t.count, posterior.MinESS)))...)
+	a.Problems = append(a.Problems, posterior.DoubtBest([]float64{best.Weight, groups[1].Weight}, float64(min(t.count, posterior.MinESS)))...)
 	return nil
 }

@@ -1,7 +1,7 @@
 package elements
 
 import (
-	"fmt"
+	"errors"
 	"maps"
 	"math"
 
@@ -67,8 +67,7 @@ func Guard(user func()) (err error) {
 			if complaint, ours := cause.(Complaint); ours {
 				err = complaint
 			} else {
-				file, line := native.PanicSite().Locate()
-				err = fmt.Errorf("the function panicked at %s:%d: %v", file, line, cause)
+				err = errors.New(native.DescribePanic("the function", cause))
 			}
 		}
 	}()

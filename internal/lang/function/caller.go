@@ -183,16 +183,13 @@ func (s *session) errorf(format string, args ...any) *source.Error {
 // userSite is the innermost call in a run that is neither Hunch's nor Go's, or 0.
 func userSite() native.Site {
 	module, _, _ := strings.Cut(reflect.TypeFor[Run]().PkgPath(), "/internal/")
-	var pcs [32]uintptr
-	for _, pc := range pcs[:runtime.Callers(2, pcs[:])] {
-		frame, _ := runtime.CallersFrames([]uintptr{pc}).Next()
-		switch name := frame.Function; {
-		case name == module+"/internal/lang/function.(*caller).call":
-			return 0
-		case strings.HasPrefix(name, "runtime."), strings.HasPrefix(name, "math/rand"):
-		case strings.HasSuffix(frame.File, "_test.go"), !strings.HasPrefix(name, module+".") && !strings.HasPrefix(name, module+"/"):
-			return native.Site(pc)
+	inRun := true
+	return native.Innermost(func(frame runtime.Frame) bool {
+		name := frame.Function
+		if inRun = inRun && name != module+"/internal/lang/function.(*caller).call"; !inRun {
+			return false
 		}
-	}
-	return 0
+		ours := (strings.HasPrefix(name, module+".") || strings.HasPrefix(name, module+"/")) && !strings.HasSuffix(frame.File, "_test.go")
+		return !ours && !strings.HasPrefix(name, "runtime.") && !strings.HasPrefix(name, "math/rand")
+	})
 }

@@ -52,8 +52,7 @@ func (l *custom[T]) guarded(m core.Machine, call func()) {
 	if m != nil {
 		defer func() {
 			if cause := recover(); cause != nil {
-				file, line := native.PanicSite().Locate()
-				m.Fail("%T panicked at %s:%d: %v", l.d, file, line, cause)
+				m.Fail("%s", native.DescribePanic(fmt.Sprintf("%T", l.d), cause))
 			}
 		}()
 	}

@@ -1,10 +1,7 @@
 package native
 
 import (
-	"fmt"
-	"reflect"
 	"runtime"
-	"strings"
 	"sync"
 
 	"github.com/hunch/hunch/internal/source"
@@ -20,20 +17,26 @@ func Caller(skip int) Site {
 	return Site(pc[0])
 }
 
-// CallerOutside returns the site of the innermost call in progress that is in neither this package nor another.
-func CallerOutside(pkgPath string) Site {
-	var pcs [32]uintptr
+// Innermost returns the site of the innermost call in progress that passes a test, or 0. It tries them from the
+// inside out, beginning with the function that asks.
+func Innermost(passes func(runtime.Frame) bool) Site {
+	var pcs [256]uintptr
 	for _, pc := range pcs[:runtime.Callers(2, pcs[:])] {
-		if frame, _ := runtime.CallersFrames([]uintptr{pc}).Next(); !strings.HasPrefix(frame.Function, pkgPath+".") {
+		if passes(Site(pc).frame()) {
 			return Site(pc)
 		}
 	}
 	return 0
 }
 
+func (s Site) frame() runtime.Frame {
+	frame, _ := runtime.CallersFrames([]uintptr{uintptr(s)}).Next()
+	return frame
+}
+
 // Locate gives the file and the line.
 func (s Site) Locate() (file string, line int) {
-	frame, _ := runtime.CallersFrames([]uintptr{uintptr(s)}).Next()
+	frame := s.frame()
 	return frame.File, frame.Line
 }
 
@@ -77,34 +80,4 @@ func (p *Places) Pos(site Site) source.Pos {
 // Errorf returns an error at a site.
 func (p *Places) Errorf(site Site, format string, args ...any) *source.Error {
 	return p.File.Errorf(p.Pos(site), format, args...)
-}
-
-// Panicked words a panic in a user's function, at the place where it began. The deferred function that recovered
-// the cause must call it, while that place is still on the stack.
-func (p *Places) Panicked(cause any) *source.Error {
-	return p.Errorf(PanicSite(), "this panicked: %s", fmt.Sprint(cause))
-}
-
-// PanicSite is the innermost call under the present panic that is outside Go's own library.
-func PanicSite() Site {
-	var pcs [256]uintptr
-	panicking := false
-	for _, pc := range pcs[:runtime.Callers(2, pcs[:])] {
-		frame, _ := runtime.CallersFrames([]uintptr{pc}).Next()
-		if panicking && !isStandard(frame.File) {
-			return Site(pc)
-		}
-		panicking = panicking || frame.Function == "runtime.gopanic"
-	}
-	return 0
-}
-
-// isStandard reports whether a file is in Go's own tree, whose root it finds from a function there.
-func isStandard(file string) bool {
-	own, _ := runtime.FuncForPC(reflect.ValueOf(runtime.Gosched).Pointer()).FileLine(reflect.ValueOf(runtime.Gosched).Pointer())
-	if root := own[:strings.LastIndex(own, "runtime/")]; root != "" {
-		return strings.HasPrefix(file, root)
-	}
-	first, _, _ := strings.Cut(file, "/") // the paths are trimmed
-	return first == "runtime" || first == "internal" || first == "reflect"
 }
