@@ -2,6 +2,7 @@ package ask
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/hunch/hunch/internal/core"
@@ -26,4 +27,13 @@ func Groups(rows int, describe func(row int) (key core.Digest, weight float64)) 
 	}
 	slices.SortStableFunc(groups, func(a, b Group) int { return cmp.Compare(b.Weight, a.Weight) })
 	return groups
+}
+
+// DoubtBest returns a problem if some effective draws are too few to tell the heaviest of several groups from the next.
+func DoubtBest(groups []Group, effective float64) []string {
+	// The difference of two shares has a variance of about their sum, over the number of draws.
+	if first, second := groups[0].Weight, groups[1].Weight; first-second < 3*math.Sqrt((first+second)/effective) {
+		return []string{"The draws are too few to tell these values from the next most probable. Query fewer variables, or ask for more draws."}
+	}
+	return nil
 }

@@ -2,16 +2,15 @@ package ask
 
 import (
 	"cmp"
-	"encoding/binary"
 	"math"
 	"runtime"
 	"slices"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/function"
+	"github.com/hunch/hunch/internal/lang/native"
 	"github.com/hunch/hunch/internal/lang/script"
 	"github.com/hunch/hunch/internal/posterior"
-	"gonum.org/v1/gonum/floats"
 )
 
 // maxColumns bounds the parts of a model's variables that are summarised.
@@ -127,43 +126,35 @@ func (o outcomes) explain(s *posterior.Summary) error {
 			return BadOption("%s is continuous, so none of its values is the most probable; query only discrete variables", c.Name)
 		}
 	}
-	rows, weights := o.tally(columns)
-	best := floats.MaxIdx(weights)
-	s.Best = &posterior.Explanation{LogProbability: math.Log(weights[best]) + o.LogEvidence}
+	groups := o.tally(columns)
+	best := groups[0]
+	s.Best = &posterior.Explanation{LogProbability: math.Log(best.Weight) + o.LogEvidence}
 	for _, c := range columns {
-		s.Best.Settings = append(s.Best.Settings, posterior.Setting{Name: c.Name, Label: labelOf(c, rows[best]), Literal: c.Labels == nil || c.Boolean})
+		s.Best.Settings = append(s.Best.Settings, posterior.Setting{Name: c.Name, Label: labelOf(c, best.First), Literal: c.Labels == nil || c.Boolean})
 	}
-	if o.probabilities == nil && len(weights) > 1 {
+	if o.probabilities == nil && len(groups) > 1 {
 		effective := float64(s.Draws)
 		for i := range s.Elements {
 			if ess := s.Elements[i].ESSBulk; ess < effective {
 				effective = ess
 			}
 		}
-		s.Problems = append(s.Problems, posterior.DoubtBest(weights, effective)...)
+		s.Problems = append(s.Problems, DoubtBest(groups, effective)...)
 	}
 	s.Variables, s.Elements, s.Computed = nil, nil, true
 	return nil
 }
 
-// tally returns the first row with each setting of some columns, and the probability of that setting.
-func (o outcomes) tally(columns []posterior.Column) (rows []int, weights []float64) {
-	places, count := map[string]int{}, max(len(o.probabilities), len(o.Draws))
-	var key []byte
-	for row := range count {
-		key = key[:0]
+// tally groups the rows by their settings of some columns.
+func (o outcomes) tally(columns []posterior.Column) []Group {
+	count := max(len(o.probabilities), len(o.Draws))
+	return Groups(count, func(row int) (key core.Digest, _ float64) {
 		for _, c := range columns {
-			key = binary.LittleEndian.AppendUint64(key, math.Float64bits(c.Values[row]+0)) // −0 + 0 is 0
-		}
-		place, known := places[string(key)]
-		if !known {
-			place, places[string(key)], rows, weights = len(rows), len(rows), append(rows, row), append(weights, 0)
+			key = key.With(native.Key(core.Real(c.Values[row])))
 		}
 		if o.probabilities == nil {
-			weights[place] += 1 / float64(count)
-		} else {
-			weights[place] += o.probabilities[row]
+			return key, 1 / float64(count)
 		}
-	}
-	return rows, weights
+		return key, o.probabilities[row]
+	})
 }

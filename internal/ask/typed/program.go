@@ -130,6 +130,6 @@ func (a *Answer) keepBest(t *table) error {
 	} else if best.Weight*float64(t.count) < 2.5 && len(groups) > t.count/2 {
 		return ask.BadOption("hardly any two draws are alike, so none is the most probable; name a few discrete elements with Only")
 	}
-	a.Problems = append(a.Problems, posterior.DoubtBest([]float64{best.Weight, groups[1].Weight}, float64(min(t.count, posterior.MinESS)))...)
+	a.Problems = append(a.Problems, ask.DoubtBest(groups, float64(min(t.count, posterior.MinESS)))...)
 	return nil
 }
