@@ -208,6 +208,7 @@ func TestAStoppedNetworkGivesItsAnswerSoFar(t *testing.T) {
 }
 
 func TestASamplerAnswersWhenExactInferenceHasNoTime(t *testing.T) {
+	t.Parallel()
 	ask := func(ctx context.Context, model *hunch.Model) *hunch.Result {
 		return must(must(model.Prepare(t.Context(), hunch.Data{}, hunch.Options{})).Query(ctx, hunch.Question{}))
 	}

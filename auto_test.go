@@ -9,6 +9,7 @@ import (
 
 // A query with no method may be distrusted where it is hard, but is never trusted and wrong.
 func TestAnAnswerIsRightOrDistrusted(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		name, body string
 		mean, sd   float64

@@ -49,6 +49,7 @@ func either(logZero, logOne float64) func(float64) float64 {
 }
 
 func TestBranchesAreWeighedByTheirEvidence(t *testing.T) {
+	t.Parallel()
 	const (
 		total = "; see(sum(repeat(n, () => gaussian(0, 1))), 0.05, "
 		noise = 0.05 * 0.05
@@ -92,6 +93,7 @@ see(signed ? Math.abs(x) : x, 0.02, 5); return signed ? 1 : 0`,
 
 // The data pin down the sum of some weights, so a chain seldom adds or drops one.
 func TestBranchesThatCannotBeListedAreRightOrDistrusted(t *testing.T) {
+	t.Parallel()
 	for _, c := range []weighed{
 		{"a continuous choice decides", `const n = Math.floor(uniform(1, 4)); see(sum(repeat(n, () => gaussian(0, 1))), 0.2, 4); return n`,
 			func(n float64) float64 {
@@ -113,6 +115,7 @@ see(x, 0.05, 1.5); return x == a ? 0 : 1`, either(logNormal(1.5, 0, 1)-math.Ln2,
 
 // Chains dip into the branch of four weights and come straight out, and so give three a share of 0.99.
 func TestTheDegreeOfAPolynomial(t *testing.T) {
+	t.Parallel()
 	for seed := range uint64(3) {
 		share, result := evaluate[float64](t, `const horner = (ws, x) => ws.length === 0 ? 0 : ws[0] + x * horner(ws.slice(1), x)
 Math.exp(Infer(() => {

@@ -51,6 +51,7 @@ func conjugates() []conjugate {
 }
 
 func TestMomentsOfContinuousPrograms(t *testing.T) {
+	t.Parallel()
 	for _, method := range []struct {
 		name, options string
 		size          int

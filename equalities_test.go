@@ -93,12 +93,14 @@ condition(mu + noise + expectation(inner) == 1.5)`, 1, 1),
 }
 
 func TestAnEqualityIsAnObservation(t *testing.T) {
+	t.Parallel()
 	for _, options := range []string{"", "method: 'MCMC', samples: 10000, burn: 200", "method: 'SMC', particles: 4000", "method: 'NUTS', samples: 2000", "method: 'rejection', samples: 500"} {
 		for _, c := range equalities() {
 			if options != "" && strings.Contains(c.body, "0.999") || strings.Contains(options, "rejection") && c.logEvidence < -4 { // too seldom drawn
 				continue
 			}
 			t.Run(options+"/"+c.name, func(t *testing.T) {
+				t.Parallel()
 				got, result := evaluate[[3]*float64](t, fmt.Sprintf("const d = Infer({%s}, function() { %s });\n"+
 					"[expectation(d), expectation(d, x => Math.pow(x - (%v), 2)), d.normalizationConstant]", options, c.body, c.mean), hunch.Question{Seed: 1})
 				const limit = 3.0 / 20 // for 400 effective draws
@@ -117,6 +119,7 @@ func TestAnEqualityIsAnObservation(t *testing.T) {
 
 // Solved equalities give NUTS the same density that observations do, on generated code and on the tape.
 func TestManyEqualitiesGoToNUTS(t *testing.T) {
+	t.Parallel()
 	var ys []float64
 	for i := range 8 {
 		ys = append(ys, 3+math.Sin(float64(i))/10)

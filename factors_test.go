@@ -33,6 +33,7 @@ func TestFactorsAgreeWithBruteForce(t *testing.T) {
 }
 
 func TestLazyBoundsHoldTheTruth(t *testing.T) {
+	t.Parallel()
 	// An endless choice, which nothing reads, keeps the program from being staged.
 	const endless = "const tosses = () => flip() ? 0 : 1 + tosses()\nconst unfolded = () => { poisson(1); tosses(); return model() }\n"
 	want := recipe{conditioning: strictConditions, statements: 4, fewestRuns: 20, mostRuns: 1500}

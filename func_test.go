@@ -194,6 +194,7 @@ func TestFuncGetsNUTS(t *testing.T) {
 }
 
 func TestFuncWithConstrainedChoices(t *testing.T) {
+	t.Parallel()
 	model := func(r *hunch.Run) float64 {
 		shares, rate := hunch.Sample(r, "shares", dist.Dirichlet(1, 2, 3)), hunch.Sample(r, "rate", dist.Gamma(2, 1))
 		hunch.Sample(r, "part", dist.Uniform(0, rate))

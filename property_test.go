@@ -54,6 +54,7 @@ func (got answer) mustBe(t *testing.T, sum truth, options, text string) {
 }
 
 func TestEnumerationAgreesWithBruteForce(t *testing.T) {
+	t.Parallel()
 	check := func(t *testing.T, text string, sum truth) {
 		for _, options := range []string{
 			"", "method: 'enumerate'", "method: 'enumerate', strategy: 'depthFirst'",
@@ -85,6 +86,7 @@ type sampler struct {
 }
 
 func TestSamplersAgreeWithBruteForce(t *testing.T) {
+	t.Parallel()
 	for _, s := range []sampler{
 		{"forward", "method: 'forward', samples: %d", 200, 2, unconditioned, false, false},
 		{"rejection", "method: 'rejection', samples: %d", 100, 3, strictConditions, false, false},

@@ -87,6 +87,7 @@ func walk(g graph, from, steps int) element.Element[int] {
 }
 
 func TestARandomGraphIsAnElement(t *testing.T) {
+	t.Parallel()
 	g := randomGraph(element.UniformInt(24, 28))
 	central := element.Apply(g, centrality)
 	end := element.Chain(g, func(g graph) element.Element[int] { return walk(g, 0, 2) })
@@ -159,6 +160,7 @@ func TestAProbabilityOutweighsADensity(t *testing.T) {
 }
 
 func TestContinuousModelsMatchClosedForms(t *testing.T) {
+	t.Parallel()
 	ys := []float64{1.2, 0.4, 2.2, 1.9, 0.8, 1.1, 1.6, 0.2, 1.0}
 	const mean, sd = 1.04, 0.31622776601683794 // the sum over 10, and 1/√10
 	for name, observe := range map[string]func(mu element.Element[float64]) element.Term{
@@ -279,6 +281,7 @@ func TestAnEndlessStreamIsSampledByNeed(t *testing.T) {
 }
 
 func TestALongChainIsExact(t *testing.T) {
+	t.Parallel()
 	states := []element.Element[bool]{element.Flip(0.5)}
 	var seen []element.Evidence
 	for i := range 2000 {

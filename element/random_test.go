@@ -100,6 +100,7 @@ func afterEndless[T any](e element.Element[T]) element.Element[T] {
 }
 
 func TestRandomModelsMatchBruteForce(t *testing.T) {
+	t.Parallel()
 	for seed := range uint64(150) {
 		g := &generator{Rand: rand.New(rand.NewPCG(seed, 1))}
 		first, in := g.draw()

@@ -12,6 +12,7 @@ type coin = element.Element[bool]
 
 // A state forgets the elements that it does not hold, but Go code may hand one back.
 func TestAnElementKeepsItsValueWhereverItWasKept(t *testing.T) {
+	t.Parallel()
 	type cell struct{ coin }
 	same, inside := func(c coin) coin { return c }, func(c *cell) coin { return c.coin }
 	for name, through := range map[string]func(coin) coin{
