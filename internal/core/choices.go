@@ -1,5 +1,7 @@
 package core
 
+import "github.com/hunch/hunch/internal/form"
+
 // Choices presents a static program's parameters as choices. One choice is a number, or a vector or matrix that is
 // constrained as a whole. The Model takes each as held, at a value and with no Jacobian, or as free, at some
 // coordinates, so one compiled density serves for any set of free choices.
@@ -16,6 +18,9 @@ type Chosen struct {
 	Axes      int  // the leading ones, which run over its choices
 	ByColumns bool // the last two of those are a matrix's, whose coordinates Stan lays out by columns
 	Radial    bool // only the direction of a choice's coordinates counts, and their length is that of a standard normal vector
+
+	Domain          form.Domain // of a choice that is an integer, a simplex or a covariance; otherwise Real
+	Lowest, Highest Expr        // of an integer, in global variables
 
 	Held  *Coordinates // the values
 	Free  *Coordinates // the same as Held, if each choice is a number

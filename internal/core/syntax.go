@@ -129,6 +129,7 @@ type (
 		Name   string
 		Params []*Var
 		Body   Expr
+		Known  Known
 		Loose  bool // missing arguments are Nil, and extra ones are dropped
 		Rest   bool // the last parameter is a List of the remaining arguments
 	}

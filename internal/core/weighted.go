@@ -97,7 +97,7 @@ func WeightedBy(m Machine, name string, weights Value) *Weighted {
 			return n.weighted.tabulated()
 		}
 		w := NewWeighted(m, name, items)
-		if again && w.Total.Slot == 0 {
+		if again && (w.Total.Slot == 0 || listing(m)) {
 			of.Noted().weighted = w
 		}
 		return w
@@ -106,7 +106,7 @@ func WeightedBy(m Machine, name string, weights Value) *Weighted {
 			return of.weighted.tabulated()
 		}
 		w := NewWeighted(m, name, Elements(m, weights))
-		if w.Total.Slot == 0 {
+		if w.Total.Slot == 0 || listing(m) {
 			of.weighted = w
 		}
 		return w

@@ -181,6 +181,10 @@ func (b *Builder) Weigh(t Term, weight float64, gate Term) {
 		case b.Op(part.Term) == expr.OpSelect:
 			b.Weigh(args[1], times, b.Apply(expr.OpAnd, gate, args[0]))
 			b.Weigh(args[2], times, b.Apply(expr.OpAnd, gate, b.Apply(expr.OpNot, args[0])))
+		case b.Kind(part.Term) == Pick:
+			for k, option := range b.Args(args[1]) {
+				b.Weigh(option, times, b.Apply(expr.OpAnd, gate, b.Apply(expr.OpEq, args[0], b.Const(float64(k)))))
+			}
 		default:
 			b.Factors = append(grown(b.Factors), Factor{part.Term, gate, b.Pos, times})
 		}

@@ -2,6 +2,7 @@ package form
 
 import (
 	"math"
+	"slices"
 
 	"github.com/hunch/hunch/internal/expr"
 )
@@ -148,6 +149,26 @@ func (f *Form) integral(t Term) bool {
 		return offset == math.Trunc(offset) && f.Kind(f.Args(t)[0]) == Element && f.integral(f.Args(t)[0])
 	}
 	return f.boolean(t)
+}
+
+// Integral reports whether a term is surely a whole number.
+func (f *Form) Integral(t Term) bool { return f.whole(t, 8) }
+
+func (f *Form) whole(t Term, depth int) bool {
+	args := f.Args(t)
+	switch op := f.Op(t); {
+	case f.Kind(t) == Constant:
+		return f.Value(t) == math.Trunc(f.Value(t))
+	case f.integral(t) || op >= expr.OpQuot && op <= expr.OpToInt || op >= expr.OpFloor && op <= expr.OpRound:
+		return true
+	case f.Kind(t) == Pick:
+		args = f.Args(args[1])
+	case op == expr.OpSelect:
+		args = args[1:]
+	case op < expr.OpNeg || op > expr.OpMax:
+		return false
+	}
+	return depth > 0 && !slices.ContainsFunc(args, func(arg Term) bool { return !f.whole(arg, depth-1) })
 }
 
 // vast is taken to bound a real, and its reciprocal if it is positive, so that checks for overflow are decided.

@@ -167,7 +167,7 @@ type Scaled struct {
 
 // Linear writes a term as a constant and a sum of multiples of other terms, which it appends. They may repeat.
 func (f *Form) Linear(t Term, parts []Scaled) (constant float64, _ []Scaled) {
-	const maxSteps = 1 << 20 // a shared operand is visited once for each way to it
+	maxSteps := 1<<16 + 4*len(f.nodes) // a shared operand is visited once for each way to it
 	stack := append(make([]Scaled, 0, 16), Scaled{1, t})
 	for steps := 0; len(stack) > 0; steps++ {
 		top := stack[len(stack)-1]

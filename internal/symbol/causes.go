@@ -1,6 +1,10 @@
 package symbol
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/hunch/hunch/internal/view"
+)
 
 // Causes returns the drawn variables that some variables are functions of, and in order all those on the way.
 func (b *Builder) Causes(variables []int) (drawn, derived []int) {
@@ -31,3 +35,6 @@ func (b *Builder) Derive(derived []int, states []int32) {
 		states[v] = table.Function[row]
 	}
 }
+
+// Definition returns the table of a variable.
+func (b *Builder) Definition(variable int) *view.Table { return &b.Tables[b.definitions[variable]] }

@@ -217,6 +217,8 @@ type Differentiable interface {
 	// Collapse is Compile for a program that may branch, and have finite choices too. Those are summed out, and drawn
 	// again for each Result.
 	Collapse(summer Summer, budget int64, r *rand.Rand) (Collapsed, error)
+	// List returns the query as a factor graph. A *source.Error says what stops that.
+	List() (Listed, error)
 }
 
 // Compiled is the density of all the choices of a query.

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/form"
 	"github.com/hunch/hunch/internal/source"
 )
 
@@ -68,3 +69,10 @@ type Summation interface {
 
 // Summer writes a Summation, with the arithmetic that it is given. It fails if the variables are too entangled.
 type Summer func(f *Traced, add, logAddExp func(a, b core.Value) core.Value) (Summation, error)
+
+// Listed is a query as a factor graph. It is valid until its execution runs again.
+type Listed interface {
+	Form() *form.Form
+	// Result is the query's value at a point.
+	Result(point []float64) core.Value
+}

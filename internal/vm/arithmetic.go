@@ -8,6 +8,7 @@ import (
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/families"
+	"github.com/hunch/hunch/internal/form"
 )
 
 // Rule is a function of some reals, with a formula for each set of them that has needed derivatives.
@@ -16,8 +17,9 @@ type Rule struct {
 	define expr.Definition
 	// Family is set if the rule is its log density, of the parameters and then the value.
 	Family    *families.Family
-	lenient   *Rule   // of a family: gives −∞ for invalid parameters, where compiled code would reject the point
-	op        expr.Op // if it is that of a pure operation
+	law       form.Law // if it is any measure of a family
+	lenient   *Rule    // of a family: gives −∞ for invalid parameters, where compiled code would reject the point
+	op        expr.Op  // if it is that of a pure operation
 	isLenient bool
 	opaque    uint // bit k is set if no derivative passes from argument k
 	formulas  []atomic.Pointer[expr.Formula]
@@ -84,7 +86,9 @@ func (x *execution) apply(r *Rule, args []float64, slots []int32) (value float64
 			varying |= 1 << k
 		}
 	}
-	if varying != 0 && x.tracing() {
+	if varying != 0 && x.Listing() {
+		return x.tape.trace.lister.apply(r, args, slots)
+	} else if varying != 0 && x.tracing() {
 		return x.evaluate(r.formula(0), args), x.traced(r, args, slots)
 	}
 	if varying &^= r.opaque; x.tape == nil {

@@ -87,7 +87,7 @@ func (c *compiler) mayInline(lambda *core.Lambda) bool {
 		loops = loops || literal || constantLambda(e) == lambda
 		return !loops
 	})
-	return nodes <= maxInlined && !loops
+	return nodes <= maxInlined && !loops && lambda.Known == core.Unknown
 }
 
 // inline compiles a function's body in place of its call.

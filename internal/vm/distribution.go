@@ -9,6 +9,7 @@ import (
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/families"
+	"github.com/hunch/hunch/internal/form"
 	"github.com/hunch/hunch/internal/view"
 )
 
@@ -60,6 +61,7 @@ func newLaw(family *families.Family, spelling *core.Spelling) *law {
 	}
 	for m := range families.Measure(len(l.measures)) {
 		l.measures[m] = ofValue(func(b *expr.Builder, x *expr.Node, p []*expr.Node) *expr.Node { return family.Score(b, m, x, p) })
+		l.measures[m].law = form.Law{Family: family, Measure: m}
 	}
 	l.measures[families.LogDensity].Family = family
 	l.measures[families.LogDensity].lenient = ofValue(func(b *expr.Builder, x *expr.Node, p []*expr.Node) *expr.Node {

@@ -135,6 +135,9 @@ func (x *execution) inspect(slot int32) {
 	case r != nil && r.trial != nil:
 		r.trial.use(r, slot)
 	default:
+		if x.Listing() {
+			x.tape.trace.lister.inspected = slot
+		}
 		x.refuse("what happens here depends on the value of a continuous choice")
 	}
 }

@@ -36,6 +36,7 @@ type stager struct {
 	fixed map[uint64]core.Value // see view.Execution.Fix
 	taken int                   // how many of those choices it has come to
 
+	lister  *lister  // nil unless a form is being listed
 	delayer *delayer // nil unless calls are put off
 
 	joins     map[*code]*joins
@@ -107,6 +108,9 @@ func (s *stager) step(in *instruction) (result core.Value, returns bool) {
 		s.change(x.at(in.a).Object)
 	case opLoop, opStep, opNext, opCall, opTailCall, opApply:
 		s.checkBudget()
+	}
+	if s.lister != nil && s.lister.step(in) {
+		return core.Value{}, false
 	}
 	s.looks = s.stagedLooks(in, s.looks[:0])
 	plain := !slices.ContainsFunc(s.looks, func(l look) bool { return l.Slot != 0 || !l.Scalar && l.sight != core.Top })

@@ -62,13 +62,18 @@ func (s *stager) jumpUnless(in *instruction) (result core.Value, returns bool) {
 func (s *stager) branch(on core.Value, begin func(value core.Value)) (result core.Value, returns bool) {
 	values, places := s.Values(on), s.Possible(on)
 	f, end := s.fork()
+	given := s.given
 	for _, place := range places {
+		if s.lister != nil {
+			s.given = append(given[:len(given):len(given)], s.lister.is(on, place))
+		}
 		s.Enter(s.Where(on, func(k int32) bool { return k == place }))
 		possible := s.follow(f, place, func() { begin(values[place]) })
 		if facts := s.Leave(); possible {
 			f.arms[len(f.arms)-1].facts = facts
 		}
 	}
+	s.given = given
 	if end(); len(f.arms) == 1 {
 		s.Learn(f.arms[0].facts...)
 	} else if len(f.arms) < len(places) {
@@ -98,6 +103,8 @@ func (s *stager) branchOnNumber(condition core.Value, begin func(truth core.Valu
 	choose = func(each []core.Value) core.Value {
 		if k := slices.IndexFunc(each, symbol.IsMissing); k >= 0 {
 			return each[1-k]
+		} else if s.lister != nil {
+			return s.lister.merge(condition, each)
 		} else if !s.Numeric(each[0]) || !s.Numeric(each[1]) {
 			if s.x.shapeKey(each[0]) == (core.Digest{}) || s.x.shapeKey(each[0]) != s.x.shapeKey(each[1]) {
 				s.Refuse("the shape of a value here depends on a continuous value")

@@ -15,6 +15,9 @@ func (s *stager) weigh(term core.Value) bool {
 	if s.speculating > 0 && (term.Slot != 0 || term.Number != 0) {
 		s.Refuse("a memoised function that only some runs call has a condition here")
 	}
+	if s.lister != nil {
+		return s.lister.weigh(term)
+	}
 	partial := s.Guarded() || unknown(&term)
 	return s.Weigh(term, func(v core.Value) core.Value {
 		if !v.IsNumber() || v.Slot == 0 && !(v.Number < math.Inf(1)) {
@@ -151,7 +154,11 @@ func (s *stager) call(in *instruction, inPlace bool) {
 	callee, args := x.callOf(in)
 	switch f := callee.Object.(type) {
 	case *core.Host:
-		s.callHost(in, f, args)
+		if s.lister != nil {
+			s.lister.callHost(in, f, args)
+		} else {
+			s.callHost(in, f, args)
+		}
 	case *memo:
 		s.withSettled(in, argumentLooks(args, nil), func() { x.give(s.recall(f, args)) })
 	default:

@@ -31,7 +31,12 @@ func (s *stager) stagedLooks(in *instruction, looks []look) []look {
 func (s *stager) lifted(in *instruction, looks []look) (result core.Value, returns bool) {
 	x := s.x
 	execute := func() { x.next--; x.execute(false) }
+	if s.lister != nil {
+		s.lister.expose(in, looks)
+	}
 	switch {
+	case in.op == opSample && s.lister != nil && !s.mayBeCompound(in):
+		return s.lister.drawOther(in)
 	case in.op == opWeigh:
 		if term := *x.at(in.a); term.Identical(core.Never()) && s.speculating == 0 || !s.weigh(term) {
 			s.Unreachable()
@@ -45,7 +50,9 @@ func (s *stager) lifted(in *instruction, looks []look) (result core.Value, retur
 		x.give(s.draw(in, looks))
 	case in.op == opSample:
 		return s.withSettled(in, looks, func() {
-			if x.offer(in) {
+			if s.lister != nil && !isCompound(*x.at(in.operands[0])) {
+				s.lister.drawOther(in)
+			} else if x.offer(in) {
 				x.give(s.draw(in, nil))
 			}
 		})

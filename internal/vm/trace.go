@@ -19,6 +19,7 @@ type Trace struct {
 	Steps     []Step    // the one with slot s is Steps[s-1]
 	Terms     []Operand // that add up to the log density
 
+	lister    *lister // which takes the steps, if it is not nil
 	operands  []Operand
 	jacobians []int32
 	numbers   map[stepKey]int32 // the slot of each step, if equal ones are shared
@@ -70,6 +71,10 @@ func (x *execution) tracing() bool { return x.tape != nil && x.tape.trace != nil
 func (x *execution) traced(r *Rule, args []float64, slots []int32) int32 {
 	if x.rehearsing() {
 		return x.tape.rehearsal.traced(x, r, args, slots)
+	}
+	if l := x.tape.trace.lister; l != nil {
+		_, slot := l.apply(r, args, slots)
+		return slot
 	}
 	if len(x.tape.trace.Steps) >= maxSteps {
 		x.refuse("the program takes over %d steps", maxSteps)

@@ -97,3 +97,5 @@ func (x *execution) Compile(view.Density) (view.Compiled, error)     { return ni
 func (x *execution) Collapse(view.Summer, int64, *rand.Rand) (view.Collapsed, error) {
 	return nil, x.refusal()
 }
+
+func (x *execution) List() (view.Listed, error) { return nil, x.refusal() }

@@ -6,6 +6,7 @@ import (
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/families/builtin"
+	"github.com/hunch/hunch/internal/form"
 )
 
 // dirichlet is the distribution on a simplex. Its values are vectors, or else linked lists.
@@ -46,7 +47,7 @@ func (d *dirichlet) Coordinates(m core.Machine, v core.Value, point []float64) [
 
 func (d *dirichlet) Constrain(m core.Machine, point []core.Value) (v, logJacobian core.Value) {
 	shares, logJacobian := d.alpha.At(m, point)
-	return d.value(core.TensorOf([]int{len(shares), 1}, core.Args(shares).At)), logJacobian
+	return d.Value(shares), logJacobian
 }
 
 func (d *dirichlet) Score(m core.Machine, v core.Value) core.Value {
@@ -56,4 +57,12 @@ func (d *dirichlet) Score(m core.Machine, v core.Value) core.Value {
 
 func (d *dirichlet) Digest(m core.Machine) core.Digest {
 	return m.Digest(core.Text("Dirichlet")).With(m.Digest(core.Of(&core.List{Items: d.alpha, Owner: m.Owner()})))
+}
+
+func (d *dirichlet) Joint() (form.Joint, [][]core.Value) {
+	return form.Dirichlet, [][]core.Value{d.alpha}
+}
+
+func (d *dirichlet) Value(shares []core.Value) core.Value {
+	return d.value(core.TensorOf([]int{len(shares), 1}, core.Args(shares).At))
 }

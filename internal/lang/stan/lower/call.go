@@ -49,7 +49,7 @@ func (l *lowerer) invoke(f *check.Function, args []operand) core.Expr {
 		values[i] = l.convert(arg.get(), arg.typ, f.Params[i])
 	}
 	formula := formulaOf(f)
-	if formula == nil || l.inlining[f] {
+	if formula == nil || l.inlining[f] || l.known(f) != core.Unknown {
 		return &core.Call{At: l.at, Func: l.use(l.function(f))(), Args: values}
 	}
 	for i, param := range f.Syntax.Params {
@@ -113,7 +113,7 @@ func (l *lowerer) lambda(f *check.Function) *core.Lambda {
 			body.Body[last] = result.Value
 		}
 	}
-	return &core.Lambda{At: l.at, Name: f.Syntax.Name.Name, Params: params, Body: body}
+	return &core.Lambda{At: l.at, Name: f.Syntax.Name.Name, Params: params, Body: body, Known: l.known(f)}
 }
 
 // ode passes the solver a closure over the system's extra arguments.

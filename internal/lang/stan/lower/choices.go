@@ -5,6 +5,7 @@ import (
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/form"
 	"github.com/hunch/hunch/internal/lang/stan/check"
 	"github.com/hunch/hunch/internal/lang/stan/syntax"
 	"github.com/hunch/hunch/internal/lang/stan/types"
@@ -31,6 +32,14 @@ func (l *lowerer) layOutChosen(d *syntax.Decl) (all []*core.Coordinates) {
 	}
 	if l.Constraints[d].Transform != nil {
 		c.Freed = add(l.sizes[d][:c.Axes])
+	}
+	switch {
+	case d.Kind.Base == types.Int:
+		c.Domain, c.Lowest, c.Highest = form.Finite, global(l.operand(d.Lower).get), global(l.operand(d.Upper).get)
+	case d.Kind.Structure == syntax.Simplex:
+		c.Domain = form.Simplex
+	case d.Kind.Structure == syntax.CovMatrix:
+		c.Domain = form.Definite
 	}
 	l.chosen[d] = c
 	return all
@@ -147,4 +156,17 @@ func (l *lowerer) transforms(d *syntax.Decl, c *core.Chosen) {
 		}
 		return point
 	})
+}
+
+// known says which function this is, if a factor graph keeps it whole.
+func (l *lowerer) known(f *check.Function) core.Known {
+	if l.chosen == nil || !f.Library || f.Syntax.Name.Name == "log_sum_exp" && len(f.Params) > 1 {
+		return core.Unknown
+	}
+	return map[string]core.Known{
+		"log_sum_exp": core.LogSumExp, "categorical_lpmf": core.CategoricalMass, "categorical_logit_lpmf": core.CategoricalLogitMass,
+		"multinomial_lpmf": core.MultinomialMass, "dirichlet_lpdf": core.DirichletDensity,
+		"multi_normal_lpdf": core.MultiNormalDensity, "multi_normal_prec_lpdf": core.MultiNormalPrecDensity,
+		"wishart_lpdf": core.WishartDensity, "inv_wishart_lpdf": core.InvWishartDensity,
+	}[f.Syntax.Name.Name]
 }
