@@ -36,9 +36,7 @@ func (in *inputs) declare(command *cobra.Command) {
 
 // prepare joins a model to the data. It prints the model's warnings.
 func (in *inputs) prepare(ctx context.Context, model *hunch.Model, options hunch.Options) (*hunch.Prepared, error) {
-	for _, warning := range model.Warnings() {
-		fmt.Fprintln(os.Stderr, "warning:", warning)
-	}
+	printWarnings(model)
 	data, err := hunch.ReadData(in.data...)
 	if err != nil {
 		return nil, err
@@ -54,4 +52,10 @@ func (in *inputs) prepareStan(ctx context.Context, model *hunch.Model, status *s
 		status.print("Note: this model is interpreted, which is much slower, because of\n" + cause.Error())
 	}
 	return prepared, err
+}
+
+func printWarnings(model *hunch.Model) {
+	for _, warning := range model.Warnings() {
+		fmt.Fprintln(os.Stderr, "warning:", warning)
+	}
 }

@@ -61,7 +61,7 @@ The exit status is 0 for an answer, 1 if the model or the data is wrong,
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(suggestFlag)
-	root.AddCommand(newRunCommand(), newExplainCommand(), newDensityCommand(), newSummaryCommand(), newConvertCommand())
+	root.AddCommand(newRunCommand(), newExplainCommand(), newDensityCommand(), newSummaryCommand(), newConvertCommand(), newLearnCommand())
 	return root
 }
 

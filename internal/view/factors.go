@@ -49,6 +49,19 @@ func (t *Table) Defines() bool { return (t.Conditional || t.Function != nil) && 
 // Len is the number of entries that the table stores.
 func (t *Table) Len() int { return len(t.Values) + len(t.Function) }
 
+// Probability is an entry of a table that defines a variable of so many states.
+func (t *Table) Probability(row, state, states int) float64 {
+	switch {
+	case t.Function != nil && int(t.Function[row]) == state:
+		return 1
+	case t.Function != nil:
+		return 0
+	case t.Logs:
+		return math.Exp(t.Values[row*states+state])
+	}
+	return t.Values[row*states+state]
+}
+
 // Zero is the entry that forbids a setting.
 func (t *Table) Zero() float64 {
 	if t.Logs {
@@ -152,6 +165,9 @@ type Named struct {
 	Variable int
 	States   []string  // their labels, all different
 	Numbers  []float64 // their values if they are numbers or Booleans; otherwise nil
+	// Experience is how many cases each row of its table is worth, if it has been learnt. It is empty, and not nil, if a file
+	// gives that in a later format.
+	Experience []float64
 }
 
 // Count is the number of settings of some variables.

@@ -71,8 +71,12 @@ func (r *bifReader) labels(end byte, wanted int) []word {
 
 func (r *bifReader) variable() {
 	name, typed := r.name("a variable's name"), false
+	var experience []float64
 	for r.expect('{'); r.until('}'); {
-		if keyword := r.next(); keyword.text != "type" {
+		if keyword := r.next(); keyword.text == "property" && r.more() && strings.HasPrefix(r.text[r.at:], experienceProperty) {
+			experience = r.experience()
+			continue
+		} else if keyword.text != "type" {
 			r.property(keyword, `"type", "property" or "}"`)
 			continue
 		}
@@ -92,7 +96,19 @@ func (r *bifReader) variable() {
 	}
 	if !typed {
 		r.fail(name.pos, "%q has no states; list them as in: type discrete [2] {yes, no};", name.text)
+	} else if r.err == nil {
+		r.b.Named[len(r.b.Named)-1].Experience = experience
 	}
+}
+
+func (r *bifReader) experience() []float64 {
+	if r.next().text != experienceProperty+experienceVersion {
+		r.skipStatement()
+		return []float64{}
+	} else if sign := r.next(); sign.text != "=" {
+		r.unexpected(sign, `"="`)
+	}
+	return append([]float64{}, r.numbers()...)
 }
 
 // bifTable is a table that is being filled.

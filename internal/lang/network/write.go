@@ -51,12 +51,32 @@ func WriteBIF(w io.Writer, name string, n *view.Network) (renamed []string, _ er
 	for i, plain := range identifiers(names, false, &renamed) {
 		v := &named[i]
 		v.Name, v.States = plain, identifiers(v.States, true, &renamed)
-		_, _ = fmt.Fprintf(out, "variable %s {\n  type discrete [ %d ] { %s };\n}\n", v.Name, len(v.States), strings.Join(v.States, ", "))
+		_, _ = fmt.Fprintf(out, "variable %s {\n  type discrete [ %d ] { %s };\n%s}\n", v.Name, len(v.States), strings.Join(v.States, ", "), experienceOf(v))
 	}
 	for _, t := range tables {
 		writeTable(out, t, named)
 	}
 	return renamed, out.Flush()
+}
+
+// experienceProperty holds view.Named.Experience. Its name ends with the version of its format.
+const experienceProperty, experienceVersion = "hunch_experience_", "1"
+
+func experienceOf(v *view.Named) (line []byte) {
+	if len(v.Experience) == 0 {
+		return nil
+	}
+	line = append(line, "  property "+experienceProperty+experienceVersion+" ="...)
+	for _, count := range v.Experience {
+		line = strconv.AppendFloat(append(line, ' '), count, 'f', -1, 64)
+	}
+	return append(line, ";\n"...)
+}
+
+// IsBayesian reports whether WriteBIF can write a network.
+func IsBayesian(n *view.Network) bool {
+	_, err := conditionals(n)
+	return err == nil
 }
 
 // conditionals returns each variable's table.
@@ -92,7 +112,7 @@ func writeTable(out *bufio.Writer, t view.Table, named []view.Named) {
 			line = append(line, ')')
 		}
 		for state := range n {
-			line = append(appendProbability(append(line, ' '), entry(t, row, state, n)), ',')
+			line = append(appendProbability(append(line, ' '), t.Probability(row, state, n)), ',')
 		}
 		_, _ = out.Write(append(line[:len(line)-1], ";\n"...))
 		for i := len(parents) - 1; i >= 0; i-- {
@@ -102,18 +122,6 @@ func writeTable(out *bufio.Writer, t view.Table, named []view.Named) {
 		}
 	}
 	_, _ = out.WriteString("}\n")
-}
-
-func entry(t view.Table, row, state, states int) float64 {
-	switch {
-	case t.Function != nil && int(t.Function[row]) == state:
-		return 1
-	case t.Function != nil:
-		return 0
-	case t.Logs:
-		return math.Exp(t.Values[row*states+state])
-	}
-	return t.Values[row*states+state]
 }
 
 // appendProbability keeps every digit.

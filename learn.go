@@ -1,0 +1,40 @@
+package hunch
+
+import (
+	"context"
+
+	"github.com/hunch/hunch/internal/ask"
+)
+
+// Lesson steers [Model.Learn]. The zero Lesson finds the likeliest tables, by EM.
+type Lesson struct {
+	// Bayesian takes the tables as prior beliefs, and gives the posterior means. The new model keeps how many cases each
+	// row is worth, so that learning can go on from it.
+	Bayesian bool
+	// Prior is how many cases each row of the present tables is worth. It is 0 by default, or 1 if Bayesian, when a row
+	// that has been learnt before keeps its own number.
+	Prior float64
+	// Variables names those whose tables are learnt: all by default.
+	Variables []string
+	// Seed fixes the other starts that are tried if some cause is never observed.
+	Seed uint64
+	// Threads is the number of cores by default. It does not change the result.
+	Threads int
+}
+
+// Training describes a run of [Model.Learn].
+type Training struct {
+	Cases, Iterations int
+	LogLikelihood     float64  // of the cases, under the new tables
+	Interrupted       bool     // the context ended, and these are the tables so far
+	Problems          []string // why the tables are not to be trusted
+	Warnings          []string
+}
+
+// Learn returns a new network, with tables that are learnt from partly observed cases. Those are the rows of files that
+// [ReadData] or [ParseData] has read, as for [Prepared.QueryCases]. [Prepared.SaveBIF] saves the network.
+func (m *Model) Learn(ctx context.Context, cases Data, lesson Lesson) (_ *Model, _ Training, err error) {
+	defer ask.Catch(&err)
+	learnt, training, err := m.inner().Learn(orBackground(ctx), ask.Data(cases), ask.Lesson(lesson))
+	return (*Model)(learnt), Training(training), err
+}
