@@ -35,6 +35,6 @@ type Training struct {
 // [ReadData] or [ParseData] has read, as for [Prepared.QueryCases]. [Prepared.SaveBIF] saves the network.
 func (m *Model) Learn(ctx context.Context, cases Data, lesson Lesson) (_ *Model, _ Training, err error) {
 	defer ask.Catch(&err)
-	learnt, training, err := m.inner().Learn(orBackground(ctx), ask.Data(cases), ask.Lesson(lesson))
+	learnt, training, err := m.inner().Learn(ask.OrBackground(ctx), ask.Data(cases), ask.Lesson(lesson))
 	return (*Model)(learnt), Training(training), err
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/families/builtin"
 	"github.com/hunch/hunch/internal/lang/elements"
 	"github.com/hunch/hunch/internal/lang/function"
 	"github.com/hunch/hunch/internal/lang/native"
@@ -47,7 +48,7 @@ func Categorical[W []float64 | Element[[]float64]](weights W) Element[int] {
 func Dirichlet(alpha ...float64) Element[[]float64] {
 	e := from(dist.Dirichlet(alpha...), native.Caller(0))
 	if e.node.Operation == elements.Draw {
-		e.node.Value = core.Int(len(alpha))
+		e.node.Value = core.Of(&core.List{Items: builtin.Reals(alpha)})
 	}
 	return e
 }

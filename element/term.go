@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/hunch/hunch/internal/ask/typed"
 	"github.com/hunch/hunch/internal/core"
@@ -30,7 +31,11 @@ func evidence[T any](e Element[T], relation elements.Relation, v core.Value, err
 	if err != nil {
 		e, relation = fault[T](err.Error()), elements.Is
 	}
-	return Evidence{elements.Evidence{Subject: elements.Subject{Node: e.used(), Relation: relation, Site: native.Caller(1)}, Value: v}}
+	subject := elements.Subject{Node: e.used(), Relation: relation}
+	if subject.Site = subject.Node.Site; relation != elements.Is || subject.Node.Form == nil { // finding a place is most of the cost of a row
+		subject.Site = native.Caller(1)
+	}
+	return Evidence{elements.Evidence{Subject: subject, Value: v}}
 }
 
 // Is observes an element's value. A continuous one is weighed by its density.
@@ -148,7 +153,14 @@ func Only(terms ...Term) Option {
 }
 
 // All makes one term of a slice of them, such as a []Evidence.
-func All[T Term](terms []T) Option { return Option{func(q *typed.Question) { tell(q, terms) }} }
+func All[T Term](terms []T) Option {
+	return Option{func(q *typed.Question) {
+		if evidence, is := any(terms).([]Evidence); is {
+			q.Evidence = slices.Grow(q.Evidence, len(evidence))
+		}
+		tell(q, terms)
+	}}
+}
 
 func tell[T Term](q *typed.Question, terms []T) {
 	for _, term := range terms {

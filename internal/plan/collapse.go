@@ -3,7 +3,9 @@ package plan
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 
+	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/infer/collapse"
 	"github.com/hunch/hunch/internal/kernel"
 	"github.com/hunch/hunch/internal/source"
@@ -37,6 +39,19 @@ func (m *Model) collapse(ctx context.Context, p *Program, instance *vm.Instance,
 	}
 	m.Report = collapsed.Report(m.Report)
 	return ctx.Err()
+}
+
+// Collapse returns the compiled density of a function's continuous choices, with its finite ones summed out, or nil.
+func Collapse(ctx context.Context, m core.Machine, function core.Value) view.Density {
+	x := vm.Execution(m, function)
+	var collapsed view.Collapsed
+	if x.Under(ctx, func() (err error) {
+		collapsed, err = x.Collapse(collapse.Summer(ctx), collapsing, rand.New(rand.NewPCG(0, 0)))
+		return err
+	}) != nil {
+		return nil
+	}
+	return collapsed
 }
 
 // collapse stages a query that has continuous choices, and sums out its finite ones. If it cannot, the refusal says why.

@@ -41,6 +41,10 @@ type Model struct {
 	network  *network // of the base, if it has one
 	endless  bool     // the base was too long to stage
 	variants shelf.Shelf[*variant]
+
+	written  Question // before any learning
+	beliefs  []belief
+	problems []string // of the learning
 }
 
 // variant is a model with some subjects and wanted nodes added, and the forms of it that have been needed so far.
@@ -56,7 +60,7 @@ type variant struct {
 
 // Prepare checks a model, and stages it if its choices are finite.
 func Prepare(q Question) (*Model, error) {
-	m := &Model{Question: q, places: native.NewPlaces("the model")}
+	m := &Model{Question: q, written: q, places: native.NewPlaces("the model")}
 	if len(q.Wanted)+len(q.Evidence) == 0 {
 		return nil, ask.BadOption("a model needs an element, or some evidence")
 	} else if _, err := q.query(); err != nil {
@@ -139,9 +143,18 @@ func (q *Question) query() (core.Query, error) {
 	return query, err
 }
 
-// Query answers a question by the first route that serves: the prepared network, a density, a network of its own, or the
-// planner of programs.
+// Query answers a question, and repeats any doubts about what was learnt.
 func (m *Model) Query(ctx context.Context, q Question) (*Answer, error) {
+	a, err := m.route(ctx, q)
+	if err == nil && m.problems != nil {
+		a.Problems = slices.Concat(m.problems, a.Problems)
+	}
+	return a, err
+}
+
+// route answers a question by the first route that serves: the prepared network, a density, a network of its own, or the
+// planner of programs.
+func (m *Model) route(ctx context.Context, q Question) (*Answer, error) {
 	query, err := q.query()
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err

@@ -39,7 +39,7 @@ type Cases struct {
 
 // shape is some missing variables, and the tables that they are in.
 type shape struct {
-	number int
+	number  int
 	tables  []int
 	offsets []int32 // for each setting and table: what the setting adds to the entry
 }

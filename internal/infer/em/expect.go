@@ -1,6 +1,7 @@
 package em
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"

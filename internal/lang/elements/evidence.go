@@ -42,6 +42,14 @@ func (e Evidence) AppendTo(all []Evidence) []Evidence {
 	return all
 }
 
+// Key is equal for evidence that gives equal values, or the same function.
+func (e Evidence) Key() core.Digest {
+	if f, weighs := e.Value.Object.(*Function); weighs {
+		return native.Digest(f)
+	}
+	return native.Key(e.Value)
+}
+
 // LogWeights returns what some evidence gives each of some values, or nil if its function fails for one.
 func (e Evidence) LogWeights(values []core.Value) []float64 {
 	logs := make([]float64, len(values))

@@ -21,7 +21,7 @@ const (
 	Constant Operation = iota // its Value
 	Input                     // evidence sets it
 	Fault                     // it was made wrongly, and its Value says how
-	Draw                      // from the Form with those parameters or, if it has none, from a distribution; any Value is its length
+	Draw                      // from the Form with those parameters or, if it has none, from a distribution; a Dirichlet has its alpha as the Value
 	Arith                     // the Op
 	Equal                     // by structure
 	Apply                     // the Function
@@ -42,6 +42,7 @@ type Node struct {
 	Operation Operation
 	Op        expr.Op
 	Discrete  bool // of a Draw
+	Parameter bool // it is a Draw that can be learnt
 	Type      reflect.Type
 	Args      []*Node
 	Value     core.Value

@@ -18,6 +18,8 @@ type Program struct {
 
 	places    *native.Places
 	constants []*Node
+	shared    *core.Var // in a Course: a list of the values of the subjects after its own
+	own       int
 	named     bool             // its choices have names
 	names     map[*Node]string // of an open graph
 }
@@ -110,6 +112,9 @@ func (d *onMachine) computed(t *term) core.Expr {
 }
 
 func (d *onMachine) evidence(i int) core.Expr {
+	if p := d.program; p.shared != nil && i >= p.own {
+		return d.item(use(p.shared), whole(i-p.own))
+	}
 	d.program.Reads = append(d.program.Reads, i)
 	return d.input(1 + i)
 }

@@ -38,6 +38,7 @@ type resolver struct {
 	terms     map[*Node]*term // nil while it is being resolved
 	set       map[*Node]int
 	converter native.Converter
+	lenient   bool // an input need not be set
 	born      int
 	nesting   int // of the Chains in progress
 	expansion int
@@ -65,7 +66,11 @@ func (r *resolver) resolve(n *Node) (t *term, err error) {
 	switch {
 	case isSet:
 		t = r.newTerm(&Node{Operation: Input, Type: n.Type})
-		t.set = set
+		if t.set = set; n.Parameter { // whose length no value may change
+			t.Value = n.Value
+		}
+	case n.Operation == Input && r.lenient:
+		t = r.newTerm(n)
 	case n.Operation == Input:
 		return nil, fmt.Errorf("%s: %w", r.places.File.Where(r.places.Pos(n.Site)), ErrNotSet)
 	case n.Operation == Fault && r.nesting == 0:

@@ -64,7 +64,9 @@ func roll(subjects []Subject) *rolled {
 		if leaves = r.appendLeaves(leaves[:0], s.Node, &key.shape); len(leaves) > maxFormula {
 			continue
 		} else if byFormula[key] == nil {
-			byFormula[key] = &rows{}
+			if byFormula[key] = (&rows{}); groups == nil { // often the only one
+				byFormula[key].leaves = make([]*Node, 0, min(len(leaves), 16)*(len(subjects)-i))
+			}
 			groups = append(groups, byFormula[key])
 		}
 		g := byFormula[key]

@@ -138,12 +138,10 @@ func listLaw(distribution core.Value) (values []core.Value) {
 // lengthOf is that of a list, or 0 if it is not known.
 func lengthOf(list *term) int {
 	switch list.Operation {
-	case Constant:
+	case Constant, Draw, Input:
 		return len(native.Parts(list.Value))
 	case List:
 		return len(list.args)
-	case Draw:
-		return int(list.Value.Number)
 	}
 	return 0
 }

@@ -1,0 +1,81 @@
+package element
+
+import (
+	"context"
+	"io"
+
+	"github.com/hunch/hunch/dist"
+	"github.com/hunch/hunch/internal/ask"
+	"github.com/hunch/hunch/internal/ask/typed"
+	"github.com/hunch/hunch/internal/lang/elements"
+)
+
+// Parameter is an element that can be learnt: it is the same in all cases, and any number of elements may share it. Its
+// prior is a [Beta], a [Dirichlet], a [Gamma] or a [Normal] of constants. Until it is learnt it is a draw from that.
+func Parameter[T float64 | []float64](prior Element[T]) Element[T] {
+	n := *prior.used()
+	if n.Operation == elements.Fault {
+		return Element[T]{&n}
+	} else if typed.FamilyOf(&n) == "" {
+		return fault[T]("a parameter's prior must be a Beta, a Dirichlet, a Gamma or a Normal, whose own parameters are constants")
+	}
+	// It gets constants of its own, which learning replaces.
+	if n.Parameter, n.Args = true, nil; n.Form == nil {
+		alpha := made[[]float64](&elements.Node{Operation: elements.Constant, Value: n.Value})
+		n.Args = Given(alpha, func(alpha []float64) dist.Distribution[[]float64] { return dist.Dirichlet(alpha...) }).node.Args
+		return Element[T]{&n}
+	}
+	for _, param := range prior.node.Args {
+		n.Args = append(n.Args, operand(param.Value.Number))
+	}
+	return Element[T]{&n}
+}
+
+// Case is what is known of one run of a model. It may leave out any element.
+type Case []Evidence
+
+// Learn returns a new model, in which each [Parameter] has its most probable value given some independent cases.
+func (m *Model) Learn(ctx context.Context, cases ...Case) (*Model, error) {
+	return m.learn(ctx, cases, false)
+}
+
+// Update returns a new model, in which each [Parameter] has its posterior distribution given some independent cases,
+// as nearly as its family can hold that. The new model can be updated again.
+func (m *Model) Update(ctx context.Context, cases ...Case) (*Model, error) {
+	return m.learn(ctx, cases, true)
+}
+
+func (m *Model) learn(ctx context.Context, cases []Case, bayesian bool) (*Model, error) {
+	return m.derived(func() (*typed.Model, error) {
+		all := make([][]elements.Evidence, len(cases))
+		for i, evidence := range cases {
+			var q typed.Question
+			tell(&q, evidence)
+			all[i] = q.Evidence
+		}
+		return m.inner.Learn(ask.OrBackground(ctx), all, bayesian)
+	})
+}
+
+func (m *Model) derived(build func() (*typed.Model, error)) (_ *Model, err error) {
+	defer ask.Catch(&err)
+	if m == nil || m.inner == nil {
+		return nil, errUnprepared
+	}
+	inner, err := build()
+	if err != nil {
+		return nil, err
+	}
+	return &Model{inner}, nil
+}
+
+// Save writes what the model knows of its parameters, each of which must be [Element.Named], as JSON.
+func (m *Model) Save(w io.Writer) error {
+	_, err := m.derived(func() (*typed.Model, error) { return nil, m.inner.Save(w) })
+	return err
+}
+
+// Load returns a new model with the parameters that [Model.Save] wrote for the same elements, perhaps in another process.
+func (m *Model) Load(r io.Reader) (*Model, error) {
+	return m.derived(func() (*typed.Model, error) { return m.inner.Load(r) })
+}

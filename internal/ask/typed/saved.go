@@ -1,0 +1,92 @@
+package typed
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+const (
+	savedFormat, savedVersion = "hunch-parameters", 1
+	maxSavedBytes             = 1 << 28
+)
+
+// saved is the file of a model's parameters.
+type saved struct {
+	Format     string   `json:"format"`
+	Version    int      `json:"version"`
+	Parameters []belief `json:"parameters"`
+	Problems   []string `json:"problems,omitempty"`
+}
+
+// namedBeliefs returns the model's, which must each have a name of its own.
+func (m *Model) namedBeliefs() ([]belief, error) {
+	beliefs, err := m.beliefsAbout(nil)
+	taken := map[string]bool{"": true}
+	for _, b := range beliefs {
+		if taken[b.Name] {
+			return nil, m.places.Errorf(b.node.Site, "a parameter is saved by its name, so this one needs one of its own; use Named")
+		}
+		taken[b.Name] = true
+	}
+	return beliefs, err
+}
+
+// Save writes what is known of the parameters.
+func (m *Model) Save(w io.Writer) error {
+	beliefs, err := m.namedBeliefs()
+	if err != nil {
+		return err
+	}
+	encoder := json.NewEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(saved{savedFormat, savedVersion, beliefs, m.problems})
+}
+
+// Load returns the model with the parameters that Save wrote.
+func (m *Model) Load(r io.Reader) (*Model, error) {
+	beliefs, err := m.namedBeliefs()
+	if err != nil {
+		return nil, err
+	}
+	var file saved
+	switch err := json.NewDecoder(io.LimitReader(r, maxSavedBytes)).Decode(&file); {
+	case file.Format == savedFormat && file.Version > savedVersion:
+		return nil, fmt.Errorf("the parameters are saved in format %d, and this release of Hunch reads up to %d", file.Version, savedVersion)
+	case err != nil:
+		return nil, fmt.Errorf("the saved parameters are damaged: %w", err)
+	case file.Format != savedFormat || file.Version < 1:
+		return nil, errors.New("this is not a file of parameters that Save has written")
+	case len(file.Parameters) != len(beliefs):
+		return nil, fmt.Errorf("%d parameters are saved, but the model has %d; they are of another model", len(file.Parameters), len(beliefs))
+	}
+	byName := map[string]belief{}
+	for _, b := range file.Parameters {
+		byName[b.Name] = b
+	}
+	for i, own := range beliefs {
+		b := byName[own.Name]
+		if b.node = own.node; b.Family != own.Family || len(b.Params) != len(own.Params) {
+			return nil, fmt.Errorf("no %s of this size is saved as %q; the parameters are of another model", own.Family, own.Name)
+		} else if _, err := b.distribution(); err != nil || !b.hasValidValue() {
+			return nil, fmt.Errorf("the saved numbers of %q are not valid for a %s", b.Name, b.Family)
+		}
+		beliefs[i] = b
+	}
+	return m.holding(beliefs, file.Problems)
+}
+
+func (b *belief) hasValidValue() bool {
+	switch {
+	case b.Value == nil:
+		return true
+	case b.Family == dirichlet:
+		return len(b.Value) == len(b.Params) && slices.Min(b.Value) >= 0 && math.Abs(floats.Sum(b.Value)-1) < 1e-6
+	}
+	return len(b.Value) == 1 && (b.Family == normal || b.Value[0] >= 0 && (b.Family == gamma || b.Value[0] <= 1))
+}
