@@ -1,0 +1,150 @@
+package sweep
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/hunch/hunch/internal/families/expo"
+	"github.com/hunch/hunch/internal/form"
+)
+
+// block draws some jointly Gaussian variables at once, by a sparse Cholesky factor of their precision.
+type block struct {
+	members []*scalar // in the order of elimination
+	cliques []clique
+	triangle
+}
+
+// clique is the slopes of one bell in the members.
+type clique struct {
+	pool    int32
+	slopes  []slope
+	members []int32 // of each slope, rising
+	entries []int32 // of the triangle, for each slope with itself and each one before it
+}
+
+func (s *scalar) gaussian() bool {
+	return s.family() == expo.Family(expo.Gaussian{}) && math.IsInf(s.Lo, -1) && math.IsInf(s.Hi, 1)
+}
+
+// blocks gathers Gaussian variables. Two that multiply each other are not jointly Gaussian, and get different colours.
+func (p *Plan) blocks(gaussians []*scalar) (updates []update) {
+	var groups [][]*scalar
+	colours := map[int]int{}
+	for _, s := range gaussians {
+		var factors []form.Term
+		for _, a := range s.affine {
+			for _, slope := range a.slopes {
+				if p.Kind(slope.term) != form.Constant {
+					factors = append(factors, slope.term)
+				}
+			}
+		}
+		taken := make([]bool, len(groups)+1)
+		for _, other := range p.Reads(factors...) {
+			if colour, coloured := colours[other]; coloured {
+				taken[colour] = true
+			}
+		}
+		colour := slices.Index(taken, false)
+		if colours[p.Whole(s.Term)] = colour; colour == len(groups) {
+			groups = append(groups, nil)
+		}
+		groups[colour] = append(groups[colour], s)
+	}
+	for _, group := range groups {
+		slices.Reverse(group) // among equals, children go before their parents
+		neighbours := map[*scalar]int{}
+		for _, clique := range cliquesOf(group) {
+			for _, i := range clique.members {
+				neighbours[group[i]] += len(clique.members) - 1
+			}
+		}
+		slices.SortStableFunc(group, func(a, b *scalar) int { return cmp.Compare(neighbours[a], neighbours[b]) })
+		updates = appendBlocks(updates, group)
+	}
+	return updates
+}
+
+func cliquesOf(members []*scalar) (cliques []clique) {
+	byPool := map[int32]clique{}
+	for i, s := range members {
+		for _, a := range s.affine {
+			c := byPool[a.pool]
+			for _, slope := range a.slopes {
+				c.pool, c.slopes, c.members = a.pool, append(c.slopes, slope), append(c.members, int32(i))
+			}
+			byPool[a.pool] = c
+		}
+	}
+	return slices.SortedFunc(maps.Values(byPool), func(a, b clique) int { return cmp.Compare(a.pool, b.pool) })
+}
+
+// appendBlocks halves a block whose factor would cost far more than its variables do one at a time.
+func appendBlocks(updates []update, members []*scalar) []update {
+	const cheap, dearer = 1_000_000, 100
+	if len(members) == 1 {
+		return append(updates, members[0])
+	}
+	b, budget := &block{members: members, cliques: cliquesOf(members)}, cheap
+	below := make([][]int32, len(members))
+	for _, c := range b.cliques {
+		budget += dearer * len(c.members) * len(c.members)
+		below[c.members[0]] = append(below[c.members[0]], c.members...) // elimination joins the others
+	}
+	if !b.lay(below, budget) {
+		return appendBlocks(appendBlocks(updates, members[:len(members)/2]), members[len(members)/2:])
+	}
+	for i := range b.cliques {
+		c := &b.cliques[i]
+		for j, row := range c.members {
+			for _, column := range c.members[:j+1] {
+				c.entries = append(c.entries, b.entry(row, column))
+			}
+		}
+	}
+	return append(updates, b)
+}
+
+func (b *block) update(c *chain) {
+	n := len(b.members)
+	c.natural = zeros(c.natural, len(b.rows)+3*n)
+	step, work, times, entries := c.natural[:n], c.natural[n:2*n], c.natural[2*n:2*n:3*n], c.natural[3*n:]
+	for i := range b.cliques {
+		clique := &b.cliques[i]
+		if !c.ringing(clique.pool) {
+			continue
+		}
+		pull, precision := c.pullOf(clique.pool)
+		next := 0
+		times = times[:0]
+		for j, s := range clique.slopes {
+			times = append(times, c.eval.Number(s.term))
+			step[clique.members[j]] += times[j] * pull[s.slot]
+			for l, other := range clique.slopes[:j+1] {
+				x := times[j] * times[l] * c.stiffness(clique.pool, precision, s.slot, other.slot)
+				if l != j && clique.members[l] == clique.members[j] {
+					x *= 2
+				}
+				entries[clique.entries[next]] += x
+				next++
+			}
+		}
+	}
+	if c.work += int64(b.cost / 8); !b.factorise(entries, work) {
+		for _, s := range b.members {
+			s.update(c)
+		}
+		return
+	}
+	b.solveLower(entries, step)
+	for i := range step {
+		step[i] += c.r.NormFloat64()
+	}
+	b.solveUpper(entries, step)
+	for i, s := range b.members {
+		c.set(s.variable, c.point[s.First]+step[i])
+	}
+}

@@ -1,0 +1,157 @@
+package sweep
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/hunch/hunch/internal/families"
+	"github.com/hunch/hunch/internal/families/expo"
+	"github.com/hunch/hunch/internal/form"
+	"github.com/hunch/hunch/internal/source"
+)
+
+// start returns a chain at a possible point. A mixture can lose a component for good in its first sweeps, so a model
+// with labels has several trials, and keeps that whose labels fit best.
+func (p *Plan) start(ctx context.Context, w *workspace, r *rand.Rand) (best *chain, _ error) {
+	const trials, trialSweeps = 4, 8
+	if len(p.forks) == 0 || len(p.labels) == len(p.updates) {
+		c := p.newChain(w, r)
+		return c, c.findStart(ctx, false)
+	}
+	bestFit := math.Inf(-1)
+	for trial := range trials {
+		c, fromPrior := p.newChain(w, r), trial%2 == 0
+		if err := c.findStart(ctx, fromPrior); err != nil {
+			return nil, err
+		}
+		for i := 0; fromPrior && i < len(p.labels); i++ {
+			p.labels[i].update(c)
+		}
+		for range trialSweeps {
+			if err := c.sweep(ctx); err != nil {
+				return nil, err
+			}
+		}
+		fit := 0.0
+		for i := range p.forks {
+			fit += c.caseDensity(c.caseOf(&p.forks[i]))
+		}
+		if best == nil || fit > bestFit {
+			best, bestFit = c, fit
+		}
+	}
+	return best, nil
+}
+
+// findStart guesses each variable, and then guesses again those that have a part in something impossible.
+func (c *chain) findStart(ctx context.Context, fromPrior bool) error {
+	const passes, patience = 2000, 200_000_000
+	for i := range c.variables {
+		c.guess(&c.variables[i], fromPrior, 2)
+	}
+	for i := range c.forks {
+		c.count(c.caseOf(&c.forks[i]), 1)
+	}
+	var blame source.Pos
+	for pass := 0; pass < passes && c.work < patience; pass++ {
+		var faults int
+		if faults, blame = c.faults(&c.all); faults == 0 || ctx.Err() != nil {
+			return ctx.Err()
+		}
+		for i := range c.variables {
+			c.mend(&c.variables[i], pass)
+		}
+	}
+	return c.Errorf(blame, "Gibbs sampling found no point at which this is possible").
+		WithHint("It may be impossible. Other methods, such as rejection and mcmc, look in other ways.")
+}
+
+// faults counts the pools that rule the point out, and gives the place of the first.
+func (c *chain) faults(among *touching) (count int, first source.Pos) {
+	for _, pool := range among.heaps {
+		if math.IsInf(possible(c.heapDensity(pool)), -1) {
+			count, first = count+1, cmp.Or(first, c.heaps[pool].pos)
+		}
+	}
+	for _, pool := range among.bells {
+		if math.IsInf(possible(c.bellDensity(pool)), -1) {
+			count, first = count+1, cmp.Or(first, c.bells[pool].pos)
+		}
+	}
+	return count, first
+}
+
+// mend keeps a new guess unless it makes matters worse, and now and then even if it does.
+func (c *chain) mend(v *variable, pass int) {
+	faults := func() int {
+		count, _ := c.faults(&v.touching)
+		for _, f := range v.forks {
+			if math.IsInf(c.caseDensity(c.caseOf(&c.forks[f])), -1) {
+				count++
+			}
+		}
+		return count
+	}
+	before := faults()
+	if before == 0 {
+		return
+	}
+	was := slices.Clone(c.point[v.First:][:v.Size])
+	c.countCases(v, -1)
+	c.guess(v, pass%2 == 0, float64(int(2)<<(pass/2%4)))
+	c.countCases(v, 1)
+	if faults() > before && c.r.IntN(8) > 0 {
+		c.countCases(v, -1)
+		copy(c.point[v.First:], was)
+		c.moved(v)
+		c.countCases(v, 1)
+	}
+}
+
+// guess draws a number from its prior, if that is asked for and is plain, or else within a reach of the origin of its
+// unconstrained space.
+func (c *chain) guess(v *variable, fromPrior bool, reach float64) {
+	x, u := c.point[v.First:][:v.Size], reach*(2*c.r.Float64()-1)
+	switch v.Kind {
+	case form.Finite:
+		x[0] = float64(c.r.IntN(v.States()))
+	case form.Count:
+		x[0] = math.Floor(math.Exp(u))
+	case form.Real:
+		x[0] = linkOf(v.Lo, v.Hi).At(u)
+	case form.Simplex:
+		expo.Dirichlet(v.Size).Draw(c.r, slices.Repeat([]float64{1}, len(x)), x)
+	case form.Definite:
+		clear(x)
+		for i := 0; i < len(x); i += form.Order(len(x)) + 1 {
+			x[i] = math.Exp(u)
+		}
+	}
+	if fromPrior && v.prior != 0 {
+		var params [3]float64
+		for k, arg := range c.Args(v.prior)[1:] {
+			params[k] = c.eval.Number(arg)
+		}
+		if family := c.Law(v.prior).Family; family.Plain().Valid(params[0], params[1], params[2]) {
+			const wild = 1e12
+			if drawn := family.Draw(c.r, params); drawn > v.Lo+1/wild && drawn < v.Hi && math.Abs(drawn) < wild {
+				x[0] = drawn
+			}
+		}
+	}
+	c.moved(v)
+}
+
+// notePriors finds the first density of each number.
+func (p *Plan) notePriors() {
+	for _, f := range slices.Backward(p.Factors) {
+		if law := p.Law(f.Term); law.Family != nil && law.Measure == families.LogDensity {
+			if i := p.Whole(p.Args(f.Term)[0]); i >= 0 && p.variables[i].Kind != form.Finite && law.Family.Discrete == (p.variables[i].Kind == form.Count) {
+				p.variables[i].prior = f.Term
+			}
+		}
+	}
+}

@@ -1,0 +1,211 @@
+// Package sweep is Gibbs sampling on a model's factor graph. Each variable is drawn from its distribution given the
+// others: exactly where that is of a known family, with jointly Gaussian variables in blocks, and otherwise by a slice
+// step. The rows of a model are pooled, so that a sweep reads their sufficient statistics.
+package sweep
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/hunch/hunch/internal/form"
+	"github.com/hunch/hunch/internal/parallel"
+)
+
+// Plan is how the variables of a form are to be updated. It is immutable.
+type Plan struct {
+	*pools
+	variables []variable
+	all       touching
+	updates   []update
+	labels    []update // the last of those, which are of finite variables
+	common    *chain   // has the statistics of the rows that always hold
+	widest    int      // the most slots and components of a bell
+	longest   int      // the most components
+
+	// Exact counts the variables that are drawn from their conditional distributions, and Sliced the others.
+	Exact, Sliced int
+}
+
+// touching lists some pools.
+type touching struct{ heaps, bells []int32 }
+
+// variable has the pools, the spreads and the forks that read it.
+type variable struct {
+	*form.Variable
+	touching
+	spreads, forks []int32
+	prior          form.Term
+}
+
+// update moves some variables, and leaves the posterior as it is.
+type update interface{ update(*chain) }
+
+// Prepare plans the sweeps of a form. The only error is the context's.
+func Prepare(ctx context.Context, f *form.Form) (*Plan, error) {
+	pooled, err := pool(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	p := &Plan{pools: pooled, variables: make([]variable, len(f.Variables))}
+	p.link()
+	p.notePriors()
+	var gaussians []*scalar
+	a := &algebra{Builder: p.Builder}
+	for i := range p.variables {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		exact := true
+		switch v := &p.variables[i]; v.Kind {
+		case form.Finite:
+			p.labels = append(p.labels, finite{v})
+		case form.Simplex, form.Definite:
+			w := p.newWhole(v)
+			p.updates, exact = append(p.updates, w), w.family != nil
+		default:
+			s := p.newScalar(v, a)
+			if exact = s.family() != nil; s.gaussian() {
+				gaussians = append(gaussians, s)
+			} else {
+				p.updates = append(p.updates, s)
+			}
+		}
+		if exact {
+			p.Exact++
+		}
+	}
+	p.updates, p.Sliced = slices.Concat(p.blocks(gaussians), p.updates, p.labels), len(p.variables)-p.Exact
+	p.countCommon()
+	return p, nil
+}
+
+// link tells each variable what reads it.
+func (p *Plan) link() {
+	for i := range p.variables {
+		p.variables[i].Variable = &p.Variables[i]
+	}
+	each := func(terms []form.Term, index int, list func(*variable) *[]int32) {
+		for _, v := range p.Reads(terms...) {
+			*list(&p.variables[v]) = append(*list(&p.variables[v]), int32(index))
+		}
+	}
+	for i, h := range p.heaps {
+		p.all.heaps = append(p.all.heaps, int32(i))
+		each([]form.Term{h.term, h.gate}, i, func(v *variable) *[]int32 { return &v.heaps })
+	}
+	for i, s := range p.spreads {
+		each([]form.Term{s.term}, i, func(v *variable) *[]int32 { return &v.spreads })
+	}
+	for i, b := range p.bells {
+		terms := []form.Term{b.gate, p.spreads[b.spread].term}
+		for _, s := range b.slots {
+			terms = append(terms, s.atom)
+		}
+		p.all.bells, p.widest, p.longest = append(p.all.bells, int32(i)), max(p.widest, len(b.slots)+b.order), max(p.longest, b.order)
+		each(terms, i, func(v *variable) *[]int32 { return &v.bells })
+	}
+	for i, f := range p.forks {
+		for _, v := range f.variables.list() {
+			p.variables[v-1].forks = append(p.variables[v-1].forks, int32(i))
+		}
+	}
+}
+
+func (p *Plan) countCommon() {
+	c := &chain{Plan: p, workspace: &workspace{}, holds: make([]bool, len(p.starts)), totals: make([]total, len(p.heaps)), moments: make([]moments, len(p.bells))}
+	for i, b := range p.bells {
+		width := len(b.slots) + b.order
+		c.moments[i].sums = make([]float64, width*width+width)
+	}
+	c.count(0, 1)
+	for i := range c.moments {
+		c.moments[i].shared = true
+	}
+	p.common = c
+}
+
+func (p *Plan) newWorkspace() *workspace {
+	return &workspace{
+		eval: p.NewEvaluator(), shifts: make([]float64, p.widest), pull: make([]float64, p.widest),
+		cross: make([]float64, p.widest*p.longest), scatter: make([]float64, p.longest*p.longest),
+	}
+}
+
+func (p *Plan) newChain(w *workspace, r *rand.Rand) *chain {
+	c := &chain{
+		Plan: p, workspace: w, r: r, point: make([]float64, p.Size), widths: slices.Repeat([]float64{1}, p.Size), adapting: true,
+		holds: slices.Clone(p.common.holds), totals: slices.Clone(p.common.totals), moments: slices.Clone(p.common.moments),
+		precisions: make([]precision, len(p.spreads)),
+	}
+	w.eval.Move(c.point)
+	return c
+}
+
+func (c *chain) sweep(ctx context.Context) error {
+	const workBetweenLooks = 10_000
+	for _, u := range c.updates {
+		before := c.work
+		u.update(c)
+		if c.work++; c.work/workBetweenLooks != before/workBetweenLooks && ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
+// Chains are independent runs of a Plan. The number of threads does not change them.
+type Chains struct {
+	chains     []*chain
+	workspaces []*workspace // for each thread
+}
+
+// Start finds a possible point for each of some chains.
+func (p *Plan) Start(ctx context.Context, chains, threads int, seed uint64) (*Chains, error) {
+	all := &Chains{make([]*chain, chains), make([]*workspace, max(min(threads, chains), 1))}
+	for i := range all.workspaces {
+		all.workspaces[i] = p.newWorkspace()
+	}
+	root, streams := rand.NewPCG(seed, 0x7377656570), make([]*rand.Rand, chains)
+	for i := range streams {
+		streams[i] = rand.New(&padded{PCG: *rand.NewPCG(root.Uint64(), root.Uint64())})
+	}
+	return all, parallel.Each(chains, len(all.workspaces), func(thread, i int) (err error) {
+		all.chains[i], err = p.start(ctx, all.workspaces[thread], streams[i])
+		return err
+	})
+}
+
+// padded keeps the streams of different threads on different cache lines.
+type padded struct {
+	rand.PCG
+	_ [112]byte
+}
+
+// Keep is given each point of a chain, on any thread, and must not hold on to it.
+type Keep func(chain int, point []float64, logDensity float64)
+
+// Advance makes so many sweeps of each chain. Without a Keep they are warm-up, and tune the slice steps.
+func (all *Chains) Advance(ctx context.Context, sweeps int, keep Keep) error {
+	return parallel.Each(len(all.chains), len(all.workspaces), func(thread, i int) error {
+		c := all.chains[i]
+		c.workspace, c.adapting = all.workspaces[thread], keep == nil
+		c.eval.Move(c.point)
+		for range sweeps {
+			if err := c.sweep(ctx); err != nil {
+				return err
+			} else if keep != nil {
+				keep(i, c.point, c.density(&c.all))
+			}
+		}
+		return ctx.Err()
+	})
+}
+
+// Work counts the pools and the rows that the chains have weighed. Budgets use it in place of a clock.
+func (all *Chains) Work() (work int64) {
+	for _, c := range all.chains {
+		work += c.work
+	}
+	return work
+}
