@@ -66,7 +66,7 @@ func (q *question) choose() (*core.Marginal, error) {
 		{try: func() (attempt, error) { return q.tryWeighing(pool, cheapBudget) }},
 		{try: func() (attempt, error) { return q.tryBounds(pool) }},
 		{try: func() (attempt, error) { return q.tryNUTS(pool) }},
-		{try: func() (attempt, error) { return q.tryBranches(pool.Mixed() || missed) }, systematic: true},
+		{try: func() (attempt, error) { return q.tryBranches(pool.Mixed() || missed, best.answer != nil) }, systematic: true},
 		{try: func() (attempt, error) { return q.tryWeighing(pool, weighingBudget) }},
 		{try: func() (attempt, error) { return q.tryFilters(pool, filterBudget, math.Inf(1)) }},
 		{try: func() (attempt, error) { return q.tryChains(scouts) }},

@@ -72,14 +72,14 @@ func (q *question) divideAt(splits func(site uint64) bool, most int) (*division,
 }
 
 // tryBranches solves each branch by the first method that suits it, and weighs them by their evidence.
-func (q *question) tryBranches(promising bool) (attempt, error) {
+func (q *question) tryBranches(promising, dispensable bool) (attempt, error) {
 	if !promising {
 		return attempt{}, nil
 	}
 	var made attempt
 	d, err := q.divide()
 	if d != nil {
-		made, err = q.conquer(d)
+		made, err = q.conquer(d, dispensable)
 	}
 	if errors.Is(err, view.ErrStrayed) {
 		q.offer(nil)
@@ -89,7 +89,7 @@ func (q *question) tryBranches(promising bool) (attempt, error) {
 }
 
 // conquer spends its budget on whichever is more doubtful: the weakest limb, or the branches that are left.
-func (q *question) conquer(d *division) (attempt, error) {
+func (q *question) conquer(d *division, dispensable bool) (attempt, error) {
 	tolerance, few := 1/math.Sqrt(posterior.MinESS), math.IsInf(d.tree.LogRest(), -1) && len(d.found) <= fewBranches
 	began, budget := q.x.Work(), int64(branchBudget)
 	var limbs []*limb
@@ -110,7 +110,7 @@ func (q *question) conquer(d *division) (attempt, error) {
 				budget = max(budget, leastBranches*(q.x.Work()-began))
 			}
 		case len(d.found) > 0:
-			limbs, d.found = append(limbs, q.newLimb(d.found[0])), d.found[1:]
+			limbs, d.found = append(limbs, q.newLimb(d.found[0], dispensable)), d.found[1:]
 			err = q.climb(limbs[len(limbs)-1])
 		default:
 			var b *branch.Branch

@@ -39,7 +39,7 @@ func (q *question) hamiltonian() *hmc.Kernel {
 // start finds a first trace. If that is slow, it looks for proof that there is none.
 func (q *question) start(sampler *mh.Sampler, candidates int) (*mh.Trace, error) {
 	t, err := sampler.Start(candidates, exactBudget)
-	if !errors.Is(err, mh.ErrNoStart) {
+	if q.hasty || !errors.Is(err, mh.ErrNoStart) {
 		return t, err
 	}
 	if exact, err := q.exact(exactBudget); err != nil {

@@ -16,10 +16,10 @@ type limb struct {
 	rungs []func() (attempt, error) // the methods that are yet to be tried
 }
 
-func (q *question) newLimb(b *branch.Branch) *limb {
+func (q *question) newLimb(b *branch.Branch, dispensable bool) *limb {
 	const particles, fineEvidence = 128, 0.03
 	part, pool := *q, &importance.Pool{Sampler: importance.New(q.x, q.r)}
-	part.Samples, part.progress = max(q.Samples/2, innerSamples), nil
+	part.Samples, part.progress, part.hasty = max(q.Samples/2, innerSamples), nil, dispensable
 	l := &limb{Branch: b, pool: pool, rungs: []func() (attempt, error){
 		func() (attempt, error) { return part.tryWeighing(pool, cheapBudget/8) },
 		func() (attempt, error) { return part.tryNUTS(pool) },

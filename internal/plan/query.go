@@ -61,6 +61,7 @@ type question struct {
 	*planner
 	solving bool // its equalities are observations
 	putOff  bool // see retryNUTS
+	hasty   bool // it is a branch, which may well be impossible, of a query that has other ways to an answer
 	asked   int  // the samples that were asked for, or 0
 	x       view.Execution
 	site    uint64     // at which its runs begin
