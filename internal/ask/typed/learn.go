@@ -18,7 +18,7 @@ import (
 	"github.com/hunch/hunch/internal/plan"
 )
 
-// batchSize bounds the cases that are compiled together.
+// batchSize is about how many pieces of evidence are compiled together, which bounds the memory.
 const batchSize = 4096
 
 // lesson is one training.
@@ -152,12 +152,13 @@ func (l *lesson) sumOut(ctx context.Context) (summed bool, _ error) {
 	batches, weights := [][]elements.Case{nil}, []float64{1}
 	for digit := range bits.Len(slices.Max(append(l.times, 0))) {
 		var some []elements.Case
+		pieces := 1
 		for i, times := range l.times {
 			if times>>digit&1 != 0 {
-				some = append(some, l.cases[i])
+				some, pieces = append(some, l.cases[i]), pieces+len(l.cases[i].Evidence)
 			}
 		}
-		for batch := range slices.Chunk(some, batchSize) {
+		for batch := range slices.Chunk(some, batchSize*len(some)/pieces+1) {
 			batches, weights = append(batches, batch), append(weights, math.Ldexp(1, digit))
 			weights[0] -= weights[len(weights)-1]
 		}
