@@ -61,6 +61,7 @@ func TestFuncFaultsNameTheirLines(t *testing.T) {
 		"add up to 0.8":                     func(r *hunch.Run) { hunch.Sample(m.here(r), "", faulty("short")) },
 		"faulty at 0 is NaN":                func(r *hunch.Run) { hunch.Sample(m.here(r), "", faulty("NaN")) },
 		"this one is NaN":                   func(r *hunch.Run) { m.here(r).Factor(math.NaN()) },
+		"an observed value is NaN":          func(r *hunch.Run) { hunch.Observe(m.here(r), dist.Normal(0, 1), math.NaN()) },
 		"needs a name":                      func(r *hunch.Run) { hunch.Record(m.here(r), "", 1) },
 		"condition":                         func(r *hunch.Run) { m.here(r).Condition(false) },
 		`the name "a.b" is used twice`: func(r *hunch.Run) {
@@ -101,6 +102,25 @@ func TestFuncFaultsNameTheirLines(t *testing.T) {
 				t.Errorf("by %q, got %v; want %q at line %d", method, err, want, m.line)
 			}
 		}
+	}
+}
+
+func TestFuncDoesNotAddProbabilityToDensity(t *testing.T) {
+	model := hunch.Func(func(r *hunch.Run) float64 {
+		if flipIn(r, "listed", 0.5) {
+			return hunch.Sample(r, "grade", dist.OneOf(3.0, 4))
+		}
+		return hunch.Sample(r, "grade", dist.Uniform(0, 10))
+	})
+	wantFault(t, model, hunch.Question{Observe: hunch.Evidence{"grade": 4}}, "a probability, and others a density")
+	result, err := tryModel(t.Context(), model, hunch.Question{Observe: hunch.Evidence{"grade": 3.5}})
+	if err != nil {
+		t.Fatal(err)
+	} else if p, _ := result.Probability("listed", false); p != 1 {
+		t.Errorf("a grade that only the density has gives %v", p)
+	}
+	if _, err := result.Draws("listed"); !strings.Contains(fmt.Sprint(err), "KeepDraws") {
+		t.Errorf("the draws of an exact result give %v", err)
 	}
 }
 

@@ -2,6 +2,7 @@ package element
 
 import (
 	"cmp"
+	"fmt"
 	"reflect"
 
 	"github.com/hunch/hunch/dist"
@@ -22,7 +23,9 @@ func OneOf[T any](values ...T) Element[T] {
 
 // Select is one of some values, with probabilities in proportion to their weights.
 func Select[T any](values []T, weights []float64) Element[T] {
-	if native.HoldsTasks(reflect.TypeFor[T]()) && len(values) == len(weights) {
+	if len(values) != len(weights) {
+		return fault[T](fmt.Sprintf("in Select, there are %d values, but %d weights", len(values), len(weights)))
+	} else if native.HoldsTasks(reflect.TypeFor[T]()) {
 		return pick(values, from(dist.Categorical(weights...), native.Caller(0)))
 	}
 	return from(dist.Weighted(native.Copy(values), weights), native.Caller(0))

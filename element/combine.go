@@ -81,7 +81,11 @@ type pair[A, B any] struct {
 
 // Lazy stands for an element that may not have been made yet, so that elements can refer to one another in any order.
 func Lazy[T any](f func() Element[T]) Element[T] {
-	return chain(Constant(true), func(bool) Element[T] { return f() }, f, native.Caller(0))
+	e := chain(Constant(true), func(bool) Element[T] { return f() }, f, native.Caller(0))
+	if e.node.Operation == elements.Chain {
+		e.node.Function.StandsIn = true
+	}
+	return e
 }
 
 // Recursive returns a function that makes the elements that f does, but only when a run needs them. So it may call

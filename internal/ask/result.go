@@ -77,6 +77,9 @@ func (r *Result) Variables() []view.Variable { return r.draws.Variables }
 // Draws returns a copy of each chain's draws of a scalar, or of an element such as "sigma[2,3]", or of one of the
 // sampler's columns, such as "lp__" or "divergent__". A draw of a label is its place among those of its variable.
 func (r *Result) Draws(name string) ([][]float64, error) {
+	if len(r.draws.Variables) == 0 && len(r.draws.Chains) == 0 {
+		return nil, BadOption("this result has no draws; ask for them with KeepDraws")
+	}
 	for s := posterior.LogDensity; s <= posterior.Energy; s++ {
 		if s.String() == name {
 			return r.columns(func(c *posterior.Chain) []float64 { return c.Statistic(s) }), nil

@@ -104,7 +104,7 @@ func (r *rehearsal) add(rule *Rule, args []float64, slots []int32) int32 {
 		t.operands[k], t.latest = Operand{slot, args[k]}, max(t.latest, r.latest(slot))
 		t.smooth = t.smooth || r.smooth(slot) && rule.opaque>>k&1 == 0
 	}
-	t.smooth = t.smooth && !t.clamps()
+	t.smooth = t.smooth && !t.clamps() && (rule == nil || rule.op < expr.OpLess || rule.op > expr.OpNot)
 	r.q.Spend(8)
 	r.terms = append(r.terms, t)
 	return rehearsed + int32(len(r.terms)-1)

@@ -19,8 +19,8 @@ type density struct {
 	compiled *plan.Program
 }
 
-func lowerDensity(places *native.Places, subjects []elements.Subject, jacobians bool) *density {
-	if lowered := elements.LowerDensity(places, subjects, jacobians); lowered != nil {
+func lowerDensity(places *native.Places, q elements.Question, jacobians bool) *density {
+	if lowered := elements.LowerDensity(places, q, jacobians); lowered != nil {
 		return &density{lowered, plan.Compile(lowered.Program)}
 	}
 	return nil

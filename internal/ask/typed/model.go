@@ -86,8 +86,8 @@ func (m *Model) newVariant(q Question) (*variant, error) {
 	}
 	v.graph = sync.OnceValues(func() (*elements.Graph, error) { return elements.Resolve(m.places, v.Question) })
 	v.whole, v.sources = v.lowering(whole), v.lowering(v.extent)
-	v.forMode = sync.OnceValue(func() *density { return lowerDensity(m.places, v.Subjects, false) })
-	if v.density = lowerDensity(m.places, v.Subjects, true); v.density != nil {
+	v.forMode = sync.OnceValue(func() *density { return lowerDensity(m.places, v.Question, false) })
+	if v.density = lowerDensity(m.places, v.Question, true); v.density != nil {
 		return v, nil
 	}
 	_, err := v.sources()

@@ -24,8 +24,8 @@ type Density struct {
 
 // LowerDensity returns nil unless what the evidence depends on is arithmetic on a fixed set of continuous draws.
 // A mode is found without the Jacobians.
-func LowerDensity(places *native.Places, subjects []Subject, jacobians bool) *Density {
-	d := &Density{rolled: roll(subjects), Program: &core.Program{File: places.File}}
+func LowerDensity(places *native.Places, q Question, jacobians bool) *Density {
+	d := &Density{rolled: roll(q.Subjects), Program: &core.Program{File: places.File}}
 	g, err := Resolve(places, Question{Subjects: d.rolled.subjects})
 	if err != nil || g.Open() || !g.differentiable() {
 		return nil
@@ -42,6 +42,16 @@ func LowerDensity(places *native.Places, subjects []Subject, jacobians bool) *De
 	if len(o.stores) == 0 {
 		return nil
 	}
+	for _, t := range g.subjects {
+		for t != nil && t.Operation == Arith {
+			if t = t.args[t.solved]; t.Operation == Draw {
+				o.stores[t] = t.Node
+			}
+		}
+	}
+	if q.wantsCase(g, o.stores) {
+		return nil
+	}
 	for _, report := range []bool{false, true} {
 		o.straight = &straight{writer: &writer{places: places, tensors: true}, dialect: o, graph: g, vars: map[*term]*core.Var{}, unweighed: report}
 		o.parameters = nil
@@ -52,6 +62,30 @@ func LowerDensity(places *native.Places, subjects []Subject, jacobians bool) *De
 	}
 	d.Setup = block(o.setup...)
 	return d
+}
+
+// wantsCase reports whether what is wanted may depend on a case of an observed If. A density has no value for one, and
+// to draw it afterwards would ignore the evidence.
+func (q Question) wantsCase(g *Graph, stores map[*term]*Node) bool {
+	var cases []*Node
+	for n, t := range g.terms {
+		if t.observed && t.evidence == nil && t.home.loop == nil && stores[t] == nil && (t.Operation == Draw || t.Operation == Repeat) {
+			cases = append(cases, n)
+		}
+	}
+	if cases == nil {
+		return false
+	}
+	r := &resolver{places: g.places, terms: map[*Node]*term{}, set: map[*Node]int{}}
+	for i, s := range q.Subjects {
+		r.set[s.Node] = i
+	}
+	for _, n := range q.Wanted {
+		if _, err := r.resolve(n); err != nil {
+			return true
+		}
+	}
+	return slices.ContainsFunc(cases, func(n *Node) bool { return r.terms[n] != nil })
 }
 
 // drawsItself reports whether a term makes a choice that is not among the results of other terms.

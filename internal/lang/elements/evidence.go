@@ -32,6 +32,9 @@ type Evidence struct {
 
 // AppendTo takes an observation of a List apart, so that each item is observed whatever else uses it.
 func (e Evidence) AppendTo(all []Evidence) []Evidence {
+	if e.Relation == Set {
+		return append(all, e.aimed())
+	}
 	items := native.Parts(e.Value)
 	if e.Relation != Is || e.Node.Operation != List || len(items) != len(e.Node.Args) {
 		return append(all, e)
@@ -48,6 +51,26 @@ func (e Evidence) Key() core.Digest {
 		return native.Digest(f)
 	}
 	return native.Key(e.Value)
+}
+
+// aimed moves an intervention from a stand-in to the element itself, so that all its users see it.
+func (e Evidence) aimed() Evidence {
+	for range maxNesting {
+		n := e.Node
+		if n.Operation == At && n.Args[0].Operation == Repeat && n.Args[1].Operation == Constant {
+			e.Node, e.Relation = Faulty(e.Site, n.Type, "one item of a Repeat cannot be set; set the whole collection, or make it with Inject"), Is
+		}
+		if n.Operation != Chain || !n.Function.StandsIn {
+			break
+		}
+		var c native.Converter
+		var first, second *Node
+		if Guard(func() { first, second = n.Function.Expand(&c, n.Args[0].Value), n.Function.Expand(&c, n.Args[0].Value) }) != nil || first != second {
+			break // it makes an element of its own
+		}
+		e.Node = first
+	}
+	return e
 }
 
 // LogWeights returns what some evidence gives each of some values, or nil if its function fails for one.

@@ -4,8 +4,11 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/native"
 )
+
+const maxListedSize = 12
 
 // Question is what a program depends on.
 type Question struct {
@@ -25,6 +28,8 @@ type Graph struct {
 	subjects []*term // nil for a Set
 	wanted   []*term
 	mixed    []bool // the cases of a subject may have different measures
+	// unwieldy are the collections of random size that have too many values to list. A network does without them.
+	unwieldy map[*term]bool
 }
 
 // Resolve checks the elements of a question, and calls their functions as far as that shows the whole graph.
@@ -45,7 +50,12 @@ func Resolve(places *native.Places, q Question) (*Graph, error) {
 		return nil, err
 	}
 	g.terms, g.top = r.terms, &region{sure: true}
-	g.order = place(g.top, roots)
+	g.order, g.unwieldy = place(g.top, roots), map[*term]bool{}
+	for _, t := range g.order {
+		if t.Operation == Repeat && !t.args[0].fixed() && slices.ContainsFunc(r.supportOf(t.args[0]), func(size core.Value) bool { return size.Number > maxListedSize }) {
+			g.unwieldy[t] = true
+		}
+	}
 	return g, g.observe()
 }
 

@@ -67,6 +67,7 @@ type Function struct {
 	Row    func(index *Node) *Node
 	// Original is the user's own function value, which counts by which one it is.
 	Original any
+	StandsIn bool // its Chain is the element that it gives, and not a variable that copies that
 }
 
 // Kind implements core.Object.

@@ -133,11 +133,14 @@ func (w *writer) total(n *Node, list script.Atom) core.Expr {
 	return block(let(sum, script.Const(zero)), loop(i, w.length(list()), add), use(sum))
 }
 
+const maxItems, badSize = 1 << 26, "a collection has from 0 to 2²⁶ items, and cannot have the size "
+
 // collect makes a list of a body's values.
 func (w *writer) collect(n *Node, index *core.Var, count script.Atom, body core.Expr) core.Expr {
 	items, at := &core.Var{Name: n.Name}, core.At(w.at(n.Site))
-	negative := &core.If{Cond: arith(expr.OpLess, count(), whole(0)), Then: &core.Fail{At: at, Fatal: true, Parts: exprs{script.Text("a collection cannot have the size "), count()}}}
-	return block(negative, let(items, &core.ListOf{}), loop(index, count(), &core.Append{At: at, Var: items, Value: body}), use(items))
+	outside := arith(expr.OpOr, arith(expr.OpLess, count(), whole(0)), arith(expr.OpLess, whole(maxItems), count()))
+	refuse := &core.Fail{At: at, Fatal: true, Parts: exprs{script.Text(badSize), count()}}
+	return block(&core.If{Cond: outside, Then: refuse}, let(items, &core.ListOf{}), loop(index, count(), &core.Append{At: at, Var: items, Value: body}), use(items))
 }
 
 // observer writes the weight of one piece of evidence.
@@ -162,8 +165,22 @@ func (o observer) draw(n *Node, args exprs, value script.Atom) core.Expr {
 	if o.evidence == nil {
 		return &core.Observe{At: at, Dist: d, Value: value()}
 	}
+	if n.Form != nil || n.Discrete {
+		return o.mixedDraw(n.Discrete, at, d, value)
+	}
+	return o.at.Once(d, func(law script.Atom) core.Expr {
+		finite := o.at.Host("", func(_ core.Machine, args core.Args) core.Value {
+			_, is := args[0].Object.(core.Finite)
+			return core.Bool(is)
+		}, law())
+		return o.at.If(finite, o.mixedDraw(true, at, law(), value), o.mixedDraw(false, at, law(), value))
+	})
+}
+
+// mixedDraw is draw for a case whose measure may differ from that of the others.
+func (o observer) mixedDraw(discrete bool, at core.At, d core.Expr, value script.Atom) core.Expr {
 	by, score := byDensity, &core.Var{}
-	if n.Discrete {
+	if discrete {
 		by = byProbability
 	}
 	possible := arith(expr.OpLess, script.Number(math.Inf(-1)), use(score))

@@ -21,6 +21,7 @@ type placement struct {
 	waiting  *region
 	waits    bool // it is computed in the region waiting, the first time that it is used
 	observed bool // it is not computed: what uses it passes on an observed value
+	solved   int  // the place of the argument that an observed Arith passes it on to
 	ordered  bool
 	risky    bool // computing it early might fail
 }
@@ -121,8 +122,14 @@ func (t *term) passesOn() int {
 // observe marks a term as observed, if it can be, and those parts of it that nothing else uses. It returns the
 // measures of its cases, and a case that has none.
 func (t *term) observe() (by measure, unmeasured *term) {
+	if t.solved = t.unknown(); t.solved >= 0 {
+		t.observed = true
+		return t.args[t.solved].observe()
+	}
 	first := t.passesOn()
-	if t.observed = t.Operation == Draw || first >= 0; t.Operation == Draw && !t.Discrete {
+	if t.observed = t.Operation == Draw || first >= 0; t.Operation == Draw && !t.Discrete && t.Form == nil {
+		return byDensity | byProbability, nil // which only its distribution can tell
+	} else if t.Operation == Draw && !t.Discrete {
 		return byDensity, nil
 	} else if first < 0 {
 		return byProbability, nil

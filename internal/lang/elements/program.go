@@ -84,7 +84,7 @@ func (p *Program) lowerStraight(g *Graph, w *writer, extent Extent) core.Expr {
 		d.labels = labelTerms(g.order)
 	}
 	for n, t := range g.terms {
-		if t.home == g.top && !t.waits && !t.fixed() && extent.takes(n) {
+		if t.home == g.top && !t.waits && !t.fixed() && extent.takes(n) && (extent != Everything || !g.unwieldy[t]) {
 			d.gives[t] = n
 		}
 	}

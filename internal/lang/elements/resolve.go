@@ -139,6 +139,9 @@ func (r *resolver) chain(n *Node, parent *term) (*term, error) {
 
 // repeat builds the body twice. What the first has brought to light, the second shares with the world outside.
 func (r *resolver) repeat(n *Node, count *term) (*term, error) {
+	if size := count.Value.Number; count.Operation == Constant && size > maxItems {
+		return nil, r.places.Errorf(n.Site, "%s%.0f", badSize, size)
+	}
 	var rows [2]*Node
 	index := &Node{Operation: counter, Type: reflect.TypeFor[int]()}
 	indexes := [2]*Node{new(*index), index} // two, since the function may remember its results

@@ -76,7 +76,7 @@ func (s *straight) statements(r *region) (body exprs) {
 			continue
 		case t.observed:
 			body = append(body, let(s.variable(t), s.evidence(evidence[0])))
-			if !s.unweighed {
+			if !s.unweighed || t.Operation == Arith {
 				body = append(body, s.observe(s.observer(evidence[0]), t, func() core.Expr { return s.value(t) }))
 			}
 			evidence = evidence[1:]
@@ -165,6 +165,8 @@ func (s *straight) observe(o observer, t *term, value script.Atom) core.Expr {
 			body = append(body, part(i, s.item(value(), whole(i))))
 		}
 		return block(body...)
+	case Arith:
+		return s.solve(o, t, value)
 	case alias:
 		return part(0, value())
 	}

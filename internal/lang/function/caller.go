@@ -190,6 +190,6 @@ func userSite() native.Site {
 			return false
 		}
 		ours := (strings.HasPrefix(name, module+".") || strings.HasPrefix(name, module+"/")) && !strings.HasSuffix(frame.File, "_test.go")
-		return !ours && !strings.HasPrefix(name, "runtime.") && !strings.HasPrefix(name, "math/rand")
+		return !ours && !strings.HasPrefix(name, "runtime.") && !strings.HasPrefix(name, "iter.") && !strings.HasPrefix(name, "math/rand")
 	})
 }

@@ -121,7 +121,11 @@ func Observe[T any, D dist.Distribution[T]](r *Run, d D, x T) {
 		return
 	}
 	if m, is := memberOf(d); is && m.Valid() {
-		c.weigh(m.Score(native.Encode(&c.converter, x).Number))
+		number := native.Encode(&c.converter, x).Number
+		if math.IsNaN(number) {
+			c.reject(errors.New("an observed value is NaN; leave out an observation that is missing"))
+		}
+		c.weigh(m.Score(number))
 		return
 	}
 	c.reject(check(d))

@@ -38,6 +38,8 @@ type given struct {
 	search   *script.Search
 	searches map[string]*script.Search // for the values that have weights
 	typed    any                       // a *typed[T], once the function has shown the type
+
+	byProbability, byDensity bool // how runs have weighed the evidence
 }
 
 // typed is a given in a variable's own type.
@@ -160,8 +162,26 @@ func sampleGiven[T any](c *caller, s *site, d dist.Distribution[T]) T {
 			x = values[i]
 		}
 	}
-	c.weigh(d.LogDensity(x))
+	score := d.LogDensity(x)
+	if _, finite := d.(dist.Finite[T]); score > math.Inf(-1) && isReal[T]() {
+		c.measure(s, finite)
+	}
+	c.weigh(score)
 	return note(c, s, own(x))
+}
+
+func isReal[T any]() bool {
+	kind := reflect.TypeFor[T]().Kind()
+	return kind == reflect.Float64 || kind == reflect.Float32
+}
+
+// measure refuses to add a probability of an observed value to a density of it.
+func (c *caller) measure(s *site, probability bool) {
+	g := s.given
+	if g.byProbability, g.byDensity = g.byProbability || probability, g.byDensity || !probability; g.byProbability && g.byDensity {
+		c.check(c.errorf("some runs give the observed value of %s a probability, and others a density", s).
+			WithHint("Observe which case it is, or use package element, where the probability wins."))
+	}
 }
 
 // recordGiven is Record for a name that has a value.
@@ -171,7 +191,11 @@ func recordGiven[T any](c *caller, s *site, x T) T {
 		x = own(t.value)
 	}
 	if s.given.evidence != nil {
-		c.weigh(logOf(native.Equal(x, t.evidence)))
+		holds := native.Equal(x, t.evidence)
+		if holds && !s.given.set && isReal[T]() {
+			c.measure(s, true)
+		}
+		c.weigh(logOf(holds))
 	}
 	return x
 }
