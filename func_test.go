@@ -287,3 +287,17 @@ func TestFuncGivesTheSameDrawsForASeed(t *testing.T) {
 }
 
 func methodOf(result *hunch.Result) string { return (*inner.Result)(result).Summary().Method }
+
+func TestFuncOfTakesTheColumnsOfATable(t *testing.T) {
+	table, err := hunch.ParseData("points.csv", "x,y\n1,2\n3,4\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	model := hunch.FuncOf(func(_ *hunch.Run, d struct{ Y, X []float64 }) float64 { return d.X[1]*10 + d.Y[0] })
+	result, err := tryModel(t.Context(), model, hunch.Question{Data: table})
+	if err != nil {
+		t.Fatal(err)
+	} else if p, _ := result.Probability(hunch.Returned, 32); p != 1 {
+		t.Errorf("got %v", result.Marginals())
+	}
+}

@@ -1,10 +1,12 @@
 package element_test
 
 import (
+	"errors"
 	"math"
 	"strings"
 	"testing"
 
+	"github.com/hunch/hunch"
 	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/element"
 )
@@ -90,6 +92,38 @@ func TestSetReachesWhatLazyStandsFor(t *testing.T) {
 	effect := element.Not(cause)
 	a := query(t, effect, element.Set(element.Lazy(func() element.Element[bool] { return cause }), true))
 	near(t, "the effect", effect.In(a).Probability(true), 0, 0)
+}
+
+func TestObservationReachesWhatLazyStandsFor(t *testing.T) {
+	mean := element.Normal(0, 1)
+	y := element.Normal(mean, 1)
+	a := query(t, y, element.Is(element.Lazy(func() element.Element[float64] { return y }), 2))
+	sampledMean(t, "the mean", mean.In(a), 1, math.Sqrt(0.5))
+}
+
+func TestSolvedNoiseNeedNotVary(t *testing.T) {
+	slope, noise := element.Normal(0, 1), element.Normal(0, 1)
+	a := query(t, element.Is(element.Add(element.Mul(slope, 0), noise), 2), element.Is(element.StudentT(30, slope, 100), 0))
+	near(t, "the noise", noise.In(a).Mean(), 2, 1e-12)
+	sampledMean(t, "the slope", slope.In(a), 0, 1)
+}
+
+func TestImpossibleEvidenceByName(t *testing.T) {
+	model, err := element.Prepare(element.Flip(0).Named("never"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	named, err := model.ByName()
+	if err != nil {
+		t.Fatal(err)
+	}
+	prepared, err := named.Prepare(t.Context(), hunch.Data{}, hunch.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := prepared.Query(t.Context(), hunch.Question{Observe: hunch.Evidence{"never": true}}); !errors.Is(err, element.ErrImpossible) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestCountOfRandomSizeIsExact(t *testing.T) {

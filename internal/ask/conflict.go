@@ -22,6 +22,9 @@ type ImpossibleError struct {
 	file, hint string
 }
 
+// Is makes it match the error that models of elements give.
+func (*ImpossibleError) Is(target error) bool { return target == view.ErrImpossible } //nolint:errorlint // errors.Is unwraps
+
 func (e *ImpossibleError) Error() string {
 	const shown = 20
 	text := "the evidence is impossible: "

@@ -35,7 +35,7 @@ func (r *run) generativeNetwork() (view.Generative, error) {
 		return nil, err
 	}
 	given, err := n.given(facts)
-	if errors.Is(err, view.ErrImpossible) {
+	if errors.Is(err, view.ErrImpossible) && !errors.As(err, new(*ImpossibleError)) {
 		return nil, &ImpossibleError{file: r.model.file.Name}
 	}
 	return ancestral.New(n.Network, given.Observed, given.Likelihoods), err

@@ -284,6 +284,9 @@ func (o *onTensors) computed(t *term) core.Expr {
 		name += "#" + strconv.Itoa(o.names[name])
 	}
 	v := &core.Variable{At: core.At(o.at(t.Site)), Name: name, Role: core.Sampled, Elem: elemOf(t.Node), Dims: o.dims(t)}
+	if t.observed { // it was solved for, and need not vary
+		v.Role = core.Transformed
+	}
 	d.Variables, d.Results = append(d.Variables, v), append(d.Results, o.stores[t])
 	return &core.Output{Of: v, Value: o.value(t)}
 }

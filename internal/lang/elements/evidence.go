@@ -32,9 +32,7 @@ type Evidence struct {
 
 // AppendTo takes an observation of a List apart, so that each item is observed whatever else uses it.
 func (e Evidence) AppendTo(all []Evidence) []Evidence {
-	if e.Relation == Set {
-		return append(all, e.aimed())
-	}
+	e = e.aimed()
 	items := native.Parts(e.Value)
 	if e.Relation != Is || e.Node.Operation != List || len(items) != len(e.Node.Args) {
 		return append(all, e)
@@ -53,11 +51,11 @@ func (e Evidence) Key() core.Digest {
 	return native.Key(e.Value)
 }
 
-// aimed moves an intervention from a stand-in to the element itself, so that all its users see it.
+// aimed moves evidence from a stand-in to the element itself, so that all its users see it.
 func (e Evidence) aimed() Evidence {
 	for range maxNesting {
 		n := e.Node
-		if n.Operation == At && n.Args[0].Operation == Repeat && n.Args[1].Operation == Constant {
+		if e.Relation == Set && n.Operation == At && n.Args[0].Operation == Repeat && n.Args[1].Operation == Constant {
 			e.Node, e.Relation = Faulty(e.Site, n.Type, "one item of a Repeat cannot be set; set the whole collection, or make it with Inject"), Is
 		}
 		if n.Operation != Chain || !n.Function.StandsIn {

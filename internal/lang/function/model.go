@@ -37,10 +37,38 @@ func New[T any](written any, f func(*Run) T) *Model {
 func NewOf[D, T any](written any, f func(*Run, D) T) *Model {
 	m := newModel(written)
 	m.bind = func(document core.Value) (func(*Run), error) {
+		if reflect.TypeFor[D]().Kind() == reflect.Struct {
+			document = columnsOf(document)
+		}
 		data, err := native.Decode[D](&native.Converter{}, document)
 		return func(r *Run) { Record(r, Returned, f(r, data)) }, err
 	}
 	return m
+}
+
+// columnsOf turns a table, which is a list of records, into a record of lists. It leaves any other value as it is.
+func columnsOf(document core.Value) core.Value {
+	rows, isList := document.Object.(*core.List)
+	if !isList || len(rows.Items) == 0 {
+		return document
+	}
+	var columns *core.Record
+	for _, item := range rows.Items {
+		row, isRecord := item.Object.(*core.Record)
+		if !isRecord {
+			return document
+		} else if columns == nil {
+			columns = core.NewRecord(row.Keys, 0)
+			for i := range columns.Items {
+				columns.Items[i] = core.Of(&core.List{})
+			}
+		}
+		for i, name := range columns.Keys.Names {
+			column := columns.Items[i].Object.(*core.List)
+			column.Items = append(column.Items, row.Get(name))
+		}
+	}
+	return core.Of(columns)
 }
 
 // File holds the places of the model's errors.
