@@ -3,6 +3,7 @@ package ask
 import (
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/hunch/hunch/internal/lang/function"
@@ -31,9 +32,8 @@ type Prepared struct {
 	evidence []finding                     // a network's data
 	networks shelf.Shelf[*preparedNetwork] // after some interventions; nil for a program that has none
 
-	bound   *bound              // a Stan model on the data
-	unbound error               // in place of that, what the data lack
-	forMode shelf.Shelf[*bound] // has one entry, once a mode has been asked for
+	bound   func() (*bound, error) // a Stan model on the data, or what they lack
+	forMode shelf.Shelf[*bound]    // has one entry, once a mode has been asked for
 }
 
 // Prepare does the work that all queries share.
@@ -55,8 +55,12 @@ func (m *Model) Prepare(ctx context.Context, given Data, options Options) (_ *Pr
 			err = m.network.factors.Warm(ctx)
 		}
 	case m.notation == Stan:
-		if p.bound, err = p.bind(ctx, m.compiled, given); errors.As(err, new(incomplete)) {
-			p.unbound, err = err, nil
+		p.bound = sync.OnceValues(func() (*bound, error) { return p.bind(ctx, m.compiled, given) })
+		if options.OneQuery && m.compiled.HasIntegers() { // which its method may not need summed out
+			break
+		}
+		if _, err = p.bound(); errors.As(err, new(incomplete)) {
+			err = nil
 		}
 	}
 	if err != nil {

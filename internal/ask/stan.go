@@ -26,6 +26,12 @@ type bound struct {
 }
 
 func (p *Prepared) bind(ctx context.Context, program *plan.Program, given Data) (*bound, error) {
+	return p.bindBy(given, func(inputs core.Data, options plan.Options) (*plan.Model, error) {
+		return program.Bind(ctx, inputs, options)
+	})
+}
+
+func (p *Prepared) bindBy(given Data, bind func(core.Data, plan.Options) (*plan.Model, error)) (*bound, error) {
 	start := time.Now()
 	set, err := given.merged()
 	if err != nil {
@@ -36,7 +42,7 @@ func (p *Prepared) bind(ctx context.Context, program *plan.Program, given Data) 
 		options.Print = func(string) {}
 	}
 	inputs, parsed := &notedData{Set: set.WithSizes(p.model.program)}, time.Now()
-	model, err := program.Bind(ctx, inputs, options)
+	model, err := bind(inputs, options)
 	if err != nil && inputs.lacks {
 		return nil, incomplete{err}
 	} else if err != nil {
@@ -52,7 +58,7 @@ func (p *Prepared) shared() (*bound, error) {
 	} else if p.model.notation != Stan {
 		return nil, BadOption("%s is not a Stan model, and has no fixed set of parameters; run it instead", p.model.file.Name)
 	}
-	return p.bound, p.unbound
+	return p.bound()
 }
 
 // Stan returns the views of a Stan model on the prepared data.
@@ -66,12 +72,20 @@ func (p *Prepared) Stan() (*plan.Model, error) {
 
 // bound returns the model on the data of this query.
 func (r *run) bound(ctx context.Context) (*bound, error) {
-	_, unknown := r.stanMethod()
+	method, unknown := r.stanMethod()
 	switch err := cmp.Or(r.checkStanQuestion(), unknown); {
 	case err != nil:
 		return nil, err
 	case r.MostProbable:
 		return r.boundForMode(ctx)
+	case plan.OnForm(method):
+		program, err := r.model.choices()
+		if err != nil {
+			return nil, err
+		}
+		return r.prepared.bindBy(r.data, func(inputs core.Data, options plan.Options) (*plan.Model, error) {
+			return program.List(ctx, inputs, options, method)
+		})
 	case r.Data.isEmpty():
 		return r.prepared.shared()
 	}

@@ -8,7 +8,7 @@ type Joint interface {
 	// Joint returns its family, and the elements of each parameter.
 	Joint() (form.Joint, [][]Value)
 	// Value returns the value that has some elements.
-	Value(elements []Value) Value
+	Value(m Machine, elements []Value) Value
 }
 
 // Known says which function of a library a Lambda is, if a factor graph keeps it whole. Each takes what Stan's does.

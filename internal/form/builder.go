@@ -121,9 +121,13 @@ func (b *Builder) Pick(place, options Term) Term {
 		return items[0]
 	} else if counting {
 		return place
+	} else if k := slices.Index(items, True); k >= 0 && !slices.ContainsFunc(items[:k], nonzero) && !slices.ContainsFunc(items[k+1:], nonzero) {
+		return b.Apply(expr.OpEq, place, b.Const(float64(k)))
 	}
 	return b.intern(Pick, 0, 0, place, options)
 }
+
+func nonzero(t Term) bool { return t != False }
 
 // Score returns a law's measure of a value, given its parameters.
 func (b *Builder) Score(l Law, args ...Term) Term {
@@ -193,7 +197,7 @@ func (b *Builder) Weigh(t Term, weight float64, gate Term) {
 
 // Require rules out the points at which a gate holds and a truth does not.
 func (b *Builder) Require(truth, gate Term) {
-	switch args := b.Args(truth); {
+	switch args, last := b.Args(truth), len(b.Factors)-1; {
 	case truth == True || gate == False:
 	case truth == False && b.Op(gate) == expr.OpAnd:
 		b.Require(b.Apply(expr.OpNot, b.Args(gate)[1]), b.Args(gate)[0])
@@ -202,6 +206,13 @@ func (b *Builder) Require(truth, gate Term) {
 	case b.Op(truth) == expr.OpAnd:
 		b.Require(args[0], gate)
 		b.Require(args[1], gate)
+	case gate == True && b.Op(truth) == expr.OpOr && b.Op(args[0]) == expr.OpNot:
+		b.Require(args[1], b.Args(args[0])[0])
+	case gate == True && last >= 0 && b.Factors[last].Gate == truth && b.Kind(b.Factors[last].Term) == Require:
+		inner := b.Args(b.Factors[last].Term)[0] // of two nested conditions
+		b.Factors = b.Factors[:last]
+		b.Require(truth, True)
+		b.Require(inner, True)
 	case gate != True || !b.bound(truth):
 		b.Factors = append(grown(b.Factors), Factor{b.intern(Require, 0, 0, truth), gate, b.Pos, 1})
 	}

@@ -3,8 +3,6 @@
 package form
 
 import (
-	"math/rand/v2"
-
 	"github.com/hunch/hunch/internal/source"
 )
 
@@ -54,16 +52,6 @@ type Factor struct {
 	Term, Gate Term
 	Pos        source.Pos
 	Weight     float64
-}
-
-// Fit is an approximation to the posterior of a Form.
-type Fit struct {
-	// Draw sets a point to a draw. It is safe for concurrent use.
-	Draw        func(r *rand.Rand, point []float64)
-	Mean        []float64 // a point's expectation
-	LogEvidence float64   // an estimate or a bound; NaN if there is none
-	Sweeps      int
-	Fault       string // why it is not to be trusted, if it is not
 }
 
 // Errorf returns an error at a place in the model.

@@ -71,8 +71,10 @@ func (b *Builder) logic(op expr.Op, x, y, z Term) Term {
 			return b.Apply(expr.OpAnd, condition, y)
 		case y == True && b.boolean(z):
 			return b.Apply(expr.OpOr, condition, z)
-		case y == False && z == True:
-			return b.Apply(expr.OpNot, condition)
+		case y == False && b.boolean(z):
+			return b.Apply(expr.OpAnd, b.Apply(expr.OpNot, condition), z)
+		case z == True && b.boolean(y):
+			return b.Apply(expr.OpOr, b.Apply(expr.OpNot, condition), y)
 		}
 	case expr.OpAnd, expr.OpOr:
 		if b.Kind(y) == Constant && (b.Value(y) != 0) == (op == expr.OpOr) {
@@ -122,6 +124,15 @@ func (b *Builder) comparison(op expr.Op, x, y Term) Term {
 	case equality && b.Kind(y) == Constant && b.Op(x) == expr.OpAdd && b.integral(x) && b.Kind(b.Args(x)[1]) == Constant:
 		return b.Apply(op, b.Args(x)[0], b.Apply(expr.OpSub, y, b.Args(x)[1]))
 	}
+	if b.Kind(x) == Pick && b.Kind(y) == Constant {
+		if options := b.Args(b.Args(x)[1]); !slices.ContainsFunc(options, func(t Term) bool { return b.Kind(t) != Constant }) {
+			truths := make([]Term, len(options))
+			for k, option := range options {
+				truths[k] = b.Apply(op, option, y)
+			}
+			return b.Pick(b.Args(x)[0], b.Vector(truths...))
+		}
+	}
 	xlo, xhi := b.Range(x)
 	ylo, yhi := b.Range(y)
 	if one := expr.Eval(op, xlo, yhi, 0); one == expr.Eval(op, xhi, ylo, 0) && (!equality || xhi < ylo || yhi < xlo) {
@@ -134,6 +145,9 @@ func (f *Form) boolean(t Term) bool {
 	if f.Kind(t) == Element {
 		v := &f.Variables[f.Owner(t)]
 		return v.Kind == Finite && v.Hi == 1
+	}
+	if f.Kind(t) == Pick {
+		return !slices.ContainsFunc(f.Args(f.Args(t)[1]), func(option Term) bool { return option > True })
 	}
 	return t == False || t == True || f.Op(t) >= expr.OpLess && f.Op(t) <= expr.OpNot
 }

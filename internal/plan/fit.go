@@ -11,11 +11,15 @@ import (
 func FitMethods() []core.Method {
 	return []core.Method{
 		core.Auto, core.NUTS,
+		core.VMP, core.EP,
 	}
 }
 
 // Fit answers by one of the FitMethods.
 func (m *Model) Fit(ctx context.Context, method core.Method, options SampleOptions) (*Result, error) {
+	if OnForm(method) {
+		return m.fitListed(ctx, method, options)
+	}
 	switch method {
 	case core.Auto, core.NUTS:
 		options.OnlyNUTS = method == core.NUTS

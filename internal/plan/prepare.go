@@ -50,18 +50,27 @@ type Model struct {
 	Unstaged *source.Error // what kept the Density or the Report off the fast path, if anything did
 
 	instance *vm.Instance
+	listed   *vm.Listed // in place of the Density, if the Model is from List
 }
 
 // Program is a program that may be bound to many sets of data, by any number of goroutines. It keeps the
 // code that it compiles for them, and no result depends on what it has kept.
 type Program struct {
+	source    *core.Program
 	bytecode  *vm.Bytecode
 	densities variants[*graph.Density]
 	reports   variants[*graph.Report]
 }
 
 // Compile returns a program to bind.
-func Compile(program *core.Program) *Program { return &Program{bytecode: vm.Compile(program)} }
+func Compile(program *core.Program) *Program {
+	return &Program{source: program, bytecode: vm.Compile(program)}
+}
+
+// HasIntegers reports whether some parameter is an integer.
+func (p *Program) HasIntegers() bool {
+	return slices.ContainsFunc(p.source.Coordinates, func(c *core.Coordinates) bool { return c.Lowest != nil })
+}
 
 // Compilations counts the pieces of bytecode, the densities and the reports that have been compiled.
 func (p *Program) Compilations() int64 {

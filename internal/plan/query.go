@@ -122,6 +122,8 @@ func (q *question) answer() (*core.Marginal, error) {
 		return q.byNamedFactors()
 	case !q.Seeded:
 		return nil, nil
+	case OnForm(q.Method):
+		return q.byForm()
 	}
 	q.Samples, q.Particles = cmp.Or(q.Samples, namedSamples), cmp.Or(q.Particles, namedSamples)
 	switch q.Method {

@@ -227,7 +227,7 @@ func (l *lister) draw(d described) core.Value {
 	before := len(l.Variables)
 	values := l.add(v)
 	drawn(l.vector(values), len(l.Variables)-before)
-	return d.of.(core.Joint).Value(values)
+	return d.of.(core.Joint).Value(l.s.x, values)
 }
 
 // add adds a vector or a matrix, or so many Reals, and returns the elements.

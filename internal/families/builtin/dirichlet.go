@@ -9,6 +9,7 @@ import (
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/families"
+	"github.com/hunch/hunch/internal/form"
 )
 
 // Arithmetic is the part of core.Machine that a formula on vectors needs.
@@ -132,3 +133,6 @@ func fold(m Arithmetic, op expr.Op, numbers []core.Value) core.Value {
 	}
 	return total
 }
+
+// Joint implements Multivariate.
+func (d Dirichlet) Joint() (form.Joint, [][]core.Value) { return form.Dirichlet, [][]core.Value{d} }

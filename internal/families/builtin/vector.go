@@ -9,6 +9,7 @@ import (
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/form"
 	"github.com/hunch/hunch/internal/special"
 )
 
@@ -17,6 +18,7 @@ type Multivariate interface {
 	Sample(r *rand.Rand) []float64
 	LogDensity(m Arithmetic, x []core.Value) core.Value
 	Dimension() int
+	Joint() (form.Joint, [][]core.Value) // as core.Joint has it
 	Unconstrain(x []core.Value, point []float64) []float64
 	At(m Arithmetic, point []core.Value) (x []core.Value, logJacobian core.Value)
 }
@@ -46,7 +48,7 @@ func NewDirichlet(alpha []float64) Vector {
 
 // NewMultiNormal returns a multivariate normal distribution.
 func NewMultiNormal(mean []float64, covariance [][]float64) Vector {
-	d := &multiNormal{mean: slices.Clone(mean)}
+	d := &multiNormal{mean: slices.Clone(mean), covariance: slices.Concat(covariance...)}
 	if err := d.factorise(covariance); err != nil {
 		return Vector{err: fmt.Errorf("in MultiNormal, %w", err)}
 	}
@@ -54,9 +56,9 @@ func NewMultiNormal(mean []float64, covariance [][]float64) Vector {
 }
 
 type multiNormal struct {
-	mean     []float64
-	lower    []float64 // the Cholesky factor of the covariance, by rows of 1, 2, 3… elements
-	constant float64
+	mean, covariance []float64
+	lower            []float64 // the Cholesky factor of the covariance, by rows of 1, 2, 3… elements
+	constant         float64
 }
 
 func (d *multiNormal) row(i int) []float64 { return d.lower[i*(i+1)/2:][:i+1] }
@@ -138,4 +140,8 @@ func (d *multiNormal) Unconstrain(x []core.Value, point []float64) []float64 {
 
 func (d *multiNormal) At(_ Arithmetic, point []core.Value) (x []core.Value, logJacobian core.Value) {
 	return slices.Clone(point), core.Real(0)
+}
+
+func (d *multiNormal) Joint() (form.Joint, [][]core.Value) {
+	return form.MultiNormal, [][]core.Value{Reals(d.mean), Reals(d.covariance)}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/families/builtin"
+	factors "github.com/hunch/hunch/internal/form"
 	"github.com/hunch/hunch/internal/lang/native"
 )
 
@@ -147,6 +148,10 @@ func (d *vector) Constrain(m core.Machine, point []core.Value) (v, logJacobian c
 	x, logJacobian := d.of.At(arithmetic(m), point)
 	return listOf(m, x), logJacobian
 }
+
+func (d *vector) Joint() (factors.Joint, [][]core.Value) { return d.of.Joint() }
+
+func (d *vector) Value(m core.Machine, x []core.Value) core.Value { return listOf(m, x) }
 
 func arithmetic(m core.Machine) builtin.Arithmetic {
 	if m == nil {

@@ -47,7 +47,7 @@ func (d *dirichlet) Coordinates(m core.Machine, v core.Value, point []float64) [
 
 func (d *dirichlet) Constrain(m core.Machine, point []core.Value) (v, logJacobian core.Value) {
 	shares, logJacobian := d.alpha.At(m, point)
-	return d.Value(shares), logJacobian
+	return d.Value(m, shares), logJacobian
 }
 
 func (d *dirichlet) Score(m core.Machine, v core.Value) core.Value {
@@ -60,9 +60,9 @@ func (d *dirichlet) Digest(m core.Machine) core.Digest {
 }
 
 func (d *dirichlet) Joint() (form.Joint, [][]core.Value) {
-	return form.Dirichlet, [][]core.Value{d.alpha}
+	return d.alpha.Joint()
 }
 
-func (d *dirichlet) Value(shares []core.Value) core.Value {
+func (d *dirichlet) Value(_ core.Machine, shares []core.Value) core.Value {
 	return d.value(core.TensorOf([]int{len(shares), 1}, core.Args(shares).At))
 }

@@ -1,0 +1,156 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/form"
+	"github.com/hunch/hunch/internal/infer/nuts"
+	"github.com/hunch/hunch/internal/kernel"
+	"github.com/hunch/hunch/internal/posterior"
+	"github.com/hunch/hunch/internal/source"
+	"github.com/hunch/hunch/internal/view"
+	"github.com/hunch/hunch/internal/vm"
+)
+
+const (
+	formStream = 0x666f726d
+	// A fit gives defaultDraws, or as many as hold drawnNumbers, and at least fewestDraws.
+	drawnNumbers, fewestDraws = 20_000_000, 40
+	// mostIntegers is the size beyond which an integer parameter is reported only if it is asked for.
+	mostIntegers = 100_000
+)
+
+// OnForm reports whether a method works on a model's factor graph.
+func OnForm(method core.Method) bool { return method == core.VMP || method == core.EP }
+
+// fitForm approximates a posterior. When ctx ends it gives the fit so far, if there is one, with the context's error.
+func fitForm(ctx context.Context, method core.Method, f *form.Form, seed uint64) (*form.Fit, error) {
+	switch method {
+	}
+	return nil, fmt.Errorf("%v does not work on a factor graph", method)
+}
+
+// cannotServe adds the method, and the others, to the reason why it refuses a model.
+func cannotServe(method core.Method, err error) error {
+	if refusal, refused := errors.AsType[*source.Error](err); refused {
+		refusal.Message = fmt.Sprintf("%v cannot serve this model: %s", method, refusal.Message)
+		return refusal.WithHint("Name no method, or one that samples, such as nuts.")
+	}
+	return err
+}
+
+func drawsOf(f *form.Form) int {
+	return min(max(drawnNumbers/max(f.Size, 1), fewestDraws), defaultDraws)
+}
+
+// byForm answers a query by a method that fits its factor graph.
+func (q *question) byForm() (*core.Marginal, error) {
+	listed, err := q.x.List()
+	if err != nil {
+		return nil, cannotServe(q.Method, err)
+	}
+	ctx, f := q.x.Context(), listed.Form()
+	fit, err := fitForm(ctx, q.Method, f, q.r.Uint64())
+	if fit == nil {
+		return nil, cannotServe(q.Method, err)
+	}
+	hurried := err != nil
+	draws, point := make([]core.Draw, cmp.Or(q.asked, drawsOf(f))), make([]float64, f.Size)
+	draw := fit.Drawer(f, len(draws), q.r.Uint64())
+	for i := range draws {
+		draw(i, point)
+		if draws[i] = (core.Draw{Value: listed.Result(point), Score: math.NaN()}); ctx.Err() != nil && i >= fewestDraws {
+			draws, hurried = draws[:i], true
+			break
+		}
+	}
+	answer := core.Empirical(q.Method, draws, fit.LogEvidence)
+	if hurried {
+		q.offer(func() attempt { return attempt{answer: answer, fault: fit.Fault} })
+		return nil, ctx.Err()
+	} else if fit.Fault != "" {
+		q.problems = once(q.problems, q.errorf("the answer to this query is not to be trusted: %s", fit.Fault).WithHint("Name no method, or one that samples."))
+	}
+	return answer, nil
+}
+
+// List binds a program that has core.Choices, and gives the Model its factor graph in place of a Density.
+func (p *Program) List(ctx context.Context, data core.Data, options Options, method core.Method) (*Model, error) {
+	instance, err := p.bytecode.Bind(ctx, data, vm.Options{Seed: options.Seed, Print: options.Print})
+	if err != nil {
+		return nil, err
+	}
+	model := &Model{Report: instance.Report(), instance: instance}
+	if model.listed, err = instance.List(ctx); err != nil || options.Backend == Tape {
+		return model, cannotServe(method, err)
+	}
+	return model, model.compileReport(ctx, p, instance, kernel.Backend(options.Backend))
+}
+
+// fitListed answers by a method that fits the factor graph of a Model from List.
+func (m *Model) fitListed(ctx context.Context, method core.Method, options SampleOptions) (*Result, error) {
+	asksFor := options.Keep
+	options, err := options.complete()
+	if err != nil {
+		return nil, err
+	}
+	f := m.listed.Form
+	count := cmp.Or(options.Draws*options.Chains, drawsOf(f))
+	left := m.leaveOutIntegers(&options, asksFor != nil)
+	options.Chains = 1
+	if err := (&run{options: options, length: count}).checkMemory(m.Report); err != nil {
+		return nil, err
+	}
+	fit, err := fitForm(ctx, method, f, options.Seed)
+	if fit == nil {
+		return nil, cannotServe(method, err)
+	}
+	hurried, draw := err != nil, fit.Drawer(f, count, options.Seed^formStream)
+	r := newRecorder(m.Report, space{}, options)
+	if f.Size > mostIntegers {
+		r.reporters = r.reporters[:1] // each holds several points for each lane
+	}
+	points := sync.Pool{New: func() any { return new(make([]float64, f.Size)) }}
+	err = r.record(ctx, []batch{{make([]nuts.Transition, count), func(i int, position []float64, lane int) {
+		point := points.Get().(*[]float64)
+		draw(i, *point)
+		m.listed.Place(*point, position, lane)
+		points.Put(point)
+	}}})
+	if err != nil && (!isInterruption(err) || r.draws.Len() == 0) {
+		return nil, err
+	}
+	r.draws.Method, r.draws.Seed, r.draws.Interrupted = method.String(), options.Seed, hurried || err != nil
+	s := posterior.Summarise(r.draws, options.Threads)
+	if left != nil {
+		s.Warnings = append(s.Warnings, fmt.Sprintf("The draws of %s are left out, as too many; name a variable to have them.", posterior.Series(left)))
+	}
+	if fit.Fault != "" {
+		s.Problems = append(s.Problems, "The approximation is not to be trusted, since "+fit.Fault+". Sample with nuts.")
+	} else if !math.IsNaN(fit.LogEvidence) && method == core.VMP {
+		s.ELBO = &fit.LogEvidence
+	} else if !math.IsNaN(fit.LogEvidence) {
+		s.LogEvidence = &fit.LogEvidence
+	}
+	r.draws.Notes = slices.Concat(r.draws.Notes, []string{fmt.Sprintf("These draws are from an approximation, by %v.", method)}, s.Problems)
+	return &Result{Draws: r.draws, Summary: s}, nil
+}
+
+// leaveOutIntegers keeps no vast integer parameter that is not asked for by name, and returns the names of those.
+func (m *Model) leaveOutIntegers(options *SampleOptions, named bool) (left []string) {
+	keep := options.Keep
+	for _, v := range m.Report.Variables() {
+		if v.Role == core.Sampled && v.Integer && v.Size() > mostIntegers && !(named && keep(view.Variable{Name: v.Name, Role: core.Generated})) {
+			left = append(left, v.Name)
+		}
+	}
+	options.Keep = func(v view.Variable) bool { return keep(v) && !slices.Contains(left, v.Name) }
+	return left
+}
