@@ -30,6 +30,9 @@ type Question struct {
 
 	// Method is a name that WebPPL's Infer takes, such as "junction-tree" or "nuts". By default Hunch chooses.
 	Method string
+	// Guide, unless it is nil, proposes the draws of importance sampling. The variables that it was trained to observe
+	// must be in Observe or in the data.
+	Guide *Guide
 	// Draws is how many to make in all, and is rounded up to share them among a Stan model's chains. By default there
 	// are 4,000, doubled until the diagnostics pass or the budget ends.
 	Draws int
@@ -78,6 +81,9 @@ func (q Question) inner() ask.Question {
 		Data: ask.Data(q.Data), Observe: q.Observe, Likelihood: q.Likelihood, Do: q.Do,
 		Variables: q.Variables, MostProbable: q.MostProbable, LogEvidence: q.LogEvidence, KeepDraws: q.KeepDraws,
 		Method: q.Method, Draws: q.Draws, Sampler: ask.Sampler(q.Sampler), Seed: q.Seed, Threads: q.Threads,
+	}
+	if q.Guide != nil {
+		inner.Guide = orZero(q.Guide.inner)
 	}
 	if tell := q.Progress; tell != nil {
 		inner.Progress = func(p plan.Progress) { tell(Progress{p.Phase.String(), p.Done, p.Total}) }

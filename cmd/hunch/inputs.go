@@ -31,7 +31,7 @@ func (in *inputs) declare(command *cobra.Command) {
 		return fmt.Errorf("there should be one model, but %s follows %s; put --data before each file of data", args[1], args[0])
 	}
 	command.Flags().SortFlags = false
-	command.Flags().StringArrayVar(&in.data, "data", nil, "read data from a JSON or CSV `FILE`; repeatable")
+	command.Flags().StringArrayVar(&in.data, "data", nil, "read data from a JSON, CSV or PNG `FILE`; repeatable")
 }
 
 // prepare joins a model to the data. It prints the model's warnings.

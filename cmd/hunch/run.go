@@ -28,6 +28,7 @@ type runCommand struct {
 	limit   time.Duration
 	output  string
 	method  string
+	guide   string
 	stackGB int
 	chosen  bool // no seed was given
 }
@@ -61,6 +62,7 @@ Ctrl-C gives the answer so far. A second Ctrl-C exits at once.`,
 	flags.Var(durationFlag(&c.limit), "time", "stop after this long, with the answer so far")
 	c.question.declare(flags)
 	flags.Var(nameFlag(&c.method), "method", "auto, nuts, junction-tree, bp, ... (default auto)")
+	flags.Var(pathFlag(&c.guide), "guide", "propose from a guide that hunch train made")
 	flags.Var(countFlag(&c.sampler.Chains, 1), "chains", "number of chains (default 8)")
 	flags.Var(countFlag(&c.sampler.Warmup, 0), "warmup", "warm-up of each chain (default: until settled)")
 	flags.Var(countFlag(&c.draws, 1), "draws", "draws of each chain (default: 4,000 in all, or more)")
@@ -76,7 +78,7 @@ func (c *runCommand) run(ctx context.Context) error {
 		if c.cases != "" {
 			chains = 1 // they are one file
 		}
-		if err := checkOutput(c.output, append([]string{c.model, c.cases}, c.data...), chains); err != nil {
+		if err := checkOutput(c.output, append([]string{c.model, c.cases, c.guide}, c.data...), chains); err != nil {
 			return err
 		}
 	}
@@ -116,6 +118,12 @@ func (c *runCommand) ask(model *hunch.Model) (hunch.Question, error) {
 		Observe: c.observe, Likelihood: c.likelihood, Do: c.do, Variables: c.query, MostProbable: c.mostProbable, LogEvidence: c.logEvidence,
 		KeepDraws: c.output != "" && c.cases == "", Method: c.method, Seed: c.seed, Threads: c.threads,
 		Draws: min(c.draws, math.MaxInt32) * min(cmp.Or(c.sampler.Chains, defaultChains), math.MaxInt16),
+	}
+	if c.guide != "" {
+		var err error
+		if question.Guide, err = hunch.LoadGuide(c.guide); err != nil {
+			return question, err
+		}
 	}
 	switch {
 	case model.Notation() == hunch.Stan:

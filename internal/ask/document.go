@@ -59,6 +59,8 @@ func mergeTrees(parts []part) (data.Tree, error) {
 func treeOf(file *source.File) (data.Tree, error) {
 	if data.IsTable(file.Name) {
 		return data.ParseRows(file)
+	} else if data.IsImage(file.Name) {
+		return data.ParseImage(file)
 	}
 	tree, err := data.ParseTree(file.Text)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {

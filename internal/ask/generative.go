@@ -14,9 +14,14 @@ import (
 // Generative returns the trace view of the model, with a question's data, evidence and interventions.
 func (p *Prepared) Generative(ctx context.Context, question Question) (view.Generative, error) {
 	r, err := p.newRun(question)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	return r.generative(ctx)
+}
+
+func (r *run) generative(ctx context.Context) (view.Generative, error) {
+	switch {
 	case r.model.network != nil:
 		return r.generativeNetwork()
 	case r.model.notation == Stan:

@@ -22,6 +22,7 @@ type outcomes struct {
 	values        []core.Value
 	columns       []posterior.Column
 	probabilities []float64              // nil if the rows are draws
+	effective     float64                // the number of the draws, if they are from weighted particles
 	annotate      func(*posterior.Draws) // unless it is nil, fills in what the sampler knows
 }
 
@@ -133,7 +134,7 @@ func (o outcomes) explain(s *posterior.Summary) error {
 		s.Best.Settings = append(s.Best.Settings, posterior.Setting{Name: c.Name, Label: labelOf(c, best.First), Literal: c.Labels == nil || c.Boolean})
 	}
 	if o.probabilities == nil && len(groups) > 1 {
-		effective := float64(s.Draws)
+		effective := min(float64(s.Draws), cmp.Or(o.effective, math.Inf(1)))
 		for i := range s.Elements {
 			if ess := s.Elements[i].ESSBulk; ess < effective {
 				effective = ess

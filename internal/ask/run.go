@@ -19,6 +19,7 @@ type Question struct {
 	LogEvidence  bool
 	KeepDraws    bool
 	Method       string
+	Guide        *Guide
 	Draws        int
 	Sampler      Sampler
 	Seed         uint64
@@ -70,6 +71,8 @@ func (p *Prepared) newRun(question Question) (_ *run, err error) {
 		return nil, BadOption("the numbers of draws and of threads cannot be negative")
 	case question.MostProbable && question.KeepDraws:
 		return nil, BadOption("the most probable values have no draws to save")
+	case m.notation == Stan && question.Guide != nil:
+		return nil, m.refuseGuide()
 	case m.notation != Stan && question.Sampler != Sampler{}:
 		return nil, BadOption("the sampler's settings are for Stan models")
 	}
@@ -99,7 +102,7 @@ func (p *Prepared) newRun(question Question) (_ *run, err error) {
 
 // mayBeScript reports whether a program is first taken as one that asks its own queries.
 func (r *run) mayBeScript() bool {
-	return r.model.network == nil && !r.model.looksLikeModel && len(r.findings)+len(r.Do)+len(r.Variables) == 0 && !r.MostProbable
+	return r.model.network == nil && !r.model.looksLikeModel && len(r.findings)+len(r.Do)+len(r.Variables) == 0 && !r.MostProbable && r.Guide == nil
 }
 
 func (r *run) answer(ctx context.Context) (*Result, error) {
@@ -126,7 +129,9 @@ type asker func(context.Context, []finding) (*Result, error)
 
 // prepare does what all the rows of a table share, and checks their words.
 func (r *run) prepare(ctx context.Context, t *caseTable) (asker, error) {
-	if r.model.network == nil {
+	if r.Guide != nil {
+		return r.prepareGuided(ctx)
+	} else if r.model.network == nil {
 		return r.prepareProgram(ctx, t)
 	}
 	n, err := r.intervened(ctx)

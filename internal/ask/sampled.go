@@ -27,7 +27,18 @@ type Sampled struct {
 // Summarise diagnoses some draws of the model, whose making began at a time.
 func (p *Prepared) Summarise(s Sampled, start time.Time) (*Result, error) {
 	r := &run{Question: Question{Seed: s.Seed, Threads: s.Threads}, prepared: p, model: p.model}
+	result, err := r.summariseSampled(s)
+	if err == nil {
+		result.readTime, result.inferTime = p.readTime, time.Since(start)
+	}
+	return result, err
+}
+
+func (r *run) summariseSampled(s Sampled) (*Result, error) {
 	o := outcomesOf(core.Detached{}, &core.Marginal{Draws: s.Draws, Chains: s.Chains, LogEvidence: math.NaN()}, "")
+	if o.effective = s.Effective; s.LogEvidence != nil {
+		o.LogEvidence = *s.LogEvidence
+	}
 	o.annotate = func(d *posterior.Draws) {
 		d.Run = posterior.Run{Method: s.Method, Warmup: s.Warmup, Interrupted: s.Interrupted}
 		for k, chain := range d.Chains {
@@ -45,7 +56,7 @@ func (p *Prepared) Summarise(s Sampled, start time.Time) (*Result, error) {
 		return nil, err
 	}
 	summary := result.summary
-	if s.Chains == 0 { // the order of the draws tells nothing, and some are copies
+	if s.Chains == 0 && summary.Best == nil { // the order of the draws tells nothing, and some are copies
 		summary.Problems = nil
 		for i := range summary.Elements {
 			e := &summary.Elements[i]
@@ -55,6 +66,5 @@ func (p *Prepared) Summarise(s Sampled, start time.Time) (*Result, error) {
 	}
 	summary.Method, result.draws.Method, summary.LogEvidence = s.Method, s.Method, s.LogEvidence
 	summary.Problems, summary.Warnings = append(s.Problems, summary.Problems...), append(summary.Warnings, s.Warnings...)
-	result.readTime, result.inferTime = p.readTime, time.Since(start)
 	return result, nil
 }

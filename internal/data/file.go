@@ -34,8 +34,8 @@ func IsTable(path string) bool {
 
 // CheckName refuses a file whose extension names no format of data. With none, as for a pipe, it is JSON.
 func CheckName(path string) error {
-	if extension := Extension(path); extension != ".json" && extension != "" && !IsTable(path) {
-		return fmt.Errorf("%s: cannot read data from a %s file; save it as .json or .csv", path, extension)
+	if extension := Extension(path); extension != ".json" && extension != "" && !IsTable(path) && !IsImage(path) {
+		return fmt.Errorf("%s: cannot read data from a %s file; save it as .json or .csv, or an image as .png", path, extension)
 	}
 	return nil
 }
@@ -44,6 +44,12 @@ func CheckName(path string) error {
 func Parse(file *source.File) (*Set, error) {
 	if IsTable(file.Name) {
 		return ParseTable(file)
+	} else if IsImage(file.Name) {
+		tree, err := ParseImage(file)
+		if err != nil {
+			return nil, err
+		}
+		return fromTree(tree, file.Name)
 	}
 	return ParseJSON(file)
 }

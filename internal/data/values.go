@@ -14,8 +14,10 @@ func FromValues(values map[string]any) *Set {
 }
 
 // FromTree gives a variable for each field of a record. A list of records is a table, and gives one for each column.
-func FromTree(tree Tree) (*Set, error) {
-	set := newSet(valuesOrigin)
+func FromTree(tree Tree) (*Set, error) { return fromTree(tree, valuesOrigin) }
+
+func fromTree(tree Tree, origin string) (*Set, error) {
+	set := newSet(origin)
 	set.hasValues = true
 	record, isRecord := tree.(Record)
 	if !isRecord && !set.addColumns(tree) {
@@ -31,7 +33,7 @@ func FromTree(tree Tree) (*Set, error) {
 
 // add starts a variable.
 func (s *Set) add(name string) *collector {
-	c := newCollector(name, valuesOrigin)
+	c := newCollector(name, s.origins[0])
 	if c.measures = true; s.variables[name] != nil {
 		c.fault = fmt.Errorf("%s is given twice in %s; rename one with a tag", name, valuesOrigin)
 	}

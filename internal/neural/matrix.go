@@ -78,12 +78,7 @@ func addPanels(c, a, b Matrix) {
 			width := min(tileColumns, b.Columns-left)
 			panel := b.Slice(from, depth).Band(left, width)
 			if b.Across != 1 || width < tileColumns {
-				for i := range depth {
-					row := packed[i*tileColumns:][:width]
-					for k := range row {
-						row[k] = panel.Values[i*panel.Down+k*panel.Across]
-					}
-				}
+				pack(&packed, panel)
 				panel = Matrix{depth, width, tileColumns, 1, packed[:]}
 			}
 			top := 0
@@ -104,6 +99,22 @@ func addPanels(c, a, b Matrix) {
 			for ; top < c.Rows; top++ {
 				addRow(c.Values[top*c.Down+left:][:width], a.Values[top*a.Down+from*a.Across:], a.Across, panel)
 			}
+		}
+	}
+}
+
+func pack(packed *[panelDepth * tileColumns]float64, panel Matrix) {
+	if panel.Down == 1 {
+		for k := range panel.Columns {
+			for i, x := range panel.Values[k*panel.Across:][:panel.Rows] {
+				packed[i*tileColumns+k] = x
+			}
+		}
+		return
+	}
+	for i := range panel.Rows {
+		for k := range panel.Columns {
+			packed[i*tileColumns+k] = panel.Values[i*panel.Down+k*panel.Across]
 		}
 	}
 }

@@ -77,3 +77,11 @@ func fitPareto(x []float64) (k, scale float64) {
 	k = shape(theta)
 	return (n*k + 5) / (n + 10), -k / theta
 }
+
+// Guided describes the importance sample of a trained guide.
+type Guided struct {
+	Proposals int
+	ESS       float64
+	// LogSaving is the log of how many times as many proposals the prior would need for the same ESS.
+	LogSaving float64
+}

@@ -21,6 +21,7 @@ type Summary struct {
 	Best        *Explanation // if it was asked for, in place of the elements
 	LogEvidence *float64     // nil if the method gives none
 	ELBO        *float64     // a lower bound on the log evidence, from a variational method
+	Guided      *Guided      // nil unless the draws were proposed by a trained guide
 	ParetoK     *float64     // the shape of the tail of an approximation's importance weights
 
 	Chains        int

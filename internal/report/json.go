@@ -30,7 +30,7 @@ func JSON(w io.Writer, s *posterior.Summary, seconds Seconds, more ...Field) err
 		raw(",\n  ").seconds(seconds).
 		raw(",\n  \"trusted\": " + strconv.FormatBool(s.Trusted())).
 		raw(`, "problems": `).texts(s.Problems).
-		raw(",\n  \"chains\": ").integer(s.Chains).raw(`, "draws": `).integer(s.Draws).raw(`, "warmup": `).integer(s.Warmup).
+		raw(",\n  \"chains\": ").integer(s.Chains).raw(`, "draws": `).integer(s.Draws).guided(s.Guided).raw(`, "warmup": `).integer(s.Warmup).
 		raw(`, "seed": ` + strconv.FormatUint(s.Seed, 10) + `, "interrupted": ` + strconv.FormatBool(s.Interrupted)).
 		raw(`, "backend": `).text(cmp.Or(s.Backend, "unknown")).
 		raw(",\n  \"tree_depth_hits\": ").integer(s.TreeDepthHits).raw(`, "ebfmi": [`)

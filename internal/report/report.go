@@ -43,6 +43,9 @@ func Text(w io.Writer, s *posterior.Summary, options Options) error {
 		p.paragraph(faint, "…", fmt.Sprintf("%s of %s elements are left out; --all shows them.",
 			posterior.Count(omitted), posterior.Count(len(s.Elements))))
 	}
+	if g := s.Guided; g != nil {
+		p.paragraph(faint, "·", guidance(g))
+	}
 	switch {
 	case s.Exact && s.Trusted():
 		p.paragraph(green, "✓", "The answer is exact. "+evidence(s))

@@ -35,6 +35,15 @@ type Handler interface {
 	Weigh(logWeight float64) bool
 }
 
+// Watcher is a Handler that is shown the values which the model observes for itself. They then do not weigh the run.
+type Watcher interface {
+	// Watch may draw other values from the same distribution, during the call.
+	Watch(observed core.Value, draw func(*rand.Rand) core.Value)
+}
+
+// Sized is the Law of a Finite choice that may have too many values to list.
+type Sized interface{ Size() int }
+
 // Law is the distribution of one choice, given those before it.
 type Law interface {
 	Kind() Kind

@@ -153,7 +153,10 @@ func (x *execution) score(in *instruction) {
 	last := len(in.operands) - 1
 	l, at := in.law, x.at(in.operands[last])
 	var p [3]float64
-	if _, observed := in.node.(*core.Observe); observed && l != nil && at.Scalar && !x.explaining && x.plainParameters(in, &p) {
+	if _, observed := in.node.(*core.Observe); observed && x.watcher != nil {
+		x.watch(in)
+		return
+	} else if observed && l != nil && at.Scalar && !x.explaining && x.plainParameters(in, &p) {
 		x.window[in.to] = core.Real(l.logDensity(at.Number, &p))
 		return
 	}

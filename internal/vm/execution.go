@@ -48,6 +48,8 @@ type execution struct {
 	stager *stager // nil unless the run is being staged
 	lazy   *lazy   // nil unless it delays its calls
 	namer  *namer  // nil unless its choices are asked for their names
+
+	watcher *watcher // nil unless its observations are shown in place of being weighed
 	notes
 	scratch
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/families/builtin"
 	"github.com/hunch/hunch/internal/view"
 )
 
@@ -44,6 +45,9 @@ func (r *Runner) restart() {
 	if r.reals = false; r.q.namer.begin() {
 		r.q.opening = nil
 	}
+	if r.q.watcher != nil {
+		r.q.watcher.passed = 0
+	}
 	r.q.Restart()
 }
 
@@ -51,7 +55,10 @@ func (r *Runner) restart() {
 func (r *Runner) Run(ctx context.Context, h view.Handler) error {
 	return r.attempt(ctx, func() error {
 		q := r.q
-		r.answers = r.answers[:0]
+		r.answers, q.watcher = r.answers[:0], nil
+		if w, is := h.(view.Watcher); is {
+			q.watcher = &watcher{Watcher: w}
+		}
 		r.restart()
 		for made, weighed := 0, 0; ; {
 			event, err := q.Run(false)
@@ -184,7 +191,26 @@ func (l *namedLaw) Bounds() (lo, hi float64) {
 	if lo, hi = family.bounds(&l.q.execution, &l.choice.Params); hi >= math.MaxFloat64 {
 		hi = math.Inf(1)
 	}
+	if lo <= -math.MaxFloat64 {
+		lo = math.Inf(-1)
+	}
 	return lo, hi
+}
+
+// Size implements view.Sized.
+func (l *namedLaw) Size() int { return l.q.Size(&l.choice) }
+
+// Coordinates implements view.Curved.
+func (l *namedLaw) Coordinates(v core.Value, point []float64) []float64 {
+	own, _ := l.inward(v)
+	return l.choice.Of.(core.Smooth).Coordinates(l.q, own, point)
+}
+
+// Constrain implements view.Curved.
+func (l *namedLaw) Constrain(point []float64) (v core.Value, logJacobian float64, rest []float64) {
+	d := l.choice.Of.(core.Smooth)
+	v, stretch := d.Constrain(l.q, builtin.Reals(point[:d.Dimension()]))
+	return l.outward(v), stretch.Number, point[d.Dimension():]
 }
 
 // outward turns a value of the run into one of the view.

@@ -1,7 +1,10 @@
 package vm
 
 import (
+	"slices"
+
 	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/expr"
 )
 
 // maxPlainDepth is the depth past which a value is not taken for data. So a cycle is not.
@@ -78,6 +81,10 @@ func (c *copier) container(v core.Value, depth int) core.Value {
 		all(record.Items, record.Items)
 		return core.Of(record)
 	case *core.Tensor:
+		if c.number == nil && o.Storage.Slots == nil && o.Elem == expr.Real {
+			c.numbers = true
+			return core.Of(core.NewTensor(o.Elem, o.Dims, slices.Clone(o.Elements())))
+		}
 		t := core.TensorOf(o.Dims, func(i int) core.Value { return c.copy(o.At(i), depth) })
 		t.Elem = o.Elem
 		return core.Of(t)

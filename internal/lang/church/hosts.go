@@ -108,6 +108,7 @@ func hosts() map[string]script.Func {
 	all := listHosts()
 	maps.Copy(all, otherHosts())
 	maps.Copy(all, plots())
+	maps.Copy(all, script.Images("image-"))
 	for i, name := range strings.Fields("first second third fourth fifth sixth seventh") {
 		all[name] = func(m machine, a core.Args) value { return pairAt(m, a.At(0), i).Head }
 	}

@@ -35,6 +35,7 @@ func draws() map[string]draw {
 		"exponential":     {family("exponential", families.Lookup("exponential"), "rate"), []float64{none}},
 		"poisson":         {family("poisson", families.Lookup("poisson"), "mu"), []float64{none}},
 		"dirichlet":       {script.Hosted("dirichlet", script.Dirichlet(true)), []float64{none}},
+		"noisy-image":     {script.Hosted("noisy-image", script.NoisyImage), []float64{none, none}},
 		"random-integer":  {script.Hosted("random-integer", script.RandomInteger), []float64{none}},
 		"sample-discrete": {script.Hosted("sample-discrete", script.Discrete), []float64{none}},
 	}

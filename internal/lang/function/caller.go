@@ -12,6 +12,7 @@ import (
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/native"
 	"github.com/hunch/hunch/internal/source"
+	"github.com/hunch/hunch/internal/view"
 )
 
 // The most choices and names, and the most factors, of one run.
@@ -43,10 +44,11 @@ type session struct {
 type caller struct {
 	*session
 	handler   handler
-	keepsLaws bool // the handler will use the next one after the function has gone on
-	skims     bool // it is replaying a possible run, whose weights are known
-	mute      bool // no result will be asked for
-	audits    bool // the call is a check of an earlier one
+	watcher   view.Watcher // may be nil
+	keepsLaws bool         // the handler will use the next one after the function has gone on
+	skims     bool         // it is replaying a possible run, whose weights are known
+	mute      bool         // no result will be asked for
+	audits    bool         // the call is a check of an earlier one
 
 	names
 	variables []variable

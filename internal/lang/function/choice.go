@@ -72,6 +72,15 @@ func (l *law) Adopt(v core.Value) (core.Value, float64) {
 	return l.value(v.Number), l.member.Score(v.Number)
 }
 
+// Size implements view.Sized.
+func (l *law) Size() int {
+	if finite, is := l.other.(core.Finite); is {
+		return finite.Len(nil)
+	}
+	lo, hi := l.member.Bounds()
+	return int(min(hi-lo+1, math.MaxInt32))
+}
+
 func (l *law) Support(outcomes []view.Outcome) []view.Outcome {
 	add := func(v core.Value, score float64) {
 		if score > math.Inf(-1) {

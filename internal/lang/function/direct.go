@@ -39,6 +39,7 @@ func (d *Direct) Call(ctx context.Context, h view.Handler, f func(*Run)) error {
 	}
 	d.asked, d.watch = h, watch{given: view.Given(ctx), look: d.lookAt}
 	d.ctx = ctx
+	d.watcher, _ = h.(view.Watcher)
 	defer d.misuse.Store(nil)
 	if err := d.call(f); !errors.Is(err, errStopped) {
 		return err

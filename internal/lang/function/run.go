@@ -119,6 +119,9 @@ func Observe[T any, D dist.Distribution[T]](r *Run, d D, x T) {
 	} else if c.skims {
 		c.weigh(0)
 		return
+	} else if c.watcher != nil {
+		tellWatcher[T](c, d, x)
+		return
 	}
 	if m, is := memberOf(d); is && m.Valid() {
 		number := native.Encode(&c.converter, x).Number

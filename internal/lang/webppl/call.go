@@ -12,7 +12,7 @@ import (
 
 // isNamespace reports whether the library has names that begin with this one and a dot.
 func isNamespace(name string) bool {
-	return script.Among("_ Math JSON Object Array Number String Date T util console viz assert dp dists ad ad.scalar ad.tensor editor wpEditor", name)
+	return script.Among("_ Image Math JSON Object Array Number String Date T util console viz assert dp dists ad ad.scalar ad.tensor editor wpEditor", name)
 }
 
 // qualifiedName returns a name such as Math.exp, or "" if e is anything else.

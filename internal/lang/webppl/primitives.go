@@ -131,6 +131,7 @@ func distributions() map[string]script.Primitive {
 		{"Binomial", []string{"p", "n"}, func(at at, a exprs) core.Expr { return binomial(at, exprs{a[1], a[0]}) }},
 		hosted("Discrete", script.Discrete, "ps"), hosted("RandomInteger", script.RandomInteger, "n"),
 		hosted("Categorical", script.Categorical, "ps", "vs"), hosted("Dirichlet", script.Dirichlet(false), "alpha"),
+		hosted("NoisyImage", script.NoisyImage, "mu", "sigma"),
 	} {
 		all[d.name] = script.Primitive{Arity: len(d.params), Build: func(at at, a exprs) core.Expr {
 			return d.from(at, a, func(made core.Expr) core.Expr { return made })

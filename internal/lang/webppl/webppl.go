@@ -108,7 +108,7 @@ func newProgram() *program {
 	}
 	hosts := operatorHosts()
 	hosts["$compile"], hosts["$atoms"] = p.compileForEval, script.Atoms
-	for _, more := range []hostMap{basicHosts(), listHosts(), recordHosts(), stringHosts(), numberHosts(), tensorHosts(), inferenceHosts(), plotHosts()} {
+	for _, more := range []hostMap{basicHosts(), listHosts(), recordHosts(), stringHosts(), numberHosts(), tensorHosts(), inferenceHosts(), plotHosts(), script.Images("Image.")} {
 		maps.Copy(hosts, more)
 	}
 	p.library = &script.Library{Hosts: hosts, Manners: manners(), Constants: constants(), Aliases: aliases(), Lower: p.lowerDefinition}
