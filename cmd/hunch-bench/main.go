@@ -3,7 +3,8 @@
 //	hunch-bench [-cmdstan FOLDER] [-webppl FILE] [-python FILE] [-sets N] [-hunch FILE] [-cache FOLDER] [-only TEXT,...] FOLDER...
 //	hunch-bench -prepared FOLDER [-python FILE] [-queries N] [-only TEXT,...]
 //
-// With the one word "diagnosis", it compares Hunch's own methods on diagnosis networks of growing size.
+// With the one word "diagnosis", it compares Hunch's own methods on diagnosis networks of growing size. With "football" and
+// the paths of examples/trueskill.stan, some matches, their online ratings and a longer history, it checks and times TrueSkill.
 //
 // For each pair of NAME.stan and NAME.json in the folders, the measure is the smallest bulk or tail ESS of any
 // output variable, by CmdStan's stansummary, over the user and system CPU seconds of the whole process.
@@ -48,6 +49,10 @@ const seeds = 3
 func main() {
 	if len(os.Args) == 2 && os.Args[1] == "diagnosis" {
 		exitOn(compareDiagnoses(os.Stdout, diagnosisSizes))
+		return
+	}
+	if len(os.Args) > 1 && os.Args[1] == "football" {
+		exitOn(compareFootball(os.Stdout, os.Args[2:]))
 		return
 	}
 	var b bench

@@ -116,7 +116,7 @@ func QueryFor(name string, draws int) (query core.Query, _ error) {
 	} else if !webppl.SetMethod(&query, name) || query.Method == core.Annealing {
 		return query, BadOption("there is no method %q; there are %s", name,
 			listMethods("forward", "rejection", "importance", "mcmc", "hmc", "nuts", "smc", "pmcmc", "lazy",
-				"ep", "vmp", "laplace", "pathfinder", "advi", "fullrank", "optimize"))
+				"ep", "adf", "vmp", "laplace", "pathfinder", "advi", "fullrank", "optimize"))
 	}
 	if query.Method != core.Auto {
 		query.Samples = cmp.Or(draws, DefaultDraws)

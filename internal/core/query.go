@@ -25,6 +25,7 @@ const (
 	Branches  // each solved by itself, and weighed by its evidence
 	Conjugate // independent draws from a closed form
 	EP        // expectation propagation
+	ADF       // its first pass: assumed density filtering
 	VMP       // variational message passing
 	// The rest work on the factor view.
 	Elimination
@@ -37,7 +38,7 @@ const (
 func (m Method) String() string {
 	return [...]string{"auto", "forward", "enumerate", "rejection", "importance", "smc", "pmcmc", "mcmc", "nuts", "ais",
 		"laplace", "pathfinder", "advi", "fullrank", "optimize",
-		"lazy", "branches", "conjugate", "ep", "vmp", "elimination", "junction-tree", "bp", "gibbs", "structured"}[m]
+		"lazy", "branches", "conjugate", "ep", "adf", "vmp", "elimination", "junction-tree", "bp", "gibbs", "structured"}[m]
 }
 
 // Order is the order in which enumeration explores.

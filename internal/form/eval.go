@@ -44,14 +44,27 @@ func (e *Evaluator) Number(t Term) float64 {
 		return e.constants[n.first]
 	case n.kind == Element:
 		return e.point[n.first]
-	case e.stamps == nil:
-		e.values, e.stamps = make([]float64, len(e.nodes)), make([]uint32, len(e.nodes))
+	case int(t) >= len(e.stamps):
+		e.grow()
 	case e.stamps[t] == e.now:
 		return e.values[t]
 	}
 	value := e.compute(t, n)
 	e.values[t], e.stamps[t] = value, e.now
 	return value
+}
+
+func (e *Evaluator) grow() {
+	more := len(e.nodes) - len(e.stamps)
+	e.values, e.stamps = append(e.values, make([]float64, more)...), append(e.stamps, make([]uint32, more)...)
+}
+
+// Assume gives an Operation a value in place of its own, until the next Move.
+func (e *Evaluator) Assume(t Term, value float64) {
+	if int(t) >= len(e.stamps) {
+		e.grow()
+	}
+	e.values[t], e.stamps[t] = value, e.now
 }
 
 // Picked follows Picks to the term that they give here.

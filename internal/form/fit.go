@@ -44,8 +44,8 @@ func (fit *Fit) Drawer(f *Form, count int, seed uint64) func(i int, point []floa
 			}
 		}
 	}
-	for k, mean := range shift {
-		if sd := math.Sqrt(stretch[k] - mean*mean); fit.SD != nil && fit.SD[k] > 0 && sd > 0 {
+	for k, mean := range shift { // a summary divides the squares by one less than the count
+		if sd := math.Sqrt((stretch[k] - mean*mean) * float64(count) / float64(count-1)); fit.SD != nil && fit.SD[k] > 0 && sd > 0 {
 			stretch[k] = fit.SD[k] / sd
 		} else {
 			stretch[k] = 1

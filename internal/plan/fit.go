@@ -11,7 +11,7 @@ import (
 func FitMethods() []core.Method {
 	return []core.Method{
 		core.Auto, core.NUTS,
-		core.VMP, core.EP,
+		core.VMP, core.EP, core.ADF,
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/form"
+	"github.com/hunch/hunch/internal/infer/ep"
 	"github.com/hunch/hunch/internal/infer/nuts"
 	"github.com/hunch/hunch/internal/kernel"
 	"github.com/hunch/hunch/internal/posterior"
@@ -28,11 +29,17 @@ const (
 )
 
 // OnForm reports whether a method works on a model's factor graph.
-func OnForm(method core.Method) bool { return method == core.VMP || method == core.EP }
+func OnForm(method core.Method) bool {
+	return method == core.VMP || method == core.EP || method == core.ADF
+}
 
 // fitForm approximates a posterior. When ctx ends it gives the fit so far, if there is one, with the context's error.
 func fitForm(ctx context.Context, method core.Method, f *form.Form, seed uint64) (*form.Fit, error) {
 	switch method {
+	case core.EP:
+		return ep.Fit(ctx, f, seed)
+	case core.ADF:
+		return ep.Filter(ctx, f)
 	}
 	return nil, fmt.Errorf("%v does not work on a factor graph", method)
 }

@@ -109,6 +109,7 @@ func methodName(method string) string {
 	return cmp.Or(map[string]string{
 		"enumerate": "enumeration", "elimination": "variable elimination", "junction-tree": "a junction tree", "bp": "belief propagation",
 		"gibbs": "Gibbs sampling", "structured": "structured inference", "lazy": "lazy inference", "lbfgs": "L-BFGS",
+		"ep": "expectation propagation", "adf": "assumed density filtering",
 	}[method], method)
 }
 

@@ -1,0 +1,253 @@
+package ep
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/hunch/hunch/internal/families/expo"
+	"github.com/hunch/hunch/internal/source"
+	"github.com/hunch/hunch/internal/special"
+)
+
+// A round's change is the most that it moves a mean or a standard deviation, in standard deviations and as if undamped.
+const (
+	settledChange = 1e-6
+	// A change this small that no longer falls is the error of quadrature.
+	harmlessChange = 1e-3
+	maxRounds      = 400
+	leastStep      = 1.0 / 16
+)
+
+// run is the passing of a graph's messages.
+type run struct {
+	*graph
+	order       []*placed
+	crutches    []crutch
+	propped     int // see unprop
+	sweeps      int
+	logEvidence float64
+	fault       string
+}
+
+func (r *run) sweep(ctx context.Context, backwards bool) error {
+	for i := range r.order {
+		p := r.order[i]
+		if backwards {
+			p = r.order[len(r.order)-1-i]
+		}
+		r.room.used = 0
+		if p.logScale, p.outcome = p.update(r.graph); i%64 == 63 || p.costly() {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+		}
+	}
+	r.sweeps++
+	r.crutches, r.propped = r.unprop(r.crutches)
+	return ctx.Err()
+}
+
+func (p *placed) costly() bool {
+	_, isRay := p.site.(*ray)
+	return !isRay
+}
+
+// filter is assumed density filtering.
+func (r *run) filter(ctx context.Context) error {
+	r.order, r.crutches, r.scoring = r.schedule(), r.prop(nil), true
+	guessed := len(r.crutches) > 0
+	if err := r.sweep(ctx, false); err != nil {
+		return err
+	}
+	if r.conclude(); guessed && !r.void {
+		r.logEvidence = math.NaN()
+	}
+	return nil
+}
+
+// settle sweeps forwards and backwards until the beliefs stay as they are.
+func (r *run) settle(ctx context.Context, random *rand.Rand) error {
+	r.order, r.crutches = r.schedule(), r.prop(random)
+	if err := r.sweep(ctx, false); err != nil {
+		return err
+	}
+	// A discrete variable's symmetry makes fixed points that repel, and extrapolation would be drawn to them.
+	pace := pacer{best: math.Inf(1), extrapolates: !slices.ContainsFunc(r.sites, func(p placed) bool {
+		j, ok := p.site.(*junction)
+		return ok && len(j.switches) > 0
+	})}
+	before, after, change := r.snapshot(nil), []float64(nil), math.Inf(1)
+	for round := 0; round < maxRounds && change > settledChange; round++ {
+		for _, backwards := range []bool{true, false} {
+			if err := r.sweep(ctx, backwards); err != nil {
+				return err
+			}
+		}
+		after = r.snapshot(after[:0])
+		for i := 0; i < len(after); i += 2 {
+			before[i], before[i+1] = (after[i]-before[i])/after[i+1], (after[i+1]-before[i+1])/after[i+1]
+		}
+		if change = largest(before) / r.step; !pace.next(r, before, change) {
+			break
+		}
+		if change > settledChange && r.propped < 0 {
+			after = pace.extrapolate(r, before, after, change)
+		}
+		before, after = after, before
+	}
+	r.scoring = true
+	if err := r.sweep(ctx, true); err != nil {
+		return err
+	}
+	if r.conclude(); r.fault == "" && !(change < harmlessChange) {
+		r.fault = fmt.Sprintf("the messages did not settle in %d sweeps", r.sweeps)
+	}
+	return nil
+}
+
+// largest is the greatest size of some numbers. It is infinite if one is NaN.
+func largest(numbers []float64) (most float64) {
+	for _, x := range numbers {
+		if x = math.Abs(x); math.IsNaN(x) {
+			return math.Inf(1)
+		} else if x > most {
+			most = x
+		}
+	}
+	return most
+}
+
+// snapshot appends the mean and the standard deviation of each number that has a belief. A state has its chance and 1.
+func (g *graph) snapshot(pairs []float64) []float64 {
+	for v, b := range g.beliefs {
+		switch g.room.used = 0; b.family.(type) {
+		case nil:
+			mean, sd := g.gaussian(v)
+			pairs = append(pairs, mean, sd)
+		case expo.Categorical:
+			for _, chance := range g.chances(v) {
+				pairs = append(pairs, chance, 1)
+			}
+		case expo.Gamma, expo.Dirichlet:
+			n := elements(b.family)
+			m := g.room.take(2 * n)
+			if moments(b.family, g.natural(v), m); math.IsNaN(g.logMass(b.family, g.natural(v))) {
+				m[0] = math.NaN()
+			}
+			for k, mean := range m[:n] {
+				pairs = append(pairs, mean, math.Sqrt(max(m[n+k]-mean*mean, 1e-15*mean*mean)))
+			}
+		}
+	}
+	return pairs
+}
+
+func (g *graph) gaussian(v int) (mean, sd float64) {
+	at := g.beliefs[v].at
+	if b := g.blockOf[v]; b != nil {
+		return b.mean[at], math.Sqrt(b.covariance[at*len(b.mean)+at])
+	}
+	variance := 1 / g.state[at]
+	return g.state[at+1] * variance, math.Sqrt(variance)
+}
+
+func (g *graph) chances(v int) []float64 {
+	chances := g.room.take(len(g.natural(v)))
+	g.beliefs[v].family.Expect(g.natural(v), chances)
+	return chances
+}
+
+// conclude adds up the evidence, and looks for what is wrong.
+func (r *run) conclude() {
+	r.logEvidence = r.logConstant
+	for _, p := range r.sites {
+		if r.logEvidence += p.logScale; p.outcome == impossible && !r.void {
+			r.void, r.ruledOut = true, p.pos
+		} else if p.outcome == improper && r.fault == "" {
+			r.fault = "the messages did not settle: those to the factor at " + r.where(p.pos) + " make no proper distribution"
+		}
+	}
+	for _, b := range r.blocks {
+		r.logEvidence += b.logMass
+	}
+	for v, b := range r.beliefs {
+		logMass := 0.0
+		if r.room.used = 0; b.family != nil && r.states[v] < 0 {
+			logMass = r.logMass(b.family, r.natural(v))
+		} else if b.family == nil && r.blockOf[v] == nil {
+			mean, sd := r.gaussian(v)
+			if logMass = mean*mean/(2*sd*sd) + math.Log(sd) + special.LogSqrt2Pi; sd > 1e40 {
+				logMass = math.NaN()
+			}
+		}
+		if r.logEvidence += logMass; math.IsNaN(logMass) {
+			r.propped = v
+		}
+	}
+	if r.void {
+		r.logEvidence = math.Inf(-1)
+	} else if r.propped >= 0 {
+		r.fault = "the messages leave the variable at " + r.where(r.Variables[r.propped].Pos) + " with no proper distribution"
+	}
+}
+
+func (r *run) where(pos source.Pos) string { return r.File.Where(pos) }
+
+// pacer adapts the damping, and speeds up a slow approach.
+type pacer struct {
+	best         float64 // the least change since the damping last changed
+	stalls       int
+	previous     []float64 // the moves of the last round
+	extrapolates bool
+	history      history
+}
+
+// next reports whether to go on after a round. One that goes steadily in one direction is progress, even if it gathers speed.
+func (p *pacer) next(r *run, moves []float64, change float64) bool {
+	const patience = 6
+	steady := !p.history.used() && p.previous != nil && floats.Dot(moves, p.previous) > 0.9*floats.Norm(moves, 2)*floats.Norm(p.previous, 2)
+	p.previous = append(p.previous[:0], moves...)
+	stuck := slices.ContainsFunc(r.sites, func(s placed) bool { return s.outcome == improper })
+	switch {
+	case stuck && !r.onlyProper && (r.sweeps > 20 || change <= settledChange):
+		r.onlyProper, p.best, p.history = true, math.Inf(1), history{}
+		return true
+	case change < 0.9*p.best:
+		p.best, p.stalls = change, 0
+		return change > settledChange
+	case !steady:
+		p.stalls++
+	}
+	if p.stalls < patience || p.history.used() && p.stalls < 4*patience {
+		return change > settledChange
+	} else if change < harmlessChange || r.step <= leastStep && r.onlyProper {
+		return false
+	}
+	r.onlyProper, r.step = r.onlyProper || r.step <= 0.25, max(r.step/2, leastStep)
+	p.best, p.stalls, p.history = math.Inf(1), 0, history{}
+	return true
+}
+
+// extrapolate moves the messages to where the last rounds point, if the beliefs are proper there. It returns their snapshot.
+func (p *pacer) extrapolate(r *run, moves, snapshot []float64, change float64) []float64 {
+	if !p.extrapolates || !(change < 0.5) || r.sweeps < 8 {
+		return snapshot
+	}
+	plain := p.history.mix(r.state, moves)
+	refresh := func() bool {
+		proper := !slices.ContainsFunc(r.blocks, func(b *block) bool { return !b.refresh(r.graph, 0) })
+		snapshot = r.snapshot(snapshot[:0])
+		return proper && largest(snapshot) < math.Inf(1)
+	}
+	if !refresh() {
+		copy(r.state, plain)
+		refresh()
+		p.history = history{}
+	}
+	return snapshot
+}

@@ -1,0 +1,117 @@
+package tilt
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/hunch/hunch/internal/special"
+)
+
+// Field is an Integrand of several coordinates.
+type Field func(t, features []float64) float64
+
+// Space integrates over any number of coordinates. It holds working memory, and its zero value is ready.
+type Space struct {
+	lines  [2]Line
+	scores [][]float64 // of the cloud, for each coordinate
+}
+
+const (
+	cloudSize, cloudRounds = 2048, 12
+	// A cloud whose effective size is this share of it is good enough to keep.
+	goodCloud = 0.5
+)
+
+// Average is Line's. Beyond two coordinates it weighs a fixed cloud of points, and has only two or three digits.
+func (s *Space) Average(dimension int, f Field, means []float64) float64 {
+	var t [2]float64
+	innermost := func(u float64, features []float64) float64 {
+		t[0] = u
+		return f(t[:dimension], features)
+	}
+	switch dimension {
+	case 0:
+		return f(nil, means)
+	case 1:
+		return s.lines[0].Average(innermost, means)
+	case 2:
+		return s.lines[1].Average(func(u float64, features []float64) float64 {
+			t[1] = u
+			return s.lines[0].Average(innermost, features)
+		}, means)
+	}
+	return s.byCloud(dimension, f, means)
+}
+
+// byCloud is importance sampling, whose proposal moves towards the density until it fits.
+func (s *Space) byCloud(dimension int, f Field, means []float64) (logMass float64) {
+	for len(s.scores) < dimension {
+		own := scores(cloudSize)
+		shuffle(rand.New(rand.NewPCG(uint64(len(s.scores)), 0)), own)
+		s.scores = append(s.scores, own)
+	}
+	centre, logScale, t := make([]float64, dimension), make([]float64, dimension), make([]float64, dimension)
+	weights, features := make([]float64, cloudSize), make([]float64, cloudSize*len(means))
+	for range cloudRounds {
+		for i := range weights {
+			logProposal := 0.0
+			for k := range t {
+				z := s.scores[k][i]
+				t[k] = centre[k] + math.Exp(logScale[k])*z
+				logProposal -= z*z/2 + logScale[k] + special.LogSqrt2Pi
+			}
+			if weights[i] = f(t, features[i*len(means):][:len(means)]) - logProposal; !(weights[i] < math.Inf(1)) {
+				weights[i] = math.Inf(-1)
+			}
+		}
+		if logMass = floats.LogSumExp(weights); math.IsInf(logMass, -1) {
+			return logMass
+		}
+		clear(means)
+		for i := range weights {
+			if weights[i] = math.Exp(weights[i] - logMass); weights[i] > 0 {
+				floats.AddScaled(means, weights[i], features[i*len(means):][:len(means)])
+			}
+		}
+		if floats.Dot(weights, weights)*goodCloud*cloudSize < 1 {
+			break
+		}
+		for k := range t {
+			var z sums
+			for i, weight := range weights {
+				z.add(s.scores[k][i], weight)
+			}
+			mean, variance := z.moments()
+			centre[k] += math.Exp(logScale[k]) * mean
+			logScale[k] += math.Log(max(1.2*variance, 0.2)) / 2
+		}
+	}
+	return logMass - math.Log(cloudSize)
+}
+
+// scores returns evenly spaced quantiles of the standard normal, stretched so that their mean square is 1. The second
+// half mirrors the first.
+func scores(n int) []float64 {
+	scores := make([]float64, n)
+	for i := range n / 2 {
+		scores[i] = special.InvPhi((float64(i) + 0.5) / float64(n))
+		scores[n-1-i] = -scores[i]
+	}
+	if n > 1 {
+		floats.Scale(math.Sqrt(float64(n))/floats.Norm(scores, 2), scores)
+	}
+	return scores
+}
+
+// shuffle puts scores in a random order, in which the second half still mirrors the first.
+func shuffle(r *rand.Rand, scores []float64) {
+	n := len(scores)
+	for i := range n / 2 {
+		j := i + r.IntN(n-2*i)
+		score := scores[j]
+		scores[j], scores[n-1-j] = scores[i], -scores[i]
+		scores[i], scores[n-1-i] = score, -score
+	}
+}
