@@ -187,7 +187,7 @@ func (r *run) inquireOf(ctx context.Context, m core.Machine, model core.Value) (
 	if err == nil {
 		n.fleeting = true
 		return r.inquire(ctx, n)
-	} else if method, _ := factorMethod(r.Method); method < core.Elimination {
+	} else if method, _ := factorMethod(r.Method); method < core.Elimination || method == core.Gibbs {
 		err = nil
 	}
 	return nil, err

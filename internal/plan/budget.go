@@ -61,9 +61,19 @@ func (r *run) affordable() float64 {
 	return float64(r.budget-spent) / perDraw / float64(r.options.Chains)
 }
 
+// allowance is how many more draws of each chain some budget pays for.
+type allowance struct {
+	draws  float64
+	budget string
+}
+
+func (r *run) allowance() allowance {
+	return allowance{r.affordable(), posterior.Count(int(r.budget)) + " gradients"}
+}
+
 // obstacle says why the draws are not to be doubled, or returns "" if they can be.
-func (r *run) obstacle(s *posterior.Summary) string {
-	growth := min(float64(mostGrowth*r.firstLength)/float64(r.length), 1+r.affordable()/float64(r.length))
+func (r *run) obstacle(s *posterior.Summary, left allowance) string {
+	growth := min(float64(mostGrowth*r.firstLength)/float64(r.length), 1+left.draws/float64(r.length))
 	// An ESS can grow faster than the draws while it is tiny, so it is given twice the room.
 	hopeless := slices.ContainsFunc(s.Elements, func(e posterior.Element) bool { return 2*growth*e.ESS() < posterior.MinESS })
 	switch {
@@ -72,7 +82,7 @@ func (r *run) obstacle(s *posterior.Summary) string {
 	case footprint(r.dimension, r.elements, 3*r.length, r.options) > MemoryLimit: // the old and the new
 		return fmt.Sprintf("twice as many would pass the memory limit of %d GiB", MemoryLimit>>30)
 	case growth < 2:
-		return "twice as many would pass the budget of " + posterior.Count(int(r.budget)) + " gradients"
+		return "twice as many would pass the budget of " + left.budget
 	case hopeless:
 		return "at this rate the chains would not converge within the budget"
 	}

@@ -11,13 +11,15 @@ import (
 func FitMethods() []core.Method {
 	return []core.Method{
 		core.Auto, core.NUTS,
-		core.VMP, core.EP, core.ADF,
+		core.VMP, core.EP, core.ADF, core.Gibbs,
 	}
 }
 
 // Fit answers by one of the FitMethods.
 func (m *Model) Fit(ctx context.Context, method core.Method, options SampleOptions) (*Result, error) {
-	if OnForm(method) {
+	if method == core.Gibbs {
+		return m.sampleListed(ctx, options)
+	} else if OnForm(method) {
 		return m.fitListed(ctx, method, options)
 	}
 	switch method {

@@ -30,7 +30,7 @@ const (
 
 // OnForm reports whether a method works on a model's factor graph.
 func OnForm(method core.Method) bool {
-	return method == core.VMP || method == core.EP || method == core.ADF
+	return method == core.VMP || method == core.EP || method == core.ADF || method == core.Gibbs
 }
 
 // fitForm approximates a posterior. When ctx ends it gives the fit so far, if there is one, with the context's error.
@@ -136,8 +136,8 @@ func (m *Model) fitListed(ctx context.Context, method core.Method, options Sampl
 	}
 	r.draws.Method, r.draws.Seed, r.draws.Interrupted = method.String(), options.Seed, hurried || err != nil
 	s := posterior.Summarise(r.draws, options.Threads)
-	if left != nil {
-		s.Warnings = append(s.Warnings, fmt.Sprintf("The draws of %s are left out, as too many; name a variable to have them.", posterior.Series(left)))
+	if left != nil && asksFor == nil {
+		s.Warnings = append(s.Warnings, leftOut(left))
 	}
 	if fit.Fault != "" {
 		s.Problems = append(s.Problems, "The approximation is not to be trusted, since "+fit.Fault+". Sample with nuts.")
@@ -150,14 +150,19 @@ func (m *Model) fitListed(ctx context.Context, method core.Method, options Sampl
 	return &Result{Draws: r.draws, Summary: s}, nil
 }
 
-// leaveOutIntegers keeps no vast integer parameter that is not asked for by name, and returns the names of those.
+// leaveOutIntegers keeps no integer parameter that is vast, or is not among some named variables, unless it is
+// asked for by name. It returns the names of those.
 func (m *Model) leaveOutIntegers(options *SampleOptions, named bool) (left []string) {
 	keep := options.Keep
 	for _, v := range m.Report.Variables() {
-		if v.Role == core.Sampled && v.Integer && v.Size() > mostIntegers && !(named && keep(view.Variable{Name: v.Name, Role: core.Generated})) {
+		if v.Role == core.Sampled && v.Integer && (v.Size() > mostIntegers || named) && !(named && keep(view.Variable{Name: v.Name, Role: core.Generated})) {
 			left = append(left, v.Name)
 		}
 	}
 	options.Keep = func(v view.Variable) bool { return keep(v) && !slices.Contains(left, v.Name) }
 	return left
+}
+
+func leftOut(names []string) string {
+	return fmt.Sprintf("The draws of %s are left out, as too many; name a variable to have them.", posterior.Series(names))
 }

@@ -58,16 +58,24 @@ func (r *run) converge(ctx context.Context) (*posterior.Summary, error) {
 			}
 			continue
 		}
-		if r.options.Draws != 0 || !moreWouldHelp(summary) {
+		if !r.extend(summary, r.allowance()) {
 			return summary, nil
 		}
-		if obstacle := r.obstacle(summary); obstacle != "" {
-			summary.Warnings = append(summary.Warnings,
-				fmt.Sprintf("Sampling stopped at %s draws: %s. Use --draws to go further.", posterior.Count(summary.Draws), obstacle))
-			return summary, nil
-		}
-		r.length *= 2
 	}
+}
+
+// extend doubles the wanted length if that is called for, and is allowed.
+func (r *run) extend(summary *posterior.Summary, left allowance) bool {
+	if r.options.Draws != 0 || !moreWouldHelp(summary) {
+		return false
+	}
+	if obstacle := r.obstacle(summary, left); obstacle != "" {
+		summary.Warnings = append(summary.Warnings,
+			fmt.Sprintf("Sampling stopped at %s draws: %s. Use --draws to go further.", posterior.Count(summary.Draws), obstacle))
+		return false
+	}
+	r.length *= 2
+	return true
 }
 
 // moreWouldHelp reports whether doubling the draws is called for, and could mend what is wrong.

@@ -101,6 +101,8 @@ func (q *question) byNamedFactors() (*core.Marginal, error) {
 	staged, err := q.stage(lastStaging)
 	if err != nil {
 		return nil, err
+	} else if staged == nil && q.Method == core.Gibbs {
+		return q.bySweeps()
 	} else if staged == nil {
 		refusal := *q.memory().refusal
 		refusal.Message = "the method " + q.Method.String() + " needs the program as a table of factors, but " + refusal.Message

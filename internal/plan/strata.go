@@ -92,7 +92,7 @@ func (r *run) sampleStratum(ctx context.Context, density modes.Stratum, random *
 			return s, err
 		}
 		if s.trusted = summary.Trusted(); !s.trusted || weight*(1-weight)*s.mass.Error <= goodWeightError ||
-			doublings == mostDoublings || options.Draws != 0 || inner.obstacle(summary) != "" {
+			doublings == mostDoublings || options.Draws != 0 || inner.obstacle(summary, inner.allowance()) != "" {
 			break
 		}
 		inner.length *= 2

@@ -1,0 +1,210 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/form"
+	"github.com/hunch/hunch/internal/infer/nuts"
+	"github.com/hunch/hunch/internal/infer/sweep"
+	"github.com/hunch/hunch/internal/posterior"
+	"github.com/hunch/hunch/internal/view"
+)
+
+const (
+	// Warm-up and draws are extended only within this much of sweep.Chains.Work, which is some seconds' worth.
+	sweepBudget = 400_000_000
+	// Each round of warm-up tunes for so many sweeps, and watches the log density for as many. The rounds double
+	// until the chains agree about it.
+	firstRound, lastRound = 40, 640
+	settledRhat           = 1.1
+	warmupShare           = 0.4 // of the time to a deadline
+	// A batch has no more than so many sweeps, numbers and work.
+	batchSweeps, batchNumbers, batchWork = 128, 1 << 20, 1 << 22
+)
+
+// sweeper runs the chains of Gibbs sampling on a factor graph.
+type sweeper struct {
+	*sweep.Chains
+	size, warmup int
+	made         int // sweeps of each chain, in all
+	// The last batch of each chain.
+	points      [][]float64
+	transitions [][]nuts.Transition
+}
+
+// startSweeps returns warm chains. The options are complete.
+func startSweeps(ctx context.Context, f *form.Form, options SampleOptions) (*sweeper, error) {
+	f = f.Unmixed()
+	planned, err := sweep.Prepare(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	s := &sweeper{size: f.Size, points: make([][]float64, options.Chains), transitions: make([][]nuts.Transition, options.Chains)}
+	options.Progress(Progress{Phase: WarmingUp, Total: options.Chains})
+	if s.Chains, err = planned.Start(ctx, options.Chains, options.Threads, options.Seed); err != nil {
+		return nil, err
+	}
+	if early := view.Early(ctx, warmupShare); options.Warmup == 0 {
+		err = s.settle(early, options)
+	} else if err = s.Advance(early, options.Warmup, nil); err == nil {
+		s.warmup = options.warmup()
+	}
+	if s.made = s.warmup; ranOut(ctx, err) {
+		return s, nil
+	}
+	return s, err
+}
+
+func (s *sweeper) settle(ctx context.Context, options SampleOptions) error {
+	for round := firstRound; round <= lastRound && s.Work() < sweepBudget/4; round *= 2 {
+		levels := make([][]float64, options.Chains)
+		if err := cmp.Or(s.Advance(ctx, round, nil), s.Advance(ctx, round, func(chain int, _ []float64, logDensity float64) {
+			levels[chain] = append(levels[chain], logDensity)
+		})); err != nil {
+			return err
+		}
+		s.warmup += 2 * round
+		options.Progress(Progress{WarmingUp, s.warmup * options.Chains, s.warmup * options.Chains})
+		draws := posterior.DrawsOf([]posterior.Column{{Values: slices.Concat(levels...)}}, options.Chains)
+		if !(posterior.Summarise(draws, 1).Elements[0].Rhat > settledRhat) {
+			break
+		}
+	}
+	return nil
+}
+
+// workPerDraw is that of one sweep of every chain.
+func (s *sweeper) workPerDraw() float64 { return float64(s.Work()+1) / float64(s.made+1) }
+
+// next makes a batch of no more than so many draws, with some sweeps passed over before each. After an error the
+// chains' batches differ in length.
+func (s *sweeper) next(ctx context.Context, most, lag int) error {
+	count := max(min(most, batchSweeps, batchNumbers/(s.size*len(s.points)+1), int(batchWork/s.workPerDraw())/(lag+1)), 1)
+	passed := make([]int, len(s.points))
+	for i := range s.points {
+		s.points[i], s.transitions[i] = slices.Grow(s.points[i][:0], count*s.size), s.transitions[i][:0]
+	}
+	s.made += count * (lag + 1)
+	return s.Advance(ctx, count*(lag+1), func(chain int, point []float64, logDensity float64) {
+		if passed[chain]++; passed[chain] > lag {
+			passed[chain], s.points[chain] = 0, append(s.points[chain], point...)
+			s.transitions[chain] = append(s.transitions[chain], nuts.Transition{LogDensity: logDensity, Accept: 1})
+		}
+	})
+}
+
+func (s *sweeper) point(chain, draw int) []float64 { return s.points[chain][draw*s.size:][:s.size] }
+
+// sampleListed is Sample by Gibbs sampling, for a Model from List.
+func (m *Model) sampleListed(ctx context.Context, options SampleOptions) (*Result, error) {
+	named := options.Keep != nil
+	options, err := options.complete()
+	if err != nil {
+		return nil, err
+	}
+	left := m.leaveOutIntegers(&options, named)
+	length := cmp.Or(options.Draws, (defaultDraws+options.Chains-1)/options.Chains)
+	r := &run{options: options, length: length, firstLength: length}
+	if err := r.checkMemory(m.Report); err != nil {
+		return nil, err
+	}
+	began := time.Now()
+	s, err := startSweeps(ctx, m.listed.Form, options)
+	if isInterruption(err) {
+		return nil, fmt.Errorf("stopped before the first draw: %w", err)
+	} else if err != nil {
+		return nil, err
+	}
+	r.recorder = newRecorder(m.Report, space{}, options)
+	r.draws.Run = posterior.Run{Method: core.Gibbs.String(), Seed: options.Seed, Warmup: s.warmup, WarmupTime: time.Since(began)}
+	if left != nil && !named {
+		r.note("%s", leftOut(left))
+	}
+	for {
+		if err := m.drawSweeps(ctx, r, s); err != nil && (!isInterruption(err) || r.draws.Len() == 0) {
+			return nil, err
+		} else if err != nil {
+			r.draws.Interrupted = true
+		}
+		summary := r.summarise()
+		if more := float64(sweepBudget-s.Work()) / s.workPerDraw(); r.draws.Interrupted || !r.extend(summary, allowance{more, "work"}) {
+			r.noteRejections(summary)
+			return &Result{Draws: r.draws, Summary: summary}, nil
+		}
+	}
+}
+
+// drawSweeps brings every chain to the wanted length.
+func (m *Model) drawSweeps(ctx context.Context, r *run, s *sweeper) error {
+	began := time.Now()
+	defer func() { r.draws.SamplingTime += time.Since(began) }()
+	r.reserve(r.length)
+	batches := make([]batch, r.options.Chains)
+	for r.draws.Chains[0].Len() < r.length {
+		r.options.Progress(Progress{Sampling, r.draws.Len(), r.length * r.options.Chains})
+		err := s.next(ctx, r.length-r.draws.Chains[0].Len(), 0)
+		for chain := range batches {
+			batches[chain] = batch{s.transitions[chain], func(draw int, position []float64, lane int) { m.listed.Place(s.point(chain, draw), position, lane) }}
+		}
+		if err := cmp.Or(r.record(ctx, batches), err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// bySweeps answers a query that is not a table of factors by Gibbs sampling on its factor graph.
+func (q *question) bySweeps() (*core.Marginal, error) {
+	listed, err := q.x.List()
+	if err != nil {
+		return nil, cannotServe(core.Gibbs, err)
+	} else if !q.Seeded {
+		return nil, nil
+	}
+	ctx, samples := q.x.Context(), cmp.Or(q.asked, defaultDraws)
+	options, err := SampleOptions{Seed: q.r.Uint64(), Threads: q.threads, Warmup: q.Burn, Chains: min(defaultChains, samples)}.complete()
+	if err != nil {
+		return nil, err
+	}
+	s, err := startSweeps(ctx, listed.Form(), options)
+	if err != nil {
+		return nil, err
+	}
+	chains, length := make([][]core.Draw, options.Chains), (samples+options.Chains-1)/options.Chains
+	gather := func(each int) *core.Marginal {
+		answer := core.Empirical(core.Gibbs, nil, math.NaN())
+		for _, chain := range chains {
+			answer.Draws, answer.Chains = append(answer.Draws, spaced(chain, each)...), len(chains)
+		}
+		return answer
+	}
+	for len(chains[0]) < length {
+		if err := s.next(ctx, length-len(chains[0]), q.Lag); err != nil {
+			return nil, err
+		}
+		for k := range chains {
+			for i, t := range s.transitions[k] {
+				chains[k] = append(chains[k], core.Draw{Value: listed.Result(s.point(k, i)), Score: t.LogDensity})
+			}
+		}
+		each := len(chains[0])
+		q.offer(func() attempt { return q.checkSoFar(gather(min(each, q.roomFor(chains[0][0])/len(chains)+1))) })
+	}
+	q.x.Spend(int(s.Work()))
+	answer := gather(length)
+	if q.depth == 1 {
+		if fault := q.check(answer).fault; fault != "" {
+			q.warn("%s; use more samples, or name no method", fault)
+		}
+	}
+	if len(answer.Draws) > samples {
+		answer.Draws, answer.Chains = answer.Draws[:samples], 0
+	}
+	return answer, nil
+}
