@@ -9,7 +9,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 	"time"
 
@@ -139,9 +138,6 @@ func (c *runCommand) ask(model *hunch.Model) (hunch.Question, error) {
 
 // checkForStan refuses the flags that a Stan model cannot take.
 func (c *runCommand) checkForStan() error {
-	if !strings.EqualFold(cmp.Or(c.method, "auto"), "auto") && !strings.EqualFold(c.method, "nuts") {
-		return misuse("--method %s is not for a Stan model; give auto or nuts", c.method)
-	}
 	if c.stackGB != 0 {
 		return misuse("--max-stack is for WebPPL and Church")
 	}
