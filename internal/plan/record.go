@@ -3,7 +3,9 @@ package plan
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/hunch/hunch/internal/infer/nuts"
@@ -191,5 +193,15 @@ func transitionAt(chain *posterior.Chain, i int) nuts.Transition {
 	return nuts.Transition{
 		LogDensity: at(posterior.LogDensity), Energy: at(posterior.Energy), Accept: at(posterior.AcceptStat), StepSize: at(posterior.StepSize),
 		Leapfrogs: int32(at(posterior.Leapfrogs)), Depth: uint8(at(posterior.TreeDepth)), Divergent: at(posterior.Divergent) != 0,
+	}
+}
+
+// noteRejections tells of the draws whose generated quantities were rejected.
+func (r *recorder) noteRejections(s *posterior.Summary) {
+	if r.rejected.Lanes > 0 {
+		cause, _, _ := strings.Cut(r.rejected.First.Error(), "\n")
+		note := fmt.Sprintf("The generated quantities of %s of %s draws were rejected, and are NaN. The first cause was at %s.",
+			posterior.Count(r.rejected.Lanes), posterior.Count(r.draws.Len()), cause)
+		r.draws.Notes, s.Warnings = append(r.draws.Notes, note), append(s.Warnings, note)
 	}
 }

@@ -69,12 +69,7 @@ func Sample(ctx context.Context, density view.Density, report view.Report, optio
 		r.draws.Interrupted = true
 		result.Summary = r.summarise()
 	}
-	if r.rejected.Lanes > 0 {
-		cause, _, _ := strings.Cut(r.rejected.First.Error(), "\n")
-		r.note("The generated quantities of %s of %s draws were rejected, and are NaN. The first cause was at %s.",
-			posterior.Count(r.rejected.Lanes), posterior.Count(r.draws.Len()), cause)
-		result.Summary.Warnings = append(result.Summary.Warnings, r.draws.Notes[len(r.draws.Notes)-1])
-	}
+	r.noteRejections(result.Summary)
 	if r.sampler != nil {
 		result.Gradients = r.sampler.Gradients() + r.otherGradients
 	}
