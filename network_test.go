@@ -228,3 +228,20 @@ for (const x of xs) count += x ? 1 : 0`
 		}
 	}
 }
+
+func TestAnImpossibleConditionIsErrImpossible(t *testing.T) {
+	model, err := hunch.Parse("never.wppl", "const a = flip()\ncondition(a && !a)")
+	if err != nil {
+		t.Fatal(err)
+	}
+	prepared, err := model.Prepare(t.Context(), hunch.Data{}, hunch.Options{})
+	if err == nil {
+		_, err = prepared.Query(t.Context(), hunch.Question{})
+	}
+	placed, is := errors.AsType[*hunch.SourceError](err)
+	if !is || !errors.Is(err, hunch.ErrImpossible) {
+		t.Fatal(err)
+	} else if file, line, _ := placed.Place(); file != "never.wppl" || line != 2 {
+		t.Errorf("it is at %s:%d", file, line)
+	}
+}

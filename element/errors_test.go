@@ -136,3 +136,13 @@ func TestACancelledQueryStops(t *testing.T) {
 		t.Errorf("there were %d calls, and %d more goroutines are left", calls.Load(), runtime.NumGoroutine()-before)
 	}
 }
+
+func TestAPanicInAnExpectationIsAnError(t *testing.T) {
+	die := element.UniformInt(0, 3)
+	m := die.In(query(t, die))
+	if mean, err := m.Expectation(func(n int) float64 { return float64(n * n) }); err != nil || math.Abs(mean-3.5) > 1e-12 {
+		t.Errorf("got %v, %v", mean, err)
+	} else if _, err := m.Expectation(func(n int) float64 { return float64(6 / n) }); err == nil || !strings.Contains(err.Error(), "errors_test.go:") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -1,6 +1,7 @@
 package element
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"math"
@@ -119,12 +120,12 @@ func (m Marginal[T]) Mode() (value T) {
 }
 
 // Expectation is the mean of a function of the value.
-func (m Marginal[T]) Expectation(f func(T) float64) float64 {
-	if f == nil {
-		return math.NaN()
-	}
+func (m Marginal[T]) Expectation(f func(T) float64) (mean float64, _ error) {
 	var c native.Converter
-	return m.average(func(v core.Value) float64 { return f(m.decode(&c, v)) })
+	if err := cmp.Or(m.Err(), elements.Guard(func() { mean = m.average(func(v core.Value) float64 { return f(m.decode(&c, v)) }) })); err != nil {
+		return math.NaN(), err
+	}
+	return mean, nil
 }
 
 func number(v core.Value) float64 {

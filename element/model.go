@@ -7,11 +7,10 @@ import (
 	"github.com/hunch/hunch"
 	"github.com/hunch/hunch/internal/ask"
 	"github.com/hunch/hunch/internal/ask/typed"
-	"github.com/hunch/hunch/internal/view"
 )
 
 // ErrImpossible is, or is wrapped by, the error of a query whose evidence no run agrees with.
-var ErrImpossible = view.ErrImpossible
+var ErrImpossible = hunch.ErrImpossible
 
 var errUnprepared = errors.New("the model is not one that Prepare has made")
 

@@ -45,7 +45,7 @@ func (q *question) start(sampler *mh.Sampler, candidates int) (*mh.Trace, error)
 	if exact, err := q.exact(exactBudget); err != nil {
 		return nil, err
 	} else if exact != nil && exact.Len(q.x) == 0 {
-		return nil, q.x.Blame("this condition is impossible: no run meets it")
+		return nil, impossible(q.x.Blame)
 	}
 	return sampler.Start(candidates, patience)
 }

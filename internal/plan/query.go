@@ -98,7 +98,7 @@ func (p *planner) infer(x view.Execution, query *core.Query) (*core.Marginal, er
 	case errors.Is(err, smc.ErrAllDied):
 		return nil, x.Blame("no particle met this condition").WithHint("It may be impossible, or may need more particles.")
 	case err == nil && answer != nil && len(answer.Draws) == 0 && answer.Len(x) == 0 && !q.MayBeEmpty:
-		return nil, x.Blame("this condition is impossible: no run meets it")
+		return nil, impossible(x.Blame)
 	case err == nil && answer != nil && q.OnlyMAP && len(answer.Draws) > 0:
 		best := slices.MaxFunc(answer.Draws, func(a, b core.Draw) int { return cmp.Compare(a.Score, b.Score) })
 		interrupted := answer.Interrupted
@@ -154,6 +154,13 @@ func (q *question) answer() (*core.Marginal, error) {
 		q.checkNamedChain(answer)
 	}
 	return answer, err
+}
+
+// impossible words the proof that no run is, at the place that errorf gives.
+func impossible(errorf func(string, ...any) *source.Error) *source.Error {
+	err := errorf("this condition is impossible: no run meets it")
+	err.Cause = view.ErrImpossible
+	return err
 }
 
 // errorf returns an error at the query.

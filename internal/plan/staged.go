@@ -145,7 +145,7 @@ func (q *question) solve(staged view.Staged, options FactorOptions) (*core.Margi
 	case errors.Is(err, view.ErrImpossible) && q.MayBeEmpty:
 		return new(core.Tally).Marginal(q.x), nil, nil
 	case errors.Is(err, view.ErrImpossible):
-		blame := q.errorf("this condition is impossible: no run meets it")
+		blame := impossible(q.errorf)
 		blame.Pos = cmp.Or(firstImpossible(q.x, f), blame.Pos)
 		return nil, nil, blame
 	case err != nil:

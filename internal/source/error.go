@@ -16,6 +16,21 @@ type Error struct {
 	Message string
 	Hint    string // the likely mend, if there is one
 	Calls   []Call // in progress, innermost first
+	Cause error // what errors.Is finds, if anything
+}
+
+// Unwrap returns the Cause.
+func (e *Error) Unwrap() error { return e.Cause }
+
+// Place gives the file, and the line and the column from 1, or 0 if the fault is at no one place.
+func (e *Error) Place() (file string, line, column int) {
+	if file = e.File.Name; e.Pos == 0 {
+		return file, 0, 0
+	} else if e.File.Place != nil {
+		file, _ = e.File.Place(e.Pos)
+	}
+	line, column, _ = e.File.Locate(e.Pos)
+	return file, line, column
 }
 
 // Call is a function that was running, and where.

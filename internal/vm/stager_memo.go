@@ -7,6 +7,9 @@ import (
 	"github.com/hunch/hunch/internal/symbol"
 )
 
+// maxSpeculation bounds the tasks that are in progress although only some runs need them.
+const maxSpeculation = 200
+
 type memoKey struct {
 	*memo
 	arguments core.Digest
@@ -46,6 +49,9 @@ func (s *stager) recall(m *memo, args []core.Value) core.Value {
 		r.result = x.window[x.current().to]
 	}
 	if s.Guarded() {
+		if m.performs && s.speculating > maxSpeculation {
+			s.Refuse("this recursion may have no end")
+		}
 		s.speculate(call)
 		r.checked = s.unguardedChanges // it may have read what the open branches changed
 		s.mark(s.blurred, r.result)

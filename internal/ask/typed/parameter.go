@@ -101,10 +101,10 @@ func (b *belief) dimension() int { return len(b.Params) - 1 }
 
 // at returns the value at some coordinates, with a Beta's other share too, and the log Jacobian there with its gradient.
 func (b *belief) at(point []float64) (value []float64, logJacobian float64, gradient []float64) {
-	switch {
-	case b.Family == gamma:
+	switch b.Family {
+	case gamma:
 		return []float64{math.Exp(point[0])}, point[0], []float64{1}
-	case b.Family == normal:
+	case normal:
 		return slices.Clone(point), 0, []float64{0}
 	}
 	shares, log := builtin.Dirichlet(builtin.Reals(b.Params)).At(builtin.Plain{}, builtin.Reals(point))
@@ -124,10 +124,10 @@ func (b *belief) fix(value []float64) {
 
 // curve fits the family to a mean, and to the covariance of the coordinates, whose entries at gives.
 func (b *belief) curve(mean []float64, at func(i, j int) float64) {
-	switch {
-	case b.Family == gamma:
+	switch b.Family {
+	case gamma:
 		b.Params = []float64{1 / at(0, 0), 1 / at(0, 0) / mean[0]}
-	case b.Family == normal:
+	case normal:
 		b.Params = []float64{mean[0], math.Sqrt(at(0, 0))}
 	default: // the covariance of a Dirichlet's is the inverse of its total times diag(p) − ppᵀ
 		trace := 0.0
@@ -143,10 +143,10 @@ func (b *belief) curve(mean []float64, at func(i, j int) float64) {
 
 // match fits the family to the means and the variances of a value's elements.
 func (b *belief) match(means, variances []float64) {
-	switch {
-	case b.Family == gamma:
+	switch b.Family {
+	case gamma:
 		b.Params = []float64{means[0] * means[0] / variances[0], means[0] / variances[0]}
-	case b.Family == normal:
+	case normal:
 		b.Params = []float64{means[0], math.Sqrt(variances[0])}
 	default: // a share's variance is p(1 − p)/(total + 1)
 		total := (floats.Sum(means)-floats.Dot(means, means))/floats.Sum(variances) - 1

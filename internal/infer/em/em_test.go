@@ -88,10 +88,10 @@ func bruteForce(f *view.Factors) Solver {
 	}
 }
 
-func options(f *view.Factors, prior float64) Options {
+func options(f *view.Factors) Options {
 	o := Options{Prepare: bruteForce, Threads: 2}
 	for _, t := range f.Tables {
-		o.Prior = append(o.Prior, slices.Repeat([]float64{prior}, int(view.Count(f.Sizes, t.Parents()))))
+		o.Prior = append(o.Prior, make([]float64, int(view.Count(f.Sizes, t.Parents()))))
 	}
 	return o
 }
@@ -109,7 +109,7 @@ func TestPiecesAgreeWithWholeCases(t *testing.T) {
 		}
 		var found [2]expectation
 		for i, cases := range []*Cases{inPieces, whole} {
-			l := &learner{Cases: cases, Options: options(f, 0)}
+			l := &learner{Cases: cases, Options: options(f)}
 			l.flatten()
 			found[i], _ = l.expect(t.Context(), l.given)
 		}
@@ -134,7 +134,7 @@ func TestLearningRecoversTheTables(t *testing.T) {
 	for range 20_000 {
 		cases.Add(simulate(r, truth, 0.2))
 	}
-	o := options(truth, 0)
+	o := options(truth)
 	result, err := Learn(t.Context(), cases, o)
 	if err != nil || !result.Settled {
 		t.Fatal(result, err)
@@ -165,12 +165,12 @@ func TestAHiddenCauseIsFoundFromUniformTables(t *testing.T) {
 		states[0] = Missing
 		cases.Add(states)
 	}
-	result, err := Learn(t.Context(), cases, options(truth, 0))
+	result, err := Learn(t.Context(), cases, options(truth))
 	if err != nil || math.Abs(slices.Min(result.Tables[0].Values)-0.3) > 5*math.Sqrt(0.21/2500) {
 		t.Errorf("got %v, %v", result, err)
 	}
 	ended, cancel := context.WithCancel(t.Context())
-	if cancel(); !errors.Is(errorOf(Learn(ended, cases, options(truth, 0))), context.Canceled) {
+	if cancel(); !errors.Is(errorOf(Learn(ended, cases, options(truth))), context.Canceled) {
 		t.Error("an ended context gave tables")
 	}
 }
