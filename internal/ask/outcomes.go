@@ -58,6 +58,9 @@ func (r *run) summarise(o outcomes) *Result {
 	if draws.Run = summary.Run; !math.IsNaN(o.LogEvidence) {
 		summary.LogEvidence = &o.LogEvidence
 	}
+	if o.Fit != nil {
+		summary.ELBO, summary.ParetoK = &o.Fit.ELBO, &o.Fit.ParetoK
+	}
 	draws.Model, draws.Seed = r.model.name(), r.Seed
 	return &Result{summary: summary, draws: draws, dynamic: true}
 }

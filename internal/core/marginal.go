@@ -25,12 +25,17 @@ type Marginal struct {
 	Chains      int     // of equal length; 0 if there is no telling how well the draws mix
 	Listed      Value   // the draws as a notation lists them, once it has
 	Params      Value   // if a program made it from values and weights
+	Traces      []Value // of the draws, if they were asked for
+	Fit         *Fit    // if they are from an approximation that has been judged
 
 	places     Numbering
 	outcomes   []outcome // in the order of places
 	cumulative []float64
 	digest     Digest
 }
+
+// Fit is how near an approximation is to its posterior.
+type Fit struct{ ELBO, ParetoK float64 }
 
 type outcome struct {
 	value Value

@@ -86,4 +86,8 @@ type Query struct {
 	Particles    int
 	Rejuvenation int // steps of the Kernel after each resampling
 	Steps        int // sweeps of particle MCMC, or temperatures of annealing
+
+	Guides     Guides
+	Training   *Training // nil for the automatic schedule
+	KeepTraces bool      // of a particle filter
 }

@@ -23,6 +23,8 @@ type Program struct {
 	// Dynamic is set for a program that is all Setup, and asks its own queries. Its errors list the calls
 	// in progress, and an invalid parameter is an error and no mere rejection.
 	Dynamic bool
+	// Guided is set if it may speak to a Guidance.
+	Guided bool
 
 	// Choices is set in the form of a static program whose parameters may be given constrained values.
 	Choices *Choices

@@ -19,6 +19,7 @@ type Storage struct {
 	Values []float64
 	Slots  []int32 // as Value.Slot, or nil if all are 0
 	Owner  uint64  // the execution that may write in place; any other copies first
+	Leaves bool    // the slots are consecutive, and depend on no others
 }
 
 // Kind implements Object.

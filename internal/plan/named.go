@@ -72,8 +72,8 @@ func (q *question) checkCollapse(ess float64, of int, what string) {
 func (q *question) filter() (_ *core.Marginal, err error) {
 	var result smc.Result
 	switch {
-	case q.Rejuvenation == 0 && !q.OnlyMAP:
-		result, err = smc.Run(q.x, q.r, q.Particles)
+	case q.Rejuvenation == 0 && !q.OnlyMAP || q.KeepTraces:
+		result, err = q.filterPlainly()
 	case q.Particles == 1:
 		q.Samples = max(q.Rejuvenation, 1)
 		return q.walk()

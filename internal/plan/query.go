@@ -85,6 +85,8 @@ func (p *planner) infer(x view.Execution, query *core.Query) (*core.Marginal, er
 	var err error
 	if p.depth == 1 && p.outline == nil {
 		answer, err = q.answerAnytime()
+	} else if inner, ok := x.(view.Guidable); ok && inner.Trains() {
+		answer, err = q.withinTraining(inner)
 	} else {
 		answer, err = q.answerSolving()
 	}
@@ -126,6 +128,9 @@ func (q *question) answer() (*core.Marginal, error) {
 		return q.byForm()
 	}
 	q.Samples, q.Particles = cmp.Or(q.Samples, namedSamples), cmp.Or(q.Particles, namedSamples)
+	if q.guided() {
+		return q.byGuide()
+	}
 	switch q.Method {
 	case core.Forward:
 		answer := q.growing(core.Forward, q.Samples)

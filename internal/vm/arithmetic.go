@@ -163,7 +163,10 @@ func (x *execution) arithmetic(in *instruction) {
 
 // compute gives the value of an operation whose result has type t, and its slot. The rule may be nil.
 func (x *execution) compute(op expr.Op, r *Rule, t expr.Type, args *[3]float64, slots *[3]int32) (float64, int32) {
-	if slots[0]|slots[1]|slots[2] == 0 || t != expr.Real && !x.tracing() {
+	if taped := slots[0]|slots[1]|slots[2] != 0; !taped || t != expr.Real && !x.tracing() {
+		if taped {
+			x.tape.step(slots[:]...)
+		}
 		return unsignedZero(t, expr.Eval(op, args[0], args[1], args[2])), 0
 	}
 	if (op == expr.OpEq || op == expr.OpNotEq) && max(slots[0], slots[1]) >= rehearsed && x.rehearsing() {
@@ -175,7 +178,9 @@ func (x *execution) compute(op expr.Op, r *Rule, t expr.Type, args *[3]float64, 
 	if r == nil {
 		r = x.instance.rule(op)
 	}
-	x.operands, x.sources = *args, *slots
+	if x.operands, x.sources = *args, *slots; r.opaque != 0 {
+		x.tape.step(slots[:]...)
+	}
 	return x.apply(r, x.operands[:r.arity], x.sources[:r.arity])
 }
 

@@ -59,6 +59,7 @@ type scratch struct {
 	axes                   []axis
 	dims                   []int
 	args, partials, memory []float64
+	columns                []float64
 	slots                  []int32
 	arguments              []core.Value
 	operands               [3]float64

@@ -30,6 +30,9 @@ func (q *query) count(term core.Value) {
 		t.trace.Terms = append(t.trace.Terms, Operand{term.Slot, term.Number})
 		return
 	}
+	if t.lesson != nil {
+		t.lesson.mattered = len(t.lesson.steps)
+	}
 	t.total.Number += term.Number
 	t.total.Slot = q.linear(&t.total, 1, &term, 1)
 }

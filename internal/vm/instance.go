@@ -63,6 +63,7 @@ type Instance struct {
 	seed    maphash.Seed
 	epoch   uint64 // changes whenever a digest that is kept may have become wrong
 	answers answers
+	learning
 	// originals has what each copy that a substituter made stands for, until the outermost query ends.
 	originals map[core.Object]core.Object
 	taskParts func(core.Machine, core.Task) []core.Value // nil unless the program has tasks

@@ -53,6 +53,8 @@ func (x *execution) Number(v core.Value) float64 {
 		x.refuse("what happens here depends on a value that is not yet known")
 	} else if v.Slot != 0 && x.tracing() {
 		x.inspect(v.Slot)
+	} else if v.Slot != 0 {
+		x.tape.step(v.Slot)
 	}
 	return x.number(&v)
 }

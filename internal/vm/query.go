@@ -42,6 +42,10 @@ type query struct {
 	printed   bool
 	unique    bool // an equal query may have a different answer
 
+	guidance  core.Guidance
+	ownLesson lesson
+	rejection error // that ended the last run on the tape
+
 	blamed       source.Pos
 	blamedFactor int32
 }
@@ -110,7 +114,7 @@ func (x *execution) ask(function core.Value) *query {
 	q := x.nested()
 	q.query, q.setup, q.function, q.address, q.base = q, false, function, x.here(), x.store
 	q.memoises, q.exposed, q.printed, q.unique, q.blamed, q.blamedFactor = false, false, false, false, 0, 0
-	q.opening, q.opened, q.leaning, q.pinned = nil, false, 0, nil
+	q.opening, q.opened, q.leaning, q.pinned, q.guidance = nil, false, 0, nil, nil
 	q.renew()
 	if q.scope, q.outermost = q.owner, q.owner; x.query != nil {
 		q.outermost = x.query.outermost
@@ -269,6 +273,8 @@ func (q *query) catch(event *view.Event, err *error) {
 	case fault:
 		if *event = view.Impossible; !ended.rejection || q.tape != &q.ownTape || q.tracing() {
 			*err = ended.err
+		} else {
+			q.rejection = ended.err
 		}
 	default:
 		panic(ended)

@@ -37,7 +37,7 @@ func (c *Code) end() {
 		}
 	}
 	in.options, in.answers, in.originals, in.memoises = Options{}, answers{}, nil, false
-	in.ending = ending{}
+	in.ending, in.learning = ending{}, learning{}
 	in.epoch++
 }
 

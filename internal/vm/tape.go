@@ -16,6 +16,10 @@ type tape struct {
 	edges     []edge
 	slots     int32 // the last one given out
 	adjoints  []float64
+	products  []product
+	outerSums map[int32]*outerSum // by the parameter's first slot
+	spare     []float64
+	lesson    *lesson      // nil unless the run trains
 	positions []source.Pos // of each edge, kept only for an explanation
 
 	// A query's coordinates have their slots as it comes to them.
@@ -32,7 +36,9 @@ type edge struct {
 	partial  float64
 }
 
-func (t *tape) reset(coordinates int) { t.edges, t.slots = t.edges[:0], int32(coordinates) }
+func (t *tape) reset(coordinates int) {
+	t.edges, t.products, t.slots, t.lesson = t.edges[:0], t.products[:0], int32(coordinates), nil
+}
 
 func (t *tape) newSlot() int32 {
 	t.slots++
@@ -76,16 +82,33 @@ func (x *execution) record(a int32, da float64, b int32, db float64) int32 {
 	return slot
 }
 
-// sweep returns the derivative of one slot with respect to each. A zero adjoint passes nothing on, so
-// a value that was never used cannot spoil the result.
+// sweep returns the derivative of one slot with respect to each.
 func (t *tape) sweep(of int32) []float64 {
-	t.adjoints = append(t.adjoints[:0], make([]float64, t.slots+1)...)
-	adjoints := t.adjoints
-	adjoints[of] = 1
-	for i := len(t.edges) - 1; i >= 0; i-- {
-		if e := &t.edges[i]; adjoints[e.to] != 0 {
+	t.clearAdjoints()
+	t.adjoints[of] = 1
+	t.propagate()
+	return t.adjoints
+}
+
+func (t *tape) clearAdjoints() { t.adjoints = append(t.adjoints[:0], make([]float64, t.slots+1)...) }
+
+// propagate passes the adjoints back. A zero adjoint passes nothing on, so a value that was never used cannot spoil the result.
+func (t *tape) propagate() {
+	edges := t.edges
+	for i := len(t.products) - 1; i >= 0; i-- {
+		p := &t.products[i]
+		passBack(t.adjoints, edges[p.after:])
+		t.backward(p)
+		edges = edges[:p.after]
+	}
+	passBack(t.adjoints, edges)
+	t.addOuterSums()
+}
+
+func passBack(adjoints []float64, edges []edge) {
+	for i := len(edges) - 1; i >= 0; i-- {
+		if e := &edges[i]; adjoints[e.to] != 0 {
 			adjoints[e.from] += adjoints[e.to] * e.partial
 		}
 	}
-	return adjoints
 }

@@ -59,10 +59,13 @@ func (l *lowerer) libraryName(name string) string {
 	if name = l.library.Resolve(name); l.users {
 		s := &l.survey
 		s.Prints = s.Prints || script.Among("print display console.log", name) || strings.HasPrefix(name, "viz")
-		s.Queries = s.Queries || script.Among("Infer Enumerate MCMC MH SMC Rejection ParticleFilter ParticleFilterRejuv ForwardSample forward PMCMC AIS", name)
+		s.Queries = s.Queries || script.Among("Infer Enumerate MCMC MH SMC Rejection ParticleFilter ParticleFilterRejuv ForwardSample forward PMCMC AIS Optimize SampleGuide forwardGuide dreamSample", name)
 		s.Conditions = s.Conditions || !l.function.inside && script.Among("condition factor observe", name)
 		s.Random = s.Random || script.Among("sample flip uniformDraw Math.random gaussianDrift uniformDrift dirichletDrift", name) ||
 			name[0] >= 'a' && l.library.Has(strings.ToUpper(name[:1])+name[1:])
+		if l.guided && l.library.Has("$guided."+name) {
+			return "$guided." + name
+		}
 	}
 	return name
 }
@@ -79,9 +82,6 @@ func (l *lowerer) global(e ast.Expression, name string) core.Expr {
 	}
 	if isNamespace(name) {
 		return l.namespace(name)
-	}
-	if script.Among("Optimize param modelParam SampleGuide forwardGuide dreamSample", name) {
-		return at.Fail(name + " is not supported: there is no variational inference")
 	}
 	if script.Among("Set Map WeakMap", name) {
 		return at.Fail(name + " is not supported; use a record, or a list with _.uniq")

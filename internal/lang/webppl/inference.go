@@ -8,7 +8,6 @@ import (
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/lang/script"
-	"github.com/hunch/hunch/internal/source"
 )
 
 const methodNames = "auto enumerate forward rejection importance MCMC incrementalMH HMC NUTS SMC asyncPF PMCMC AIS lazy elimination junction-tree BP gibbs structured EP ADF VMP laplace pathfinder ADVI fullrank optimize"
@@ -39,8 +38,11 @@ func SetMethod(q *core.Query, name string) bool {
 
 func readQuery(m machine, options *core.Record) *core.Query {
 	q := &core.Query{Order: core.DepthFirstBackwards}
+	if method, ok := options.Get("method").Object.(core.String); ok && strings.EqualFold(string(method), core.Optimize.String()) {
+		q.Training = readTraining(m, options, "Infer")
+	}
 	for i, name := range options.Keys.Names {
-		if option := options.Items[i]; !option.IsNil() && name != "model" {
+		if option := options.Items[i]; !option.IsNil() && name != "model" && (q.Training == nil || !script.Among(trainingOptions, name)) {
 			readOption(m, q, name, option)
 		}
 	}
@@ -63,9 +65,7 @@ func readOption(m machine, q *core.Query, name string, option value) {
 	}
 	switch name {
 	case "method":
-		if method := toString(m, option); method == "optimize" {
-			m.Fail("the method optimize is not supported: there is no variational inference")
-		} else if !SetMethod(q, method) {
+		if method := toString(m, option); !SetMethod(q, method) {
 			m.Fail("there is no method %q; there are %s", method, strings.ReplaceAll(methodNames, " ", ", "))
 		}
 	case "samples":
@@ -101,13 +101,19 @@ func readOption(m machine, q *core.Query, name string, option value) {
 		}
 	case "guide":
 		if option.True() {
-			m.Fail("sampling from a guide is not supported: there is no variational inference")
+			q.Guides = core.AllGuides
 		}
+	case "importance":
+		use := slices.Index([]string{"default", "ignoreGuide", "autoGuide"}, toString(m, option))
+		if q.Guides = core.Guides(use); use < 0 {
+			m.Fail("importance must be default, ignoreGuide or autoGuide")
+		}
+	case "saveTraces":
+		q.KeepTraces = option.True()
 	default:
-		const idle = "verbose justSample callbacks incremental importance bufferSize finalRejuv saveTraces throwOnError cacheMinHitRate cacheFuseLength cacheIterFuseLength dontAdapt doFullRerun debuglevel"
+		const idle = "verbose justSample callbacks incremental bufferSize finalRejuv throwOnError cacheMinHitRate cacheFuseLength cacheIterFuseLength dontAdapt doFullRerun debuglevel"
 		if !script.Among(idle, name) {
-			known := strings.Fields("method model samples burn lag particles rejuvSteps sweeps maxExecutions maxScore tolerance onlyMAP kernel strategy")
-			m.Warn("Infer has no option " + name + strings.TrimSuffix("; did you mean "+source.Nearest(name, known)+"?", "; did you mean ?"))
+			warnOfOption(m, "Infer", name, "method model samples burn lag particles rejuvSteps sweeps maxExecutions maxScore tolerance onlyMAP kernel strategy steps optMethod")
 		}
 	}
 }
@@ -154,6 +160,12 @@ func distributionField(m machine, distribution value, name string) value {
 		return core.Bool(isFamily && !d.Family.Discrete || !isFamily && values == nil)
 	case name == "normalizationConstant" && isAnswer && !math.IsNaN(answer.LogEvidence):
 		return core.Real(answer.LogEvidence)
+	case name == "paretoK" && isAnswer && answer.Fit != nil:
+		return core.Real(answer.Fit.ParetoK)
+	case name == "elbo" && isAnswer && answer.Fit != nil:
+		return core.Real(answer.Fit.ELBO)
+	case name == "traces" && isAnswer && answer.Traces != nil:
+		return script.List(m, slices.Clone(answer.Traces))
 	case name == "samples" && isAnswer && answer.Draws != nil:
 		if answer.Listed.IsNil() {
 			answer.Listed = samples(answer.Draws)

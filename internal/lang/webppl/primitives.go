@@ -40,7 +40,7 @@ func functions() map[string]expr.Op {
 
 func (p *program) primitives() map[string]script.Primitive {
 	all := map[string]script.Primitive{
-		"sample": {Arity: 2, Build: p.sample}, "observe": {Arity: 3, Build: observe}, "$noise": script.Noise(), "$append": {Arity: -1, Build: func(at, exprs) core.Expr { return nil }},
+		"sample": {Arity: 2, Build: p.sample}, "observe": {Arity: 3, Build: p.observe}, "$noise": script.Noise(), "$append": {Arity: -1, Build: func(at, exprs) core.Expr { return nil }},
 		"$index":     p.library.Putting(core.InResult, "index"),
 		"condition":  {Arity: 1, Build: func(at at, a exprs) core.Expr { return at.Condition(script.Arg(a, 0)) }},
 		"factor":     {Arity: 1, Build: func(at at, a exprs) core.Expr { return &core.Factor{At: core.At(at), Value: script.Arg(a, 0)} }},
@@ -69,20 +69,32 @@ func (p *program) sample(at at, a exprs) core.Expr {
 		return at.Sample(script.Arg(a, 0))
 	}
 	return at.With(a, func(a []script.Atom) core.Expr {
-		return at.Once(&core.Member{Of: a[1](), Key: script.Text("driftKernel")}, func(drift script.Atom) core.Expr {
-			draw := at.If(drift(), &core.Sample{At: core.At(at), Dist: a[0](), Drift: drift()}, at.Sample(a[0]()))
+		var kernel core.Expr = &core.Member{Of: a[1](), Key: script.Text("driftKernel")}
+		if p.guided {
+			kernel = p.library.Call(at, "$drift", exprs{a[1]()})
+		}
+		return at.Once(kernel, func(drift script.Atom) core.Expr {
+			draw := at.If(drift(), &core.Sample{At: core.At(at), Dist: a[0](), Drift: drift()}, at.Sample(p.steered(at, a[0](), a[1]())))
 			return p.library.Put(draw, core.Place{Within: core.Outright, Keys: exprs{&core.Member{Of: a[1](), Key: script.Text("name")}}})
 		})
 	})
 }
 
+// steered is the distribution to sample, given the options of a choice.
+func (p *program) steered(at at, distribution, options core.Expr) core.Expr {
+	if !p.guided {
+		return distribution
+	}
+	return p.library.Call(at, "$steered", exprs{distribution, options})
+}
+
 // observe gives its value or, if that is undefined, samples. A literal distribution is never made.
-func observe(at at, a exprs) core.Expr {
+func (p *program) observe(at at, a exprs) core.Expr {
 	parts, literal := exprs{script.Arg(a, 0)}, (*core.Distribution)(nil)
 	if d, ok := parts[0].(*core.Distribution); ok {
 		parts, literal = slices.Clone(d.Args), d
 	}
-	given := len(a) > 1 && at != 0
+	given, options := len(a) > 1 && at != 0, a[min(len(a), 2):]
 	return at.With(append(parts, script.Arg(a, 1)), func(a []script.Atom) core.Expr {
 		observed, distribution := a[len(a)-1], a[0]
 		if literal != nil {
@@ -91,10 +103,16 @@ func observe(at at, a exprs) core.Expr {
 			}
 		}
 		drawn := at.Sample(distribution())
-		if given {
+		if len(options) > 0 {
+			drawn = at.Sample(p.steered(at, distribution(), options[0]))
+		} else if given {
 			drawn = warned(at, "the value given to observe is undefined, so it is drawn and not observed", drawn)
 		}
-		return at.If(at.IsNil(observed()), drawn, at.Observed(at.Sample(distribution()), observed))
+		usual := at.If(at.IsNil(observed()), drawn, at.Observed(at.Sample(distribution()), observed))
+		if p.dreams {
+			return at.If(p.library.Call(at, "$dreaming", nil), p.library.Call(at, "$dreamUp", exprs{distribution()}), usual)
+		}
+		return usual
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/lang/script"
 )
 
@@ -65,6 +66,11 @@ func elementwise(op expr.Op) script.Func {
 				m.Fail("the tensors have dimensions %v and %v", t.Dims, u.Dims)
 			}
 		}
+		if bulk, ok := m.(core.Bulk); ok {
+			if whole := bulk.Map(op, t, y); whole != nil {
+				return core.Of(whole)
+			}
+		}
 		m.Spend(t.Size() / 4)
 		return core.Of(core.TensorOf(t.Dims, func(i int) value { return m.Apply(op, t.At(i), other(i)) }))
 	}
@@ -84,6 +90,11 @@ func product(m machine, a core.Args) value {
 		m.Fail("a matrix of dimensions %v cannot multiply one of %v", t.Dims, u.Dims)
 	}
 	script.Count(m, core.Real(float64(rows)*float64(columns)), "the size")
+	if bulk, ok := m.(core.Bulk); ok {
+		if whole := bulk.Product(t, u); whole != nil {
+			return core.Of(whole)
+		}
+	}
 	return core.Of(core.TensorOf([]int{rows, columns}, func(i int) value {
 		sum := core.Real(0)
 		for k := range inner {
@@ -96,6 +107,17 @@ func product(m machine, a core.Args) value {
 		m.Spend(1 + inner/16)
 		return sum
 	}))
+}
+
+// scoreAll is the log density of a tensor whose elements are independent, or else undefined. It is given the name of
+// their family, the tensor and the parameters.
+func scoreAll(m machine, a core.Args) value {
+	if bulk, ok := m.(core.Bulk); ok {
+		if total, done := bulk.ScoreAll(families.Lookup(toString(m, a[0])), a[2:], tensorOf(m, a[1])); done {
+			return total
+		}
+	}
+	return value{}
 }
 
 func tensorHosts() hostMap {
@@ -111,7 +133,7 @@ func tensorHosts() hostMap {
 		}
 	}
 	all := hostMap{
-		"zeros": filled(0), "ones": filled(1), "T.dot": product, "T.min": elementwise(expr.OpMin), "T.max": elementwise(expr.OpMax),
+		"zeros": filled(0), "ones": filled(1), "T.dot": product, "$scoreAll": scoreAll, "T.min": elementwise(expr.OpMin), "T.max": elementwise(expr.OpMax),
 		"T.sumreduce": reduction(expr.OpAdd, 0), "T.minreduce": reduction(expr.OpMin, math.Inf(1)), "T.maxreduce": reduction(expr.OpMax, math.Inf(-1)),
 		"T.toScalars": func(m machine, a core.Args) value { return tensorField(m, tensorOf(m, a.At(0)), "data") },
 		"$nested":     func(m machine, a core.Args) value { return nested(m, core.Elements(m, a[0]), tensorOf(m, a[0]).Dims) },

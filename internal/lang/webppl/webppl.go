@@ -41,6 +41,7 @@ func Compile(file *source.File, reading script.Reading) (lowered *script.Lowered
 		return nil, err
 	}
 	p := newProgram()
+	p.guided, p.dreams = speaksOfGuides(file.Text), strings.Contains(file.Text, "dream")
 	if reading.Named {
 		p.library.Places = map[core.Expr]core.Place{}
 	}
@@ -64,7 +65,7 @@ func Compile(file *source.File, reading script.Reading) (lowered *script.Lowered
 		body,
 	}}
 	return &script.Lowered{
-		Program:        &core.Program{File: file, Setup: setup, Dynamic: true, Places: p.library.Places},
+		Program:        &core.Program{File: file, Setup: setup, Dynamic: true, Guided: p.guided, Places: p.library.Places},
 		LooksLikeModel: p.survey.IsModel(), Show: show, ReadsData: p.readsData, Grows: p.library.Used("$compile"),
 	}, err
 }
@@ -94,11 +95,12 @@ func parse(file *source.File) (*ast.Program, error) {
 
 // program is what the lowerings of a file and of the library share.
 type program struct {
-	library   *script.Library
-	globals   map[string]*core.Var
-	survey    script.Survey
-	readsData bool
-	evaluated map[string]value // the functions that webpplEval has made
+	library        *script.Library
+	globals        map[string]*core.Var
+	survey         script.Survey
+	readsData      bool
+	guided, dreams bool             // it may use guides, and make up its data
+	evaluated      map[string]value // the functions that webpplEval has made
 }
 
 func newProgram() *program {
@@ -108,7 +110,7 @@ func newProgram() *program {
 	}
 	hosts := operatorHosts()
 	hosts["$compile"], hosts["$atoms"] = p.compileForEval, script.Atoms
-	for _, more := range []hostMap{basicHosts(), listHosts(), recordHosts(), stringHosts(), numberHosts(), tensorHosts(), inferenceHosts(), plotHosts(), script.Images("Image.")} {
+	for _, more := range []hostMap{basicHosts(), listHosts(), recordHosts(), stringHosts(), numberHosts(), tensorHosts(), inferenceHosts(), guideHosts(), parameterHosts(), plotHosts(), script.Images("Image.")} {
 		maps.Copy(hosts, more)
 	}
 	p.library = &script.Library{Hosts: hosts, Manners: manners(), Constants: constants(), Aliases: aliases(), Lower: p.lowerDefinition}

@@ -30,24 +30,31 @@ Delta = params => $compound('Delta', params, () => params.v, x => _.isEqual(x, p
 delta = (...args) => $named(args, 'v').v
 ImproperUniform = () => $compound('ImproperUniform', {}, () => $fail('ImproperUniform cannot be sampled'), x => 0)
 
-// The elements of a tensor are independent, and element i has the distribution at(i).
-$independent = (name, params, dims, at, support) => $compound(name, params,
+// The elements of a tensor are independent, and element i has the distribution at(i). Where it can, whole(x) scores them all at once.
+$independent = (name, params, dims, at, whole, support) => $compound(name, params,
   () => Tensor(dims, mapN(i => sample(at(i)), product(dims))),
-  x => util.isTensor(x) && x.length === product(dims) ? sum(mapIndexed((i, y) => at(i).score(y), T.toScalars(x))) : -Infinity,
+  x => util.isTensor(x) && x.length === product(dims) ? whole(x) ?? sum(mapIndexed((i, y) => at(i).score(y), T.toScalars(x))) : -Infinity,
   support)
 DiagCovGaussian = params => {
   $needs('DiagCovGaussian', params, 'mu', 'sigma')
-  return $independent('DiagCovGaussian', params, dims(params.mu), i => Gaussian({mu: T.get(params.mu, i), sigma: T.get(params.sigma, i)}))
+  return $independent('DiagCovGaussian', params, dims(params.mu), i => Gaussian({mu: T.get(params.mu, i), sigma: T.get(params.sigma, i)}),
+    x => $scoreAll('normal', x, params.mu, params.sigma))
 }
 diagCovGaussian = (...args) => sample(DiagCovGaussian($named(args, 'mu', 'sigma')))
-TensorGaussian = params => { $needs('TensorGaussian', params, 'dims'); return $independent('TensorGaussian', params, params.dims, constF(Gaussian(params))) }
+TensorGaussian = params => {
+  $needs('TensorGaussian', params, 'dims')
+  return $independent('TensorGaussian', params, params.dims, constF(Gaussian(params)), x => $scoreAll('normal', x, params.mu, params.sigma))
+}
 tensorGaussian = (...args) => sample(TensorGaussian($named(args, 'mu', 'sigma', 'dims')))
-TensorLaplace = params => { $needs('TensorLaplace', params, 'dims'); return $independent('TensorLaplace', params, params.dims, constF(Laplace(params))) }
+TensorLaplace = params => {
+  $needs('TensorLaplace', params, 'dims')
+  return $independent('TensorLaplace', params, params.dims, constF(Laplace(params)), x => $scoreAll('double_exponential', x, params.location, params.scale))
+}
 tensorLaplace = (...args) => sample(TensorLaplace($named(args, 'location', 'scale', 'dims')))
 MultivariateBernoulli = params => {
   $needs('MultivariateBernoulli', params, 'ps')
-  const ps = $scalars(params.ps)
-  return $independent('MultivariateBernoulli', params, [ps.length, 1], i => Bernoulli({p: ps[i]}),
+  const ps = params.ps
+  return $independent('MultivariateBernoulli', params, [ps.length, 1], i => Bernoulli({p: util.isTensor(ps) ? T.get(ps, i) : ps[i]}), x => $scoreAll('bernoulli', x, ps),
     () => mapN(bits => Vector(mapN(i => bits >> i & 1, ps.length)), 2 ** ps.length))
 }
 multivariateBernoulli = (...args) => sample(MultivariateBernoulli($named(args, 'ps')))

@@ -4,6 +4,7 @@ Infer = (options, model) => {
   else if (_.isFunction(options)) [options, model] = [model, options]
   const exact = $infer(options, model)
   if (exact !== undefined) return exact
+  if (options.onStep || options.onFinish) return $optimizeThenSample(options, model)
   const answer = $infer(options, model, $noise())
   if (options.callbacks) $callBack(options, answer.samples ?? [])
   return answer
@@ -32,7 +33,6 @@ MH = (model, samples, burn) => MCMC(model, {samples, burn})
 ParticleFilter = (model, particles) => SMC(model, {particles})
 ParticleFilterRejuv = (model, particles, rejuvSteps) => SMC(model, {particles, rejuvSteps})
 forward = model => ForwardSample(model, {samples: 1}).samples[0].value
-guide = thunk => {}
 // The scores of a finite choice are folded into it, so that they guide a search that is cut short.
 sampleWithFactor = (d, score) => {
   const values = $outcomes(d)

@@ -1,0 +1,185 @@
+package plan
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/infer/hmc"
+	"github.com/hunch/hunch/internal/infer/importance"
+	"github.com/hunch/hunch/internal/infer/smc"
+	"github.com/hunch/hunch/internal/infer/variational"
+	"github.com/hunch/hunch/internal/posterior"
+	"github.com/hunch/hunch/internal/source"
+	"github.com/hunch/hunch/internal/view"
+	"gonum.org/v1/gonum/stat"
+)
+
+const (
+	// checkedRuns is how many runs of a guide are weighed, to judge it, if its training took as many.
+	checkedRuns = 1000
+	// automaticRuns is how many go to each gradient, on the automatic schedule.
+	automaticRuns = 8
+)
+
+// guided reports whether the query draws every choice from a guide.
+func (q *question) guided() bool {
+	return q.Method == core.Optimize || q.Guides == core.AllGuides && (q.Method == core.Forward || q.Method == core.Importance)
+}
+
+// byGuide answers a query that is guided.
+func (q *question) byGuide() (*core.Marginal, error) {
+	if q.Method == core.Optimize {
+		return q.optimize()
+	}
+	var sample variational.Sample
+	if err := sample.Fill(q.x, q.r, q.Samples); err != nil || q.Method == core.Forward {
+		return core.Empirical(core.Forward, sample.Draws, math.NaN()), err
+	}
+	total, ess := importance.Summarise(sample.LogWeights)
+	if ess == 0 {
+		return nil, q.x.Blame("no sample of the guide met this condition")
+	}
+	q.checkCollapse(ess, q.Samples, "samples")
+	draws := make([]core.Draw, q.Samples)
+	for i, from := range importance.Resample(q.r, sample.LogWeights, make([]int32, q.Samples)) {
+		draws[i] = core.Draw{Value: sample.Draws[from].Value, Score: sample.Draws[from].Score + sample.LogWeights[from]}
+	}
+	answer := core.Empirical(core.Importance, draws, total-math.Log(float64(q.Samples)))
+	q.judgeGuide(answer, sample.LogWeights)
+	return answer, nil
+}
+
+func (q *question) optimize() (*core.Marginal, error) {
+	training := q.Training
+	if training == nil {
+		training = &core.Training{Automatic: true, Samples: true, BaselineDecay: 0.9}
+	} else if training.Estimator == core.Dream && training.Runs == 0 { // only the data are wanted
+		rows, err := variational.MakeUp(q.x, q.r)
+		return core.Empirical(core.Forward, []core.Draw{{Value: core.Of(&core.List{Items: rows})}}, math.NaN()), err
+	}
+	if training.Automatic {
+		training.Optimiser, training.Runs = "adam", automaticRuns
+	}
+	t := variational.Resume(q.x, q.r, training)
+	t.Threads, t.Compile = q.threads, func() (view.Compiled, error) {
+		compiled, err := q.x.Compile(&hmc.Conditional{})
+		if _, refused := errors.AsType[*source.Error](err); refused {
+			return nil, nil
+		}
+		return compiled, err
+	}
+	var sample variational.Sample
+	if training.Samples {
+		q.offer(func() attempt { return q.guideSoFar(t, &sample) })
+	}
+	if err := q.train(t); err != nil {
+		return nil, err
+	}
+	if t.Fault != "" {
+		q.problems = once(q.problems, q.errorf("this guide is not to be trusted: %s", t.Fault).
+			WithHint("Try a smaller stepSize, or clip. Check that the posterior is proper, and that the model allows all that the guide draws."))
+	}
+	if !training.Samples {
+		return nil, nil
+	}
+	if err := t.Fill(&sample, q.Samples, min(checkedRuns, len(training.History)*training.Runs)); err != nil {
+		return nil, q.blameGuide(err)
+	}
+	answer := core.Empirical(core.Optimize, sample.Draws, math.NaN())
+	if training.Estimator == core.ELBO && slices.Contains(sample.LogWeights, math.Inf(-1)) && t.Fault == "" {
+		q.problems = once(q.problems, q.x.Blame("this guide is not to be trusted: the model rules out some of its samples"))
+	} else if !q.judgeGuide(answer, sample.LogWeights) && q.depth == 1 {
+		doubt := q.errorf("the guide is a poor fit to the posterior (Pareto k is %.2f), so spreads and tails may be wrong", answer.Fit.ParetoK)
+		if doubt.Hint = "Give it more steps or a richer guide, or name no method."; q.Training == nil {
+			q.problems = once(q.problems, doubt.WithHint("Name no method."))
+		} else {
+			q.warnings = once(q.warnings, doubt)
+		}
+	}
+	return answer, nil
+}
+
+// train looks for equalities to solve only when a condition has failed, since to rehearse a large network is slow.
+func (q *question) train(t *variational.Trainer) error {
+	err := t.Train()
+	if x, ok := q.x.(view.Guidable); ok && errors.Is(err, variational.ErrCondition) && len(t.History) == 0 {
+		failed := q.blameGuide(err)
+		if x.Guide(nil); q.solveEqualities() != nil || !q.solving {
+			return failed
+		}
+		err = t.Train()
+	}
+	return q.blameGuide(err)
+}
+
+func (q *question) blameGuide(err error) error {
+	if !errors.Is(err, variational.ErrCondition) {
+		return err
+	}
+	return q.x.Blame("optimize cannot serve this model: its guide gives runs that are impossible here, and so has no finite objective").
+		WithHint("Use enumerate, rejection, importance, MCMC or SMC, or name no method; or make this a soft factor.")
+}
+
+// judgeGuide notes how near a guide is to the posterior, and reports whether it is near enough, as far as can be told.
+// The tail of weights that hardly vary is of no account.
+func (q *question) judgeGuide(answer *core.Marginal, logWeights []float64) bool {
+	_, ess := importance.Summarise(logWeights)
+	if len(logWeights) < namedSamples || ess == 0 {
+		return true
+	}
+	answer.Fit = &core.Fit{ELBO: stat.Mean(logWeights, nil)}
+	answer.Fit.ParetoK = posterior.ParetoSmooth(logWeights)
+	return answer.Fit.ParetoK <= posterior.MaxParetoK || ess > float64(len(logWeights))/2
+}
+
+func (q *question) guideSoFar(t *variational.Trainer, sample *variational.Sample) attempt {
+	fault := "it has only some of its samples"
+	if len(sample.Draws) == 0 {
+		fault = fmt.Sprintf("its guide had only %d steps of training", len(t.History))
+		_ = q.x.Under(q.x.Context(), func() error { return t.Fill(sample, min(q.Samples, leastSoFar), 0) }) // as many as there is time for
+	}
+	if len(sample.Draws) == 0 {
+		return attempt{}
+	}
+	return attempt{answer: core.Empirical(core.Optimize, sample.Draws, math.NaN()), ess: roughWorth, fault: fault}
+}
+
+// useGivenGuides makes proposals of the program's guides, if it may have any.
+func (q *question) useGivenGuides() {
+	if x, ok := q.x.(view.Guidable); ok && x.HasGuides() && q.Guides != core.NoGuides && !q.KeepTraces {
+		variational.UseGiven(x)
+	}
+}
+
+// filterPlainly is a particle filter that has no rejuvenation.
+func (q *question) filterPlainly() (smc.Result, error) {
+	if x, ok := q.x.(view.Guidable); ok && q.Guides == core.AllGuides && !q.solving && !q.KeepTraces {
+		return smc.Run(variational.UseAll(x, q.r), q.r, q.Particles)
+	} else if !q.KeepTraces {
+		return smc.Run(q.x, q.r, q.Particles)
+	}
+	recorder := &variational.Recorder{Execution: q.x, Results: map[*core.Trace]core.Value{}}
+	result, err := smc.Run(recorder, q.r, q.Particles)
+	for i := 0; err == nil && i < len(result.Draws); i++ {
+		trace := result.Draws[i].Value.Object.(*core.Trace)
+		result.Traces, result.Draws[i] = append(result.Traces, core.Of(trace)), core.Draw{Value: recorder.Results[trace], Score: trace.Score}
+	}
+	return result, err
+}
+
+// withinTraining answers a query that a run asks while it trains, and keeps the derivatives if it can.
+func (q *question) withinTraining(x view.Guidable) (*core.Marginal, error) {
+	if (q.Method == core.Auto || q.Method == core.Enumerate) && q.MaxExecutions == 0 && !q.Seeded {
+		if answer, err := variational.Enumerate(x); answer != nil || err != nil {
+			return answer, err
+		}
+	}
+	if x.Sever(); len(x.Trainables().All) > 0 && x.HasGuides() {
+		q.warn("only a small enumeration has derivatives, so no parameter is trained through this query")
+	}
+	x.Restart()
+	return q.answerSolving()
+}
