@@ -48,6 +48,22 @@ func evalColumn(op Op, out, a, b, c []float64) {
 		for i := range out {
 			out[i] = choose(a[i] != 0, b[i], c[i])
 		}
+	case OpWeigh:
+		for i := range out {
+			out[i] = choose(a[i] == 0, 0, a[i]*b[i])
+		}
+	case OpEq:
+		for i := range out {
+			out[i] = choose(a[i] == b[i], 1, 0)
+		}
+	case OpLessEq:
+		for i := range out {
+			out[i] = choose(a[i] <= b[i], 1, 0)
+		}
+	case OpAnd:
+		for i := range out {
+			out[i] = choose(a[i] != 0 && b[i] != 0, 1, 0)
+		}
 	default:
 		for i := range out {
 			out[i] = Eval(op, a[i], b[i], c[i])

@@ -111,6 +111,9 @@ func (q *question) sketch() (answer *core.Marginal, err error) {
 	if answer == nil && !q.Seeded {
 		return nil, q.x.Context().Err()
 	}
+	if x, ok := q.x.(view.Guidable); ok && x.HasGuides() && q.guided() {
+		return q.sketchGuided()
+	}
 	place := q.errorf("").Pos
 	if q.outlined[place] == nil {
 		o := &outline.Query{Pos: place}

@@ -11,6 +11,7 @@ import (
 	"github.com/hunch/hunch/internal/infer/importance"
 	"github.com/hunch/hunch/internal/infer/smc"
 	"github.com/hunch/hunch/internal/infer/variational"
+	"github.com/hunch/hunch/internal/outline"
 	"github.com/hunch/hunch/internal/posterior"
 	"github.com/hunch/hunch/internal/source"
 	"github.com/hunch/hunch/internal/view"
@@ -43,13 +44,18 @@ func (q *question) byGuide() (*core.Marginal, error) {
 		return nil, q.x.Blame("no sample of the guide met this condition")
 	}
 	q.checkCollapse(ess, q.Samples, "samples")
+	answer := core.Empirical(core.Importance, q.resampled(&sample), total-math.Log(float64(q.Samples)))
+	q.judgeGuide(answer, sample.LogWeights)
+	return answer, nil
+}
+
+// resampled returns the draws that were asked for, picked by their weights.
+func (q *question) resampled(sample *variational.Sample) []core.Draw {
 	draws := make([]core.Draw, q.Samples)
 	for i, from := range importance.Resample(q.r, sample.LogWeights, make([]int32, q.Samples)) {
 		draws[i] = core.Draw{Value: sample.Draws[from].Value, Score: sample.Draws[from].Score + sample.LogWeights[from]}
 	}
-	answer := core.Empirical(core.Importance, draws, total-math.Log(float64(q.Samples)))
-	q.judgeGuide(answer, sample.LogWeights)
-	return answer, nil
+	return draws
 }
 
 func (q *question) optimize() (*core.Marginal, error) {
@@ -72,9 +78,7 @@ func (q *question) optimize() (*core.Marginal, error) {
 		return compiled, err
 	}
 	var sample variational.Sample
-	if training.Samples {
-		q.offer(func() attempt { return q.guideSoFar(t, &sample) })
-	}
+	q.offer(func() attempt { return q.guideSoFar(t, &sample) })
 	if err := q.train(t); err != nil {
 		return nil, err
 	}
@@ -85,21 +89,54 @@ func (q *question) optimize() (*core.Marginal, error) {
 	if !training.Samples {
 		return nil, nil
 	}
-	if err := t.Fill(&sample, q.Samples, min(checkedRuns, len(training.History)*training.Runs)); err != nil {
+	return q.sampleTrained(t, &sample)
+}
+
+// sampleTrained gives the guide's own draws to a program that has asked for them. For a model that is only to be answered, the
+// weights correct the draws if they can.
+func (q *question) sampleTrained(t *variational.Trainer, sample *variational.Sample) (*core.Marginal, error) {
+	corrects, draws := q.Training == nil, q.Samples
+	if corrects {
+		draws = max(draws, checkedRuns)
+	}
+	if err := t.Fill(sample, draws, min(checkedRuns, len(t.History)*t.Runs)); err != nil {
 		return nil, q.blameGuide(err)
 	}
-	answer := core.Empirical(core.Optimize, sample.Draws, math.NaN())
-	if training.Estimator == core.ELBO && slices.Contains(sample.LogWeights, math.Inf(-1)) && t.Fault == "" {
+	answer := core.Empirical(core.Optimize, sample.Draws[:q.Samples], math.NaN())
+	if t.Estimator == core.ELBO && !corrects && slices.Contains(sample.LogWeights, math.Inf(-1)) {
 		q.problems = once(q.problems, q.x.Blame("this guide is not to be trusted: the model rules out some of its samples"))
-	} else if !q.judgeGuide(answer, sample.LogWeights) && q.depth == 1 {
-		doubt := q.errorf("the guide is a poor fit to the posterior (Pareto k is %.2f), so spreads and tails may be wrong", answer.Fit.ParetoK)
-		if doubt.Hint = "Give it more steps or a richer guide, or name no method."; q.Training == nil {
-			q.problems = once(q.problems, doubt.WithHint("Name no method."))
-		} else {
-			q.warnings = once(q.warnings, doubt)
-		}
+		return answer, nil
+	}
+	switch near := q.judgeGuide(answer, sample.LogWeights); {
+	case near && corrects:
+		total, _ := importance.Summarise(sample.LogWeights)
+		answer.Draws, answer.LogEvidence = q.resampled(sample), total-math.Log(float64(draws))
+	case !near && corrects:
+		q.problems = once(q.problems, q.errorf(poorGuide, answer.Fit.ParetoK).WithHint("Name no method."))
+	case !near && q.depth == 1:
+		q.warnings = once(q.warnings, q.errorf(poorGuide, answer.Fit.ParetoK).WithHint("Give it more steps or a richer guide, or name no method."))
 	}
 	return answer, nil
+}
+
+const poorGuide = "the guide is a poor fit to the posterior (Pareto k is %.2f), so spreads and tails may be wrong"
+
+// sketchGuided describes a query whose program has guides, and draws from them as they stand.
+func (q *question) sketchGuided() (*core.Marginal, error) {
+	place, reason := q.errorf("").Pos, "the query draws from its guide"
+	if t := q.Training; t != nil {
+		if t.Ended, reason = true, "the query names it, and asks for "+posterior.Count(t.Steps)+" steps"; t.Automatic {
+			reason = "the query names it, and it takes steps until its objective settles"
+		}
+	}
+	if q.outlined[place] == nil {
+		q.outlined[place] = &outline.Query{Pos: place, Parts: []outline.Part{{Method: q.Method.String(), Reason: reason}}}
+		q.outline.Queries = append(q.outline.Queries, q.outlined[place])
+	}
+	q.outlined[place].Times++
+	var sample variational.Sample
+	err := sample.Fill(q.x, q.r, min(max(q.Samples, 1), namedSamples))
+	return core.Empirical(core.Forward, sample.Draws, math.NaN()), err
 }
 
 // train looks for equalities to solve only when a condition has failed, since to rehearse a large network is slow.
@@ -127,7 +164,7 @@ func (q *question) blameGuide(err error) error {
 // The tail of weights that hardly vary is of no account.
 func (q *question) judgeGuide(answer *core.Marginal, logWeights []float64) bool {
 	_, ess := importance.Summarise(logWeights)
-	if len(logWeights) < namedSamples || ess == 0 {
+	if len(logWeights) < namedSamples {
 		return true
 	}
 	answer.Fit = &core.Fit{ELBO: stat.Mean(logWeights, nil)}
@@ -137,8 +174,10 @@ func (q *question) judgeGuide(answer *core.Marginal, logWeights []float64) bool 
 
 func (q *question) guideSoFar(t *variational.Trainer, sample *variational.Sample) attempt {
 	fault := "it has only some of its samples"
-	if len(sample.Draws) == 0 {
-		fault = fmt.Sprintf("its guide had only %d steps of training", len(t.History))
+	if t.Ended = true; len(sample.Draws) == 0 {
+		if fault = fmt.Sprintf("its guide had only %d steps of training", len(t.History)); !t.Samples {
+			return attempt{answer: core.Empirical(core.Optimize, []core.Draw{{}}, math.NaN()), fault: fault}
+		}
 		_ = q.x.Under(q.x.Context(), func() error { return t.Fill(sample, min(q.Samples, leastSoFar), 0) }) // as many as there is time for
 	}
 	if len(sample.Draws) == 0 {

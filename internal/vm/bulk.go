@@ -85,12 +85,24 @@ func (x *execution) applyAll(r *Rule, args []column, rows int, use func(from int
 		use(from, f.Column(x.columns, n, 0))
 		for k, arg := range args {
 			if arg.slots != nil {
-				for i, partial := range f.Column(x.columns, n, 1+k) {
-					x.link(to[(from+i)*stride], arg.slots[(from+i)*arg.stride], partial)
-				}
+				x.tape.linkAll(to[from*stride:], stride, arg.slots[from*arg.stride:], arg.stride, f.Column(x.columns, n, 1+k))
 			}
 		}
 	}
+}
+
+// linkAll is link for some edges at once.
+func (t *tape) linkAll(to []int32, toStride int, from []int32, fromStride int, partials []float64) {
+	if len(t.edges)+len(partials) > cap(t.edges) {
+		t.edges = slices.Grow(t.edges, len(partials)+min(len(t.edges), maxTapeEdges/8))
+	}
+	edges, last := t.edges, t.slots
+	for i, partial := range partials {
+		if slot := from[i*fromStride]; slot != 0 && slot <= last {
+			edges = append(edges, edge{to[i*toStride], slot, partial})
+		}
+	}
+	t.edges = edges
 }
 
 // Map implements core.Bulk.

@@ -231,7 +231,7 @@ func (t *Trainer) compile() error {
 	}
 	t.guidable.Guide(nil)
 	compiled, err := t.Compile()
-	if compiled != nil && compiled.Dimension() == len(t.bells) && !slices.ContainsFunc(t.bells, func(b *bell) bool { return b.scored }) {
+	if err == nil && compiled != nil && compiled.Dimension() == len(t.bells) && !slices.ContainsFunc(t.bells, func(b *bell) bool { return b.scored }) {
 		t.lanes = newLanes(compiled, slices.Clone(t.bells), t.Threads)
 	}
 	return err

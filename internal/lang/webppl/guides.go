@@ -121,7 +121,7 @@ func parameterHosts() hostMap {
 		return core.Text(id)
 	}
 	return hostMap{
-		"param": param,
+		"param": param, "$sizes": checkNetwork,
 		"modelParam": func(m machine, a core.Args) value {
 			if guidance(m) == nil && learner(m).Trainables().Find(nameOfParam(m, fieldsOf(m, a.At(0), "options"))) == nil {
 				m.Fail("this parameter has not been trained; outside Optimize and its guide, it needs the name of one that has")
@@ -149,6 +149,20 @@ func parameterHosts() hostMap {
 		"setParamsId":      func(m machine, a core.Args) value { return setID(m, toString(m, a.At(0))) },
 		"setFreshParamsId": func(m machine, _ core.Args) value { return setID(m, learner(m).Trainables().FreshID()) },
 	}
+}
+
+// checkNetwork is given a network's name and options, and then the names of those that are its sizes.
+func checkNetwork(m machine, a core.Args) value {
+	if name, _ := a[0].Object.(core.String); name == "" {
+		m.Fail("a network must be given a name")
+	}
+	for _, key := range a[2:] {
+		name := string(key.Object.(core.String))
+		if size := fieldsOf(m, a[1], "options").Get(name); !size.IsNumber() || size.Number != math.Trunc(size.Number) || size.Number < 1 {
+			m.Fail("the network %s needs a positive whole number for %s", a[0].Object, name)
+		}
+	}
+	return value{}
 }
 
 func nameOfParam(m machine, options *core.Record) string {

@@ -49,22 +49,16 @@ deserializeParams = saved => mapObject((name, x) => Tensor(x.dims, x.data), type
 
 stack = layers => x => reduce((layer, y) => layer(y), x, layers)
 xavier = dims => dims.length === 2 ? tensorGaussian({mu: 0, sigma: Math.sqrt(2 / sum(dims)), dims}) : $fail('xavier is only for matrices')
-$sizes = (name, options, ...keys) => {
-  if (typeof name !== 'string' || name === '') $fail('a network must be given a name')
-  for (const key of keys) if (!Number.isInteger(options?.[key])) $fail(`the network ${name} needs a whole number for ${key}`)
-}
 $sized = (x, n) => x?.length === n ? x : $fail(`this network takes a vector of length ${n}`)
-linear = (name, options) => {
+$weights = (name, options) => (options.param ?? param)({name, dims: [options.out, options.in], init: options.init ?? xavier})
+$offsets = (name, options) => (options.param ?? param)({name, dims: [options.out, 1], mu: options.initb ?? 0, sigma: 0})
+linear = (name, options) => { $sizes(name, options, 'in', 'out'); const w = $weights(name, options); return x => T.dot(w, x) }
+bias = (name, options) => { $sizes(name, options, 'out'); const b = $offsets(name, options); return x => T.add(x, b) }
+affine = (name, options) => {
   $sizes(name, options, 'in', 'out')
-  const weights = (options.param ?? param)({name, dims: [options.out, options.in], init: options.init ?? xavier})
-  return x => T.dot(weights, x)
+  const w = $weights(name + 'w', options), b = $offsets(name + 'b', options)
+  return x => T.add(T.dot(w, x), b)
 }
-bias = (name, options) => {
-  $sizes(name, options, 'out')
-  const offsets = (options.param ?? param)({name, dims: [options.out, 1], mu: options.initb ?? 0, sigma: 0})
-  return x => T.add(x, offsets)
-}
-affine = (name, options) => { $sizes(name); return compose(bias(name + 'b', options), linear(name + 'w', options)) }
 // A layer of a recurrent network reads some state, and then the input.
 $gate = (name, options, size, layer = options.ctor ?? affine) => {
   const net = layer(name, {...options, in: size + options.xdim, out: size})
