@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
@@ -165,7 +166,14 @@ func (c *runCommand) footer(certain bool) string {
 func (c *runCommand) sample(ctx context.Context, model *hunch.Model, question hunch.Question) (*hunch.Result, error) {
 	status := newStatusLine(os.Stderr)
 	defer status.clear()
-	prepared, err := c.prepareStan(ctx, model, status)
+	var prepared *hunch.Prepared
+	var err error
+	switch strings.ToLower(c.method) {
+	case "gibbs", "vmp", "ep", "adf": // which need no density
+		prepared, err = c.prepare(ctx, model, hunch.Options{Print: status.print, OneQuery: true})
+	default:
+		prepared, err = c.prepareStan(ctx, model, status)
+	}
 	if err != nil {
 		return nil, err
 	}

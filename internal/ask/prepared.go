@@ -56,7 +56,7 @@ func (m *Model) Prepare(ctx context.Context, given Data, options Options) (_ *Pr
 		}
 	case m.notation == Stan:
 		p.bound = sync.OnceValues(func() (*bound, error) { return p.bind(ctx, m.compiled, given) })
-		if options.OneQuery && m.compiled.HasIntegers() { // which its method may not need summed out
+		if options.OneQuery { // whose method may need no density
 			break
 		}
 		if _, err = p.bound(); errors.As(err, new(incomplete)) {

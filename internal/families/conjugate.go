@@ -66,6 +66,10 @@ func (f *Family) Message(k int, args [4]float64) Message {
 		return positive(a-1, b, 1)
 	case argument{&gammaByScale, 0}:
 		return positive(a-1, 1/b, 1)
+	case argument{&gammaByScale, 2}:
+		return positive(-a, x, -1)
+	case argument{&invGamma, 2}:
+		return positive(a, 1/x, 1)
 	case argument{&gamma, 2}:
 		return positive(a, x, 1)
 	case argument{&exponential, 0}:

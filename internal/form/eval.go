@@ -2,11 +2,11 @@ package form
 
 import (
 	"math"
-
-	"gonum.org/v1/gonum/mat"
+	"slices"
 
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/families"
+	"github.com/hunch/hunch/internal/families/expo"
 	"github.com/hunch/hunch/internal/special"
 )
 
@@ -179,17 +179,8 @@ func Order(elements int) int { return int(math.Sqrt(float64(elements))) }
 
 // Inverse returns that of a symmetric matrix, and the log of the matrix's determinant: NaN unless it is positive definite.
 func Inverse(matrix []float64) (inverse []float64, logDeterminant float64) {
-	n, inverse := Order(len(matrix)), make([]float64, len(matrix))
-	var root mat.Cholesky
-	var result mat.SymDense
-	if !root.Factorize(mat.NewSymDense(n, matrix)) {
-		return inverse, math.NaN()
-	}
-	_ = root.InverseTo(&result) // which only warns of a poor condition
-	for i := range inverse {
-		inverse[i] = result.At(i/n, i%n)
-	}
-	return inverse, root.LogDet()
+	inverse = slices.Clone(matrix)
+	return inverse, expo.Invert(inverse, Order(len(matrix)))
 }
 
 func multiNormal(x, mean, matrix []float64, isPrecision bool) float64 {

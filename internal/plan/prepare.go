@@ -56,7 +56,6 @@ type Model struct {
 // Program is a program that may be bound to many sets of data, by any number of goroutines. It keeps the
 // code that it compiles for them, and no result depends on what it has kept.
 type Program struct {
-	source    *core.Program
 	bytecode  *vm.Bytecode
 	densities variants[*graph.Density]
 	reports   variants[*graph.Report]
@@ -64,12 +63,7 @@ type Program struct {
 
 // Compile returns a program to bind.
 func Compile(program *core.Program) *Program {
-	return &Program{source: program, bytecode: vm.Compile(program)}
-}
-
-// HasIntegers reports whether some parameter is an integer.
-func (p *Program) HasIntegers() bool {
-	return slices.ContainsFunc(p.source.Coordinates, func(c *core.Coordinates) bool { return c.Lowest != nil })
+	return &Program{bytecode: vm.Compile(program)}
 }
 
 // Compilations counts the pieces of bytecode, the densities and the reports that have been compiled.

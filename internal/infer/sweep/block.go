@@ -121,7 +121,7 @@ func (b *block) update(c *chain) {
 		next := 0
 		times = times[:0]
 		for j, s := range clique.slopes {
-			times = append(times, c.eval.Number(s.term))
+			times = append(times, c.slope(s))
 			step[clique.members[j]] += times[j] * pull[s.slot]
 			for l, other := range clique.slopes[:j+1] {
 				x := times[j] * times[l] * c.stiffness(clique.pool, precision, s.slot, other.slot)

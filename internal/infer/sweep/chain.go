@@ -81,6 +81,20 @@ func (c *chain) moved(v *variable) {
 
 func (c *chain) open(gate form.Term) bool { return gate == form.True || c.eval.Number(gate) != 0 }
 
+func (c *chain) atom(s slot) float64 {
+	if s.element < 0 {
+		return c.eval.Number(s.atom)
+	}
+	return c.point[s.element]
+}
+
+func (c *chain) slope(s slope) float64 {
+	if s.term == form.True {
+		return 1
+	}
+	return c.eval.Number(s.term)
+}
+
 // caseOf returns the case of a fork that the point is in.
 func (c *chain) caseOf(f *fork) int32 {
 	when, stride := f.first, int32(1)
@@ -145,7 +159,7 @@ func (c *chain) recentre(pool int32) {
 	clear(m.sums)
 	_, origin, _ := b.parts(m.sums)
 	for j, s := range b.slots {
-		origin[j] = c.eval.Number(s.atom)
+		origin[j] = c.atom(s)
 	}
 	m.total = total{}
 	for _, i := range b.rows {
@@ -164,16 +178,44 @@ func (c *chain) residuals(pool int32) {
 	}
 }
 
+// leastLeft is the share of its terms' size that a sum of squares must keep.
+const leastLeft = 1e-6
+
+// tryNumbers is tryResiduals for a bell of one component.
+func (c *chain) tryNumbers(slots []slot, sums []float64) bool {
+	n := len(slots)
+	width := n + 1
+	last, origin := sums[n*width:][:width], sums[width*width:][:width]
+	shifts, cross := c.shifts[:n], c.cross[:n]
+	for j, s := range slots {
+		shifts[j] = c.atom(s) - origin[j]
+	}
+	scatter := last[n]
+	size := scatter + origin[n]
+	for j, shift := range shifts {
+		row, sum := sums[j*width:][:n], last[j]
+		for l, x := range row {
+			sum += x * shifts[l]
+		}
+		cross[j] = sum
+		scatter += shift * (sum + last[j])
+		size += shift * shift * row[j]
+	}
+	c.scatter[0] = scatter
+	return !(scatter < leastLeft*size && size <= math.MaxFloat64)
+}
+
 // tryResiduals reports false if too many digits have cancelled.
 func (c *chain) tryResiduals(pool int32) bool {
-	const leastLeft = 1e-6
 	b := &c.bells[pool]
+	if c.work++; b.order == 1 {
+		return c.tryNumbers(b.slots, c.moments[pool].sums)
+	}
 	products, origin, removed := b.parts(c.moments[pool].sums)
 	slots, order := len(b.slots), b.order
 	width, shifts := slots+order, c.shifts[:slots]
-	c.work++
 	for j, s := range b.slots {
-		shifts[j] = c.eval.Number(s.atom) - origin[j]
+		shifts[j] = c.atom(s) - origin[j]
 	}
 	for d := range order {
 		first := 0
@@ -325,14 +367,14 @@ func (c *chain) residualDensity(r *row) float64 {
 	if b.order == 1 {
 		residual := numbers[len(b.slots)]
 		for j, s := range b.slots {
-			residual += numbers[j] * c.eval.Number(s.atom)
+			residual += numbers[j] * c.atom(s)
 		}
 		return r.weight * (p.logPeak - 0.5*p.matrix[0]*residual*residual)
 	}
 	residuals, squares := c.scatter[:b.order], 0.0
 	copy(residuals, numbers[len(b.slots):])
 	for j, s := range b.slots {
-		residuals[s.component] += numbers[j] * c.eval.Number(s.atom)
+		residuals[s.component] += numbers[j] * c.atom(s)
 	}
 	for d, x := range residuals {
 		for e, y := range residuals {

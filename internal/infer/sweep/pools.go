@@ -42,6 +42,7 @@ type bell struct {
 type slot struct {
 	atom      form.Term
 	component int32
+	element   int32 // that the atom is, or −1
 }
 
 // spread is a standard deviation, or a matrix.

@@ -141,7 +141,7 @@ func (p *pooler) residual(value, mean []form.Term, times float64, s spread, weig
 			if i > 0 && part.Term == p.parts[i-1].Term {
 				p.numbers[len(p.numbers)-1] += part.Times
 			} else {
-				p.slots, p.numbers = append(p.slots, slot{part.Term, int32(d)}), append(p.numbers, part.Times)
+				p.slots, p.numbers = append(p.slots, p.slot(part.Term, d)), append(p.numbers, part.Times)
 			}
 		}
 	}
@@ -150,6 +150,13 @@ func (p *pooler) residual(value, mean []form.Term, times float64, s spread, weig
 		p.constant(-weight * float64(len(value)) * math.Log(times))
 	}
 	p.bell(s, len(value), first, weight)
+}
+
+func (p *pooler) slot(atom form.Term, component int) slot {
+	if p.Kind(atom) == form.Element {
+		return slot{atom, int32(component), int32(p.Element(atom))}
+	}
+	return slot{atom, int32(component), -1}
 }
 
 // expand appends to the parts those of a multiple of a term, and returns its constant. It multiplies out
@@ -187,47 +194,51 @@ func (p *pooler) expand(t form.Term, times float64) (constant float64) {
 	return constant
 }
 
-// kernel takes apart a density that is of the beta or the gamma class in the one argument that varies.
+// kernel takes apart a density of the beta or the gamma class. One of the gamma class in two arguments has a multiple of
+// the log of each, and of a product of their powers.
 func (p *pooler) kernel(t form.Term, weight float64) bool {
-	var numbers [4]float64
-	args, varying := p.Args(t), -1
+	const probe = 0.5
+	numbers, varying := [4]float64{1, 1, 1, 1}, make([]int, 0, 4)
+	family, args := p.Law(t).Family, p.Args(t)
 	for k, arg := range args {
 		if p.fixed(arg) {
 			numbers[k] = p.Value(arg)
-		} else if varying >= 0 {
-			return false
 		} else {
-			varying = k
+			varying = append(varying, k)
 		}
 	}
-	if varying < 0 {
+	if len(varying) == 0 {
 		p.constant(weight * p.ScoreAt(t, numbers))
 		return true
 	}
-	family, arg := p.Law(t).Family, args[varying]
-	lo, hi := p.Range(arg)
-	if family.Name == "uniform" && varying == 0 && numbers[1] <= lo && hi <= numbers[2] {
+	first, m := args[varying[0]], family.Message(varying[0], numbers)
+	lo, hi := p.Range(first)
+	switch {
+	case len(varying) > 1:
+	case family.Name == "uniform" && varying[0] == 0 && numbers[1] <= lo && hi <= numbers[2]:
 		p.constant(-weight * math.Log(numbers[2]-numbers[1]))
 		return true
+	case m.Class == families.BetaClass && lo >= 0 && hi <= 1:
+		numbers[varying[0]] = probe
+		p.constant(weight * (p.ScoreAt(t, numbers) - (m.Log+m.LogRest)*math.Log(probe)))
+		p.heap(p.Apply(expr.OpLog, first), weight*m.Log)
+		p.heap(p.Apply(expr.OpLog1p, p.Apply(expr.OpNeg, first)), weight*m.LogRest)
+		return true
 	}
-	const probe = 0.5
-	m := family.Message(varying, numbers)
-	numbers[varying] = probe
-	constant := p.ScoreAt(t, numbers) + (m.Log+m.LogRest)*math.Ln2
-	switch {
-	case lo < 0 || !(math.Abs(constant) <= math.MaxFloat64):
-		return false
-	case m.Class == families.BetaClass && hi <= 1:
-		p.heap(p.Apply(expr.OpLog1p, p.Apply(expr.OpNeg, arg)), weight*m.LogRest)
-	case m.Class == families.GammaClass:
-		var times float64
-		times, arg = p.factored(arg)
-		constant += m.Rate*math.Pow(probe, m.Power) + m.Log*math.Log(times)
-		p.heap(p.Apply(expr.OpPow, arg, p.Const(m.Power)), -weight*m.Rate*math.Pow(times, m.Power))
-	default:
-		return false
+	for _, k := range varying {
+		if lo, _ := p.Range(args[k]); lo < 0 || family.Message(k, numbers).Class != families.GammaClass {
+			return false
+		}
 	}
-	p.heap(p.Apply(expr.OpLog, arg), weight*m.Log)
+	constant, rate, product := p.ScoreAt(t, numbers)+m.Rate, m.Rate, form.True
+	for _, k := range varying {
+		m := family.Message(k, numbers)
+		times, rest := p.factored(args[k])
+		constant, rate = constant+m.Log*math.Log(times), rate*math.Pow(times, m.Power)
+		product = p.Apply(expr.OpMul, product, p.Apply(expr.OpPow, rest, p.Const(m.Power)))
+		p.heap(p.Apply(expr.OpLog, rest), weight*m.Log)
+	}
+	p.heap(product, -weight*rate)
 	p.constant(weight * constant)
 	return true
 }

@@ -186,10 +186,10 @@ func (s *scalar) gather(c *chain) *line {
 		}
 		pull, precision := c.pullOf(a.pool)
 		for _, j := range a.slopes {
-			times := c.eval.Number(j.term)
+			times := c.slope(j)
 			l.pull += times * pull[j.slot]
 			for _, k := range a.slopes {
-				l.stiffness += times * c.eval.Number(k.term) * c.stiffness(a.pool, precision, j.slot, k.slot)
+				l.stiffness += times * c.slope(k) * c.stiffness(a.pool, precision, j.slot, k.slot)
 			}
 		}
 	}

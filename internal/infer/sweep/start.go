@@ -89,7 +89,7 @@ func (c *chain) mend(v *variable, pass int) {
 	faults := func() int {
 		count, _ := c.faults(&v.touching)
 		for _, f := range v.forks {
-			if math.IsInf(c.caseDensity(c.caseOf(&c.forks[f])), -1) {
+			if math.IsInf(c.caseDensity(c.caseOf(f.fork)), -1) {
 				count++
 			}
 		}

@@ -34,8 +34,15 @@ type touching struct{ heaps, bells []int32 }
 type variable struct {
 	*form.Variable
 	touching
-	spreads, forks []int32
-	prior          form.Term
+	spreads []int32
+	forks   []prong
+	prior   form.Term
+}
+
+// prong is a fork, and how far apart the cases of one variable's states are.
+type prong struct {
+	*fork
+	stride int32
 }
 
 // update moves some variables, and leaves the posterior as it is.
@@ -106,8 +113,10 @@ func (p *Plan) link() {
 		each(terms, i, func(v *variable) *[]int32 { return &v.bells })
 	}
 	for i, f := range p.forks {
+		stride := int32(1)
 		for _, v := range f.variables.list() {
-			p.variables[v-1].forks = append(p.variables[v-1].forks, int32(i))
+			v := &p.variables[v-1]
+			v.forks, stride = append(v.forks, prong{&p.forks[i], stride}), stride*int32(v.States())
 		}
 	}
 }

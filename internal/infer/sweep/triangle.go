@@ -44,7 +44,7 @@ func (t *triangle) entry(row, column int32) int32 {
 
 // factorise replaces a matrix's lower triangle by L. It reports false if the matrix is too nearly singular.
 func (t *triangle) factorise(entries, work []float64) bool {
-	const leastLeft = 1e-13
+	const leastPivot = 1e-13
 	for j, across := range t.across {
 		rows, column := t.rows[t.starts[j]:t.starts[j+1]], entries[t.starts[j]:t.starts[j+1]]
 		for k, row := range rows {
@@ -56,7 +56,7 @@ func (t *triangle) factorise(entries, work []float64) bool {
 				work[row] -= earlier[k] * earlier[0]
 			}
 		}
-		if !(work[j] > leastLeft*column[0]) {
+		if !(work[j] > leastPivot*column[0]) {
 			return false
 		}
 		scale := 1 / math.Sqrt(work[j])

@@ -20,14 +20,20 @@ func (v finite) update(c *chain) {
 	c.natural, logWeights = logWeights, logWeights[:v.States()]
 	if shaping {
 		c.countCases(v.variable, -1)
-	}
-	for k := range logWeights {
-		if c.point[v.First] = float64(k); shaping {
-			c.moved(v.variable)
+		for k := range logWeights {
+			c.set(v.variable, float64(k))
 			logWeights[k] = c.density(&v.touching)
+			for _, f := range v.forks {
+				logWeights[k] += c.caseDensity(c.caseOf(f.fork))
+			}
 		}
+	} else {
+		c.point[v.First] = 0
 		for _, f := range v.forks {
-			logWeights[k] += c.caseDensity(c.caseOf(&c.forks[f]))
+			first := c.caseOf(f.fork)
+			for k := range logWeights {
+				logWeights[k] += c.caseDensity(first + int32(k)*f.stride)
+			}
 		}
 	}
 	drawn := c.natural[len(logWeights):]
@@ -45,7 +51,7 @@ func (v finite) update(c *chain) {
 
 func (c *chain) countCases(v *variable, sign float64) {
 	for _, f := range v.forks {
-		c.count(c.caseOf(&c.forks[f]), sign)
+		c.count(c.caseOf(f.fork), sign)
 	}
 }
 
