@@ -22,11 +22,14 @@ type clique struct {
 	pool    int32
 	slopes  []slope
 	members []int32 // of each slope, rising
-	entries []int32 // of the triangle, for each slope with itself and each one before it
+	pairs   []pair  // of each slope with itself, and with each one before it
 }
 
+// pair has places in the triangle, and those of bell.pair. It counts twice if two slopes meet on the diagonal.
+type pair struct{ entry, sum, precision, times int32 }
+
 func (s *scalar) gaussian() bool {
-	return s.family() == expo.Family(expo.Gaussian{}) && math.IsInf(s.Lo, -1) && math.IsInf(s.Hi, 1)
+	return s.family == expo.Family(expo.Gaussian{}) && math.IsInf(s.Lo, -1) && math.IsInf(s.Hi, 1)
 }
 
 // blocks gathers Gaussian variables. Two that multiply each other are not jointly Gaussian, and get different colours.
@@ -63,7 +66,7 @@ func (p *Plan) blocks(gaussians []*scalar) (updates []update) {
 			}
 		}
 		slices.SortStableFunc(group, func(a, b *scalar) int { return cmp.Compare(neighbours[a], neighbours[b]) })
-		updates = appendBlocks(updates, group)
+		updates = p.appendBlocks(updates, group)
 	}
 	return updates
 }
@@ -83,7 +86,7 @@ func cliquesOf(members []*scalar) (cliques []clique) {
 }
 
 // appendBlocks halves a block whose factor would cost far more than its variables do one at a time.
-func appendBlocks(updates []update, members []*scalar) []update {
+func (p *Plan) appendBlocks(updates []update, members []*scalar) []update {
 	const cheap, dearer = 1_000_000, 100
 	if len(members) == 1 {
 		return append(updates, members[0])
@@ -95,13 +98,17 @@ func appendBlocks(updates []update, members []*scalar) []update {
 		below[c.members[0]] = append(below[c.members[0]], c.members...) // elimination joins the others
 	}
 	if !b.lay(below, budget) {
-		return appendBlocks(appendBlocks(updates, members[:len(members)/2]), members[len(members)/2:])
+		return p.appendBlocks(p.appendBlocks(updates, members[:len(members)/2]), members[len(members)/2:])
 	}
 	for i := range b.cliques {
 		c := &b.cliques[i]
 		for j, row := range c.members {
-			for _, column := range c.members[:j+1] {
-				c.entries = append(c.entries, b.entry(row, column))
+			for l, column := range c.members[:j+1] {
+				next := pair{entry: b.entry(row, column), times: 1}
+				if next.sum, next.precision = p.bells[c.pool].pair(c.slopes[j].slot, c.slopes[l].slot); l != j && row == column {
+					next.times = 2
+				}
+				c.pairs = append(c.pairs, next)
 			}
 		}
 	}
@@ -117,23 +124,19 @@ func (b *block) update(c *chain) {
 		if !c.ringing(clique.pool) {
 			continue
 		}
-		pull, precision := c.pullOf(clique.pool)
-		next := 0
-		times = times[:0]
+		bell, pairs := &c.bells[clique.pool], clique.pairs
+		m, precision := c.residuals(clique.pool), c.precision(bell.spread).matrix
 		for j, s := range clique.slopes {
-			times = append(times, c.slope(s))
-			step[clique.members[j]] += times[j] * pull[s.slot]
-			for l, other := range clique.slopes[:j+1] {
-				x := times[j] * times[l] * c.stiffness(clique.pool, precision, s.slot, other.slot)
-				if l != j && clique.members[l] == clique.members[j] {
-					x *= 2
-				}
-				entries[clique.entries[next]] += x
-				next++
+			slope := c.slope(s)
+			times = append(times[:j], slope)
+			step[clique.members[j]] += slope * bell.pullOf(m, precision, s.slot)
+			for l, p := range pairs[:j+1] {
+				entries[p.entry] += slope * times[l] * float64(p.times) * m.sums[p.sum] * precision[p.precision]
 			}
+			pairs = pairs[j+1:]
 		}
 	}
-	if c.work += int64(b.cost / 8); !b.factorise(entries, work) {
+	if c.work += int64(len(b.cliques) + b.cost/8); !b.factorise(entries, work) {
 		for _, s := range b.members {
 			s.update(c)
 		}

@@ -3,7 +3,6 @@ package sweep
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/hunch/hunch/internal/families/expo"
 	"github.com/hunch/hunch/internal/form"
@@ -22,15 +21,16 @@ type chain struct {
 	precisions []precision
 	widths     []float64 // of the slices
 	adapting   bool
+	epoch      int64 // changes whenever an atom may have
 	work       int64 // the pools and rows that it has weighed
 }
 
 // workspace is the memory of one thread.
 type workspace struct {
-	eval                         *form.Evaluator
-	shifts, cross, scatter, pull []float64 // see chain.residuals and chain.pullOf
-	vector, natural, spare       []float64
-	line                         line
+	eval                   *form.Evaluator
+	shifts, pull           []float64 // as long as any bell is wide
+	vector, natural, spare []float64
+	line                   line
 }
 
 // total is the weight of some rows. It is exactly 0 when there are none, whatever has been added and taken away.
@@ -43,19 +43,6 @@ func (t *total) add(weight, sign float64) {
 	if t.weight, t.rows = t.weight+sign*weight, t.rows+int(sign); t.rows == 0 {
 		t.weight = 0
 	}
-}
-
-// moments are a bell's sufficient statistics. Each row gives a vector u of its multiples, and then its residuals when
-// the atoms are at an origin. Raw sums of squares lose their digits far from that origin, so it follows the chain.
-type moments struct {
-	total
-	shared bool      // with other chains
-	sums   []float64 // Σ uuᵀ, then the origin, then for each component the squares that have been taken away
-}
-
-func (b *bell) parts(sums []float64) (products, origin, removed []float64) {
-	width := len(b.slots) + b.order
-	return sums[:width*width], sums[width*width:][:len(b.slots)], sums[width*width+len(b.slots):]
 }
 
 // precision is a spread at the present point.
@@ -75,6 +62,9 @@ func (c *chain) set(v *variable, x float64) {
 func (c *chain) moved(v *variable) {
 	for _, s := range v.spreads {
 		c.precisions[s].fresh = false
+	}
+	if v.inAtom {
+		c.epoch++
 	}
 	c.eval.Move(c.point)
 }
@@ -121,150 +111,6 @@ func (c *chain) count(when int32, sign float64) {
 	}
 }
 
-func (c *chain) own(m *moments) {
-	if m.shared {
-		m.sums, m.shared = slices.Clone(m.sums), false
-	}
-}
-
-func (c *chain) accumulate(r *row, sign float64) {
-	b, m := &c.bells[r.pool], &c.moments[r.pool]
-	c.own(m)
-	products, origin, removed := b.parts(m.sums)
-	if m.add(r.weight, sign); m.rows == 0 {
-		clear(products)
-		clear(removed)
-		return
-	}
-	u := append(c.vector[:0], c.numbers[r.numbers:][:len(origin)+b.order]...)
-	c.vector = u
-	for j, s := range b.slots {
-		u[len(origin)+int(s.component)] += u[j] * origin[j]
-	}
-	for i, x := range u {
-		x *= sign * r.weight
-		for j, row := 0, products[i*len(u):][:len(u)]; j < len(u); j++ {
-			row[j] += x * u[j]
-		}
-	}
-	for d := 0; sign < 0 && d < b.order; d++ {
-		removed[d] += r.weight * u[len(origin)+d] * u[len(origin)+d]
-	}
-}
-
-// recentre counts a bell's rows afresh, with its origin at the present point.
-func (c *chain) recentre(pool int32) {
-	b, m := &c.bells[pool], &c.moments[pool]
-	c.own(m)
-	clear(m.sums)
-	_, origin, _ := b.parts(m.sums)
-	for j, s := range b.slots {
-		origin[j] = c.atom(s)
-	}
-	m.total = total{}
-	for _, i := range b.rows {
-		if c.holds[c.rows[i].when] {
-			c.accumulate(&c.rows[i], 1)
-		}
-	}
-}
-
-// residuals sums, over a bell's rows at the present point, each multiple times each residual into the workspace's cross,
-// and the products of the residuals into its scatter.
-func (c *chain) residuals(pool int32) {
-	if !c.tryResiduals(pool) {
-		c.recentre(pool)
-		c.tryResiduals(pool)
-	}
-}
-
-// leastLeft is the share of its terms' size that a sum of squares must keep.
-const leastLeft = 1e-6
-
-// tryNumbers is tryResiduals for a bell of one component.
-func (c *chain) tryNumbers(slots []slot, sums []float64) bool {
-	n := len(slots)
-	width := n + 1
-	last, origin := sums[n*width:][:width], sums[width*width:][:width]
-	shifts, cross := c.shifts[:n], c.cross[:n]
-	for j, s := range slots {
-		shifts[j] = c.atom(s) - origin[j]
-	}
-	scatter := last[n]
-	size := scatter + origin[n]
-	for j, shift := range shifts {
-		row, sum := sums[j*width:][:n], last[j]
-		for l, x := range row {
-			sum += x * shifts[l]
-		}
-		cross[j] = sum
-		scatter += shift * (sum + last[j])
-		size += shift * shift * row[j]
-	}
-	c.scatter[0] = scatter
-	return !(scatter < leastLeft*size && size <= math.MaxFloat64)
-}
-
-// tryResiduals reports false if too many digits have cancelled.
-func (c *chain) tryResiduals(pool int32) bool {
-	b := &c.bells[pool]
-	if c.work++; b.order == 1 {
-		return c.tryNumbers(b.slots, c.moments[pool].sums)
-	}
-	products, origin, removed := b.parts(c.moments[pool].sums)
-	slots, order := len(b.slots), b.order
-	width, shifts := slots+order, c.shifts[:slots]
-	for j, s := range b.slots {
-		shifts[j] = c.atom(s) - origin[j]
-	}
-	for d := range order {
-		first := 0
-		for first < slots && int(b.slots[first].component) < d {
-			first++
-		}
-		end, size := first, removed[d]+products[(slots+d)*(width+1)]
-		for ; end < slots && int(b.slots[end].component) == d; end++ {
-			size += shifts[end] * shifts[end] * products[end*(width+1)]
-		}
-		column := c.cross[d*width:][:width] // Σ u·(residual d)
-		copy(column, products[(slots+d)*width:])
-		for j := first; j < end; j++ {
-			for i, x := range products[j*width:][:width] {
-				column[i] += shifts[j] * x
-			}
-		}
-		scatter := c.scatter[d*order:][:order]
-		copy(scatter, column[slots:])
-		for j, s := range b.slots {
-			scatter[s.component] += shifts[j] * column[j]
-		}
-		if scatter[d] < leastLeft*size && size <= math.MaxFloat64 {
-			return false
-		}
-	}
-	return true
-}
-
-// pullOf returns the slope of a bell's log density in each of its atoms, and the bell's precision.
-func (c *chain) pullOf(pool int32) (pull, precision []float64) {
-	c.residuals(pool)
-	b := &c.bells[pool]
-	pull, precision = c.pull[:len(b.slots)], c.precision(b.spread).matrix
-	for j, s := range b.slots {
-		pull[j] = 0
-		for d, p := range precision[int(s.component)*b.order:][:b.order] {
-			pull[j] -= p * c.cross[d*(len(pull)+b.order)+j]
-		}
-	}
-	return pull, precision
-}
-
-// stiffness is minus the second derivative of a bell's log density in two of its atoms.
-func (c *chain) stiffness(pool int32, precision []float64, j, l int32) float64 {
-	b := &c.bells[pool]
-	return c.moments[pool].sums[int(j)*(len(b.slots)+b.order)+int(l)] * precision[int(b.slots[j].component)*b.order+int(b.slots[l].component)]
-}
-
 func (c *chain) precision(i int32) *precision {
 	p := &c.precisions[i]
 	if !p.fresh {
@@ -302,12 +148,11 @@ func (c *chain) bellDensity(pool int32) (logDensity float64) {
 	if !c.ringing(pool) {
 		return 0
 	}
-	c.residuals(pool)
-	p := c.precision(c.bells[pool].spread)
+	m, p := c.residuals(pool), c.precision(c.bells[pool].spread)
 	for i, x := range p.matrix {
-		logDensity -= x * c.scatter[i] / 2
+		logDensity -= x * m.scatter[i] / 2
 	}
-	return logDensity + c.moments[pool].weight*p.logPeak
+	return logDensity + m.weight*p.logPeak
 }
 
 // weight is that of a heap here.
@@ -371,7 +216,7 @@ func (c *chain) residualDensity(r *row) float64 {
 		}
 		return r.weight * (p.logPeak - 0.5*p.matrix[0]*residual*residual)
 	}
-	residuals, squares := c.scatter[:b.order], 0.0
+	residuals, squares := c.pull[:b.order], 0.0
 	copy(residuals, numbers[len(b.slots):])
 	for j, s := range b.slots {
 		residuals[s.component] += numbers[j] * c.atom(s)

@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -20,6 +21,7 @@ type scalar struct {
 	logRest  bool
 	scores   []straight
 	rest     touching
+	family   expo.Family // of the conditional distribution, apart from the bounds, or nil. A Gamma is of a power of the variable
 }
 
 // affine is a bell whose atoms are affine in a variable.
@@ -42,8 +44,9 @@ type straight struct {
 // message is a pool that is Log·log x + LogRest·log(1 − x) + a multiple of a power of x.
 type message struct {
 	kind        messageKind
-	argument    uint8 // of a density
-	pool, which int32 // which of the scalar's powers it has
+	argument    uint8     // of a density
+	pool, which int32     // which of the scalar's powers it has
+	term        form.Term // that a multiple or a density is
 	inner       float64
 }
 
@@ -75,6 +78,7 @@ func (p *Plan) newScalar(v *variable, a *algebra) *scalar {
 			s.rest.bells = append(s.rest.bells, pool)
 		}
 	}
+	s.family = s.findFamily()
 	return s
 }
 
@@ -96,7 +100,11 @@ func (s *scalar) takeMessage(a *algebra, pool int32, t form.Term) bool {
 	case a.Op(t) == expr.OpLog && !math.IsNaN(a.about(args[0]).power):
 		s.add(message{kind: logOf, pool: pool, inner: a.about(args[0]).power}, 0)
 	case !math.IsNaN(a.about(t).power) && a.about(t).power != 0:
-		s.add(message{kind: multipleOf, pool: pool}, a.about(t).power)
+		m := message{kind: multipleOf, pool: pool, term: t}
+		if a.about(t).power == 1 { // then its slope is the same, and is simpler
+			m.term = cmp.Or(a.about(t).slope, t)
+		}
+		s.add(m, a.about(t).power)
 	case a.Law(t).Family != nil && a.Law(t).Measure == families.LogDensity:
 		k := slices.IndexFunc(args, a.reads)
 		m, inner := a.Law(t).Family.Message(k, [4]float64{0, 1, 1}), a.about(args[k]).power
@@ -105,7 +113,7 @@ func (s *scalar) takeMessage(a *algebra, pool int32, t form.Term) bool {
 			return false
 		}
 		s.logRest = s.logRest || beta
-		s.add(message{kind: densityOf, pool: pool, argument: uint8(k), inner: inner}, inner*m.Power)
+		s.add(message{kind: densityOf, pool: pool, term: t, argument: uint8(k), inner: inner}, inner*m.Power)
 	default:
 		return false
 	}
@@ -146,8 +154,7 @@ func (s *scalar) takeBell(a *algebra, pool int32, b *bell, sp spread) bool {
 	return true
 }
 
-// family is that of the conditional distribution, apart from the bounds, or nil. A Gamma is of a power of the variable.
-func (s *scalar) family() expo.Family {
+func (s *scalar) findFamily() expo.Family {
 	switch {
 	case s.Kind == form.Count || len(s.scores)+len(s.rest.heaps)+len(s.rest.bells) > 0:
 	case len(s.messages) == 0 && len(s.affine) > 0:
@@ -179,17 +186,23 @@ type scoreLine struct {
 // gather fills the workspace's line. It leaves the variable at another value.
 func (s *scalar) gather(c *chain) *line {
 	l := &c.line
-	*l = line{from: c.point[s.First], multiples: zeros(l.multiples, len(s.powers)), scores: l.scores[:0]}
+	l.from, l.pull, l.stiffness, l.log, l.logRest = c.point[s.First], 0, 0, 0, 0
+	l.multiples, l.scores = l.multiples[:0], l.scores[:0]
+	for range s.powers {
+		l.multiples = append(l.multiples, 0)
+	}
 	for _, a := range s.affine {
 		if !c.ringing(a.pool) {
 			continue
 		}
-		pull, precision := c.pullOf(a.pool)
+		b := &c.bells[a.pool]
+		m, precision := c.residuals(a.pool), c.precision(b.spread).matrix
 		for _, j := range a.slopes {
 			times := c.slope(j)
-			l.pull += times * pull[j.slot]
+			l.pull += times * b.pullOf(m, precision, j.slot)
 			for _, k := range a.slopes {
-				l.stiffness += times * c.slope(k) * c.stiffness(a.pool, precision, j.slot, k.slot)
+				sum, entry := b.pair(j.slot, k.slot)
+				l.stiffness += times * c.slope(k) * m.sums[sum] * precision[entry]
 			}
 		}
 	}
@@ -213,13 +226,13 @@ func (s *scalar) gather(c *chain) *line {
 func (l *line) absorb(c *chain, m *message) {
 	if m.kind == scaleOf {
 		if c.ringing(m.pool) {
-			c.residuals(m.pool)
-			l.log -= m.inner * c.moments[m.pool].weight
-			l.multiples[m.which] -= c.scatter[0] * c.precision(c.bells[m.pool].spread).matrix[0] / 2
+			sums := c.residuals(m.pool)
+			l.log -= m.inner * sums.weight
+			l.multiples[m.which] -= sums.scatter[0] * c.precision(c.bells[m.pool].spread).matrix[0] / 2
 		}
 		return
 	}
-	switch weight, t := c.weight(m.pool), c.heaps[m.pool].term; {
+	switch weight, t := c.weight(m.pool), m.term; {
 	case weight == 0:
 	case m.kind == logOf:
 		l.log += weight * m.inner
@@ -267,11 +280,9 @@ func (s *scalar) logDensity(c *chain, l *line, x float64) float64 {
 // another kind of step may stand in if it fails.
 func (s *scalar) draw(c *chain, l *line) (x float64, ok bool) {
 	const tries = 4
-	family := s.family()
-	c.natural = zeros(c.natural, 3)
-	natural, drawn := c.natural[:2], c.natural[2:]
-	for try := 0; try < tries && family != nil; try++ {
-		switch family.(type) {
+	natural, drawn := []float64{0, 0}, []float64{0}
+	for try := 0; try < tries && s.family != nil; try++ {
+		switch family := s.family.(type) {
 		case expo.Gaussian:
 			natural[0], natural[1] = l.pull, -l.stiffness/2
 			ok = family.Draw(c.r, natural, drawn)
@@ -279,8 +290,10 @@ func (s *scalar) draw(c *chain, l *line) (x float64, ok bool) {
 		case expo.Gamma:
 			natural[0], natural[1] = (l.log+1)/s.powers[0]-1, l.multiples[0]
 			ok = family.Draw(c.r, natural, drawn)
-			x = math.Pow(drawn[0], 1/s.powers[0])
-		default:
+			if x = drawn[0]; s.powers[0] != 1 {
+				x = math.Pow(x, 1/s.powers[0])
+			}
+		case expo.Beta:
 			natural[0], natural[1] = l.log, l.logRest
 			ok = family.Draw(c.r, natural, drawn)
 			x = drawn[0]

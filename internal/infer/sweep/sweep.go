@@ -21,7 +21,6 @@ type Plan struct {
 	labels    []update // the last of those, which are of finite variables
 	common    *chain   // has the statistics of the rows that always hold
 	widest    int      // the most slots and components of a bell
-	longest   int      // the most components
 
 	// Exact counts the variables that are drawn from their conditional distributions, and Sliced the others.
 	Exact, Sliced int
@@ -36,6 +35,7 @@ type variable struct {
 	touching
 	spreads []int32
 	forks   []prong
+	inAtom  bool // of some bell
 	prior   form.Term
 }
 
@@ -72,7 +72,7 @@ func Prepare(ctx context.Context, f *form.Form) (*Plan, error) {
 			p.updates, exact = append(p.updates, w), w.family != nil
 		default:
 			s := p.newScalar(v, a)
-			if exact = s.family() != nil; s.gaussian() {
+			if exact = s.family != nil; s.gaussian() {
 				gaussians = append(gaussians, s)
 			} else {
 				p.updates = append(p.updates, s)
@@ -105,12 +105,15 @@ func (p *Plan) link() {
 		each([]form.Term{s.term}, i, func(v *variable) *[]int32 { return &v.spreads })
 	}
 	for i, b := range p.bells {
-		terms := []form.Term{b.gate, p.spreads[b.spread].term}
+		var atoms []form.Term
 		for _, s := range b.slots {
-			terms = append(terms, s.atom)
+			atoms = append(atoms, s.atom)
 		}
-		p.all.bells, p.widest, p.longest = append(p.all.bells, int32(i)), max(p.widest, len(b.slots)+b.order), max(p.longest, b.order)
-		each(terms, i, func(v *variable) *[]int32 { return &v.bells })
+		for _, v := range p.Reads(atoms...) {
+			p.variables[v].inAtom = true
+		}
+		p.all.bells, p.widest = append(p.all.bells, int32(i)), max(p.widest, len(b.slots)+b.order)
+		each(append(atoms, b.gate, p.spreads[b.spread].term), i, func(v *variable) *[]int32 { return &v.bells })
 	}
 	for i, f := range p.forks {
 		stride := int32(1)
@@ -135,17 +138,25 @@ func (p *Plan) countCommon() {
 }
 
 func (p *Plan) newWorkspace() *workspace {
-	return &workspace{
-		eval: p.NewEvaluator(), shifts: make([]float64, p.widest), pull: make([]float64, p.widest),
-		cross: make([]float64, p.widest*p.longest), scatter: make([]float64, p.longest*p.longest),
-	}
+	const line = 16 // keeps the memory of different threads apart
+	return &workspace{eval: p.NewEvaluator(), shifts: make([]float64, p.widest+line), pull: make([]float64, p.widest+line)}
 }
 
 func (p *Plan) newChain(w *workspace, r *rand.Rand) *chain {
 	c := &chain{
 		Plan: p, workspace: w, r: r, point: make([]float64, p.Size), widths: slices.Repeat([]float64{1}, p.Size), adapting: true,
 		holds: slices.Clone(p.common.holds), totals: slices.Clone(p.common.totals), moments: slices.Clone(p.common.moments),
-		precisions: make([]precision, len(p.spreads)),
+		precisions: make([]precision, len(p.spreads)), epoch: 1,
+	}
+	size := 0
+	for _, b := range p.bells {
+		size += (len(b.slots) + b.order) * b.order
+	}
+	memory := make([]float64, size)
+	for i, b := range p.bells {
+		m := &c.moments[i]
+		m.cross, memory = memory[:len(b.slots)*b.order], memory[len(b.slots)*b.order:]
+		m.scatter, memory = memory[:b.order*b.order], memory[b.order*b.order:]
 	}
 	w.eval.Move(c.point)
 	return c

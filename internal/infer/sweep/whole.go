@@ -141,9 +141,9 @@ func (w whole) gather(c *chain, natural []float64) {
 	}
 	for _, pool := range w.bells {
 		if c.ringing(pool) {
-			c.residuals(pool)
-			natural[0] += sign * c.moments[pool].weight / 2
-			floats.AddScaled(natural[1:], -0.5, c.scatter[:w.Size])
+			m := c.residuals(pool)
+			natural[0] += sign * m.weight / 2
+			floats.AddScaled(natural[1:], -0.5, m.scatter)
 		}
 	}
 }
