@@ -17,6 +17,7 @@ func TestAModeLeavesOutTheJacobians(t *testing.T) {
 		{"parameters { cov_matrix[2] S; } model { S ~ wishart(7, [[2, 1], [1, 3]]); }", map[string]float64{"S[1,1]": 8, "S[2,1]": 4, "S[2,2]": 12}},
 		{"parameters { real u; } transformed parameters { real x = exp(u); jacobian += u; } model { x ~ lognormal(0, 1); }", map[string]float64{"x": 1 / math.E}},
 		{"parameters { real a, b; } model { a ~ normal(3e6, 1e5); b ~ normal(1e-9 * a, 1e-7); }", map[string]float64{"a": 3e6, "b": 3e-3}},
+		{"parameters { real<lower=0, upper=1> p; } model { 5 ~ binomial(5, p); }", map[string]float64{"p": 1}},
 		{"parameters { real x, y; } model { target += -(1 - x)^2 - 100 * (y - x^2)^2; }", map[string]float64{"x": 1, "y": 1}},
 		{"parameters { real x; } model { target += log_mix(0.2, normal_lpdf(x | -1, 0.1), normal_lpdf(x | 1, 0.1)); }", map[string]float64{"x": 1}},
 	} {

@@ -1,7 +1,6 @@
 package hunch
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 
@@ -99,8 +98,14 @@ func (r *Result) Exact() bool { return r.inner().Verdict().Exact }
 
 // LogEvidence returns the log probability of the conditions, or an estimate of it, if the method gives one.
 func (r *Result) LogEvidence() (logEvidence float64, known bool) {
-	return *cmp.Or(r.inner().Verdict().LogEvidence, new(0.0)), r.inner().Verdict().LogEvidence != nil
+	return ask.Known(r.inner().Verdict().LogEvidence)
 }
+
+// ParetoK returns the shape of the tail of an approximation's importance weights. Above 0.7 the approximation is poor.
+func (r *Result) ParetoK() (k float64, known bool) { return ask.Known(r.inner().Verdict().ParetoK) }
+
+// ELBO returns the lower bound on the log evidence that an approximation gives.
+func (r *Result) ELBO() (bound float64, known bool) { return ask.Known(r.inner().Verdict().ELBO) }
 
 // Explanation is the most probable setting of some variables.
 type Explanation struct {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hunch/hunch/internal/ask"
 	"github.com/hunch/hunch/internal/ask/typed"
 )
 
@@ -44,3 +45,9 @@ func (a *Answer) LogEvidence() (_ float64, known bool) {
 func (a *Answer) LogProbability() (_ float64, known bool) {
 	return a.found().LogProbability, !math.IsNaN(a.found().LogProbability)
 }
+
+// ParetoK is the shape of the tail of an approximation's importance weights. Above 0.7 the approximation is poor.
+func (a *Answer) ParetoK() (_ float64, known bool) { return ask.Known(a.found().ParetoK) }
+
+// ELBO is the lower bound on the log evidence that an approximation gives.
+func (a *Answer) ELBO() (_ float64, known bool) { return ask.Known(a.found().ELBO) }

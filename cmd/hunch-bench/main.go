@@ -27,6 +27,9 @@
 // thread: the better of pyAgrum's two exact engines, and Hunch's seconds.infer, each the least of up to three runs.
 // The evidence is a tenth of the variables, drawn from the network. A ratio counts only if the marginals agree.
 //
+// With -approximations, five of the models in bench/stan get simulated data, and the measure is the CPU time of the whole
+// process for the mode, for Pathfinder and for ADVI, each with its defaults and 1,000 draws. Errors are against Hunch's NUTS.
+//
 // With -prepared, each side is made ready once for a NAME.bif.gz, and then takes many sets of evidence in turn: first
 // about new variables each time, and then about the same ones. The measure is the mean time of a query, with every
 // marginal read, on one thread. pyAgrum's is the best of its two engines and its two ways to change the evidence,
@@ -65,6 +68,7 @@ func main() {
 	flag.IntVar(&b.queries, "queries", 50, "the `number` of sets of evidence for each prepared network")
 	prepared := flag.String("prepared", "", "compare prepared queries, on the networks in this `folder`")
 	flag.StringVar(&b.jags, "jags", "", "compare Gibbs sampling with this JAGS `executable`")
+	approximations := flag.Bool("approximations", false, "compare the mode, Pathfinder and ADVI with CmdStan's, on simulated data")
 	only := flag.String("only", "", "keep the models whose names hold this `text`, or one of several with commas between")
 	flag.Parse()
 	if (flag.NArg() == 0) == (*prepared == "") || b.sets < 1 || b.queries < 1 {
@@ -74,6 +78,10 @@ func main() {
 	}
 	if *prepared != "" {
 		exitOn(b.run([]string{*prepared}, *only, comparison{".bif.gz", b.comparePrepared}))
+		return
+	}
+	if *approximations {
+		exitOn(b.run(flag.Args(), *only, comparison{".stan", b.compareApproximations}))
 		return
 	}
 	if b.jags != "" {

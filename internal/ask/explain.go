@@ -46,7 +46,8 @@ func (r *run) explainStan(ctx context.Context, model *outline.Model) error {
 	if err != nil {
 		return err
 	}
-	query, err := b.Outline(ctx, model.File, !r.onlyNUTS())
+	method, _ := r.stanMethod()
+	query, err := b.Outline(ctx, model.File, method)
 	model.Data, model.Queries = b.read, []*outline.Query{query}
 	return err
 }

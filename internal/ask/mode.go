@@ -3,41 +3,72 @@ package ask
 import (
 	"context"
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/stan"
 	"github.com/hunch/hunch/internal/plan"
 	"github.com/hunch/hunch/internal/posterior"
+	"github.com/hunch/hunch/internal/source"
 	"github.com/hunch/hunch/internal/view"
 )
 
-func (m *Model) compileForMode() (*plan.Program, error) {
-	program, err := stan.CompileForMode(m.file)
-	if err != nil {
-		return nil, err
+// modeProgram is a Stan program without some of its terms.
+type modeProgram struct {
+	*plan.Program
+	priors []source.Pos // that are left out
+}
+
+// compileForModes has each form compiled when it is first needed.
+func (m *Model) compileForModes() map[core.Method]func() (modeProgram, error) {
+	forms := map[core.Method]func() (modeProgram, error){}
+	for _, method := range []core.Method{core.MAP, core.MLE} {
+		forms[method] = sync.OnceValues(func() (modeProgram, error) {
+			program, priors, err := stan.CompileForMode(m.file, method.Omits())
+			if err != nil {
+				return modeProgram{}, err
+			}
+			return modeProgram{plan.Compile(program), priors}, nil
+		})
 	}
-	return plan.Compile(program), nil
+	return forms
+}
+
+// namesMode reports whether a method finds the most probable values.
+func namesMode(name string) bool {
+	return strings.EqualFold(name, core.MAP.String()) || strings.EqualFold(name, core.MLE.String())
+}
+
+// ContinuousMode returns the mode of a program whose choices are all continuous, and otherwise nil.
+func ContinuousMode(m core.Machine, model core.Value, seed uint64) *core.Marginal {
+	return m.Infer(model, &core.Query{Method: core.MAP, Tentative: true, Seeded: true, Seed: seed})
 }
 
 // boundForMode returns a Stan model without its Jacobians, on the data of this query.
 func (r *run) boundForMode(ctx context.Context) (*bound, error) {
-	if r.onlyNUTS() || r.LogEvidence || r.Draws != 0 || r.Sampler != (Sampler{}) {
+	method, _ := r.stanMethod()
+	if method.Omits() == core.OmitNothing || r.LogEvidence || r.Draws != 0 || r.Sampler != (Sampler{}) {
 		return nil, BadOption("a Stan model's mode is found without sampling, so it has no draws, no sampler and no evidence")
 	}
 	bind := func() (*bound, error) {
-		program, err := r.model.forMode()
+		program, err := r.model.forMode[method]()
 		if err != nil {
 			return nil, err
 		}
 		if i := slices.IndexFunc(r.model.program.Coordinates, func(c *core.Coordinates) bool { return c.Lowest != nil }); i >= 0 {
 			return nil, BadOption("%s is an integer parameter, and a mode is found only for continuous ones; sample the posterior instead", r.model.program.Coordinates[i].Name)
 		}
-		return r.prepared.bind(ctx, program, r.data)
+		b, err := r.prepared.bind(ctx, program.Program, r.data)
+		if err == nil {
+			b.priors = program.priors
+		}
+		return b, err
 	}
 	if !r.Data.isEmpty() {
 		return bind()
 	}
-	return r.prepared.forMode.Get(ctx, "", bind)
+	return r.prepared.forMode.Get(ctx, method.String(), bind)
 }
 
 // findMode leaves out the generated quantities unless they are named, since they may be random.
@@ -45,13 +76,28 @@ func (r *run) findMode(ctx context.Context, b *bound, options plan.SampleOptions
 	if len(r.Variables) == 0 {
 		options.Keep = func(v view.Variable) bool { return v.Role != core.Generated }
 	}
-	s, _, err := plan.Mode(ctx, b.Density, b.Report, options)
+	method, _ := r.stanMethod()
+	s, _, err := plan.Mode(ctx, b.Density, b.Report, method, options)
 	if err != nil {
 		return nil, err
 	}
 	s.Model, s.Backend = r.model.name(), b.Backend
+	if method == core.MLE {
+		s.Warnings = append(s.Warnings, r.model.tellPriors(b.priors))
+	}
 	s.Best.Settings = slices.DeleteFunc(s.Best.Settings, func(setting posterior.Setting) bool {
 		return len(r.Variables) > 0 && !slices.ContainsFunc(r.Variables, func(name string) bool { return setting.Name == name || isPartOf(setting.Name, name) })
 	})
 	return &Result{summary: s, draws: &posterior.Draws{}}, nil
+}
+
+func (m *Model) tellPriors(priors []source.Pos) string {
+	if priors == nil {
+		return "No statement gives a distribution to the declared parameters themselves, so nothing was left out as a prior."
+	}
+	var places []string
+	for _, pos := range priors {
+		places = append(places, m.file.Where(pos))
+	}
+	return "The priors that were left out are at " + posterior.Series(slices.Compact(places)) + ". Every other term counts as likelihood."
 }

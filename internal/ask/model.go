@@ -42,7 +42,7 @@ type Model struct {
 	program  *core.Program                 // of a Stan model
 	compiled *plan.Program                 // likewise
 	choices  func() (*plan.Program, error) // its form for traces
-	forMode  func() (*plan.Program, error) // and without its Jacobians
+	forMode  map[core.Method]func() (modeProgram, error)
 
 	network *preparedNetwork // of a network file
 
@@ -101,7 +101,7 @@ func stanModel(file *source.File) (*Model, error) {
 		return nil, err
 	}
 	m := &Model{notation: Stan, file: file, warnings: program.Warnings, program: program, compiled: plan.Compile(program)}
-	m.choices, m.forMode = sync.OnceValues(m.compileChoices), sync.OnceValues(m.compileForMode)
+	m.choices, m.forMode = sync.OnceValues(m.compileChoices), m.compileForModes()
 	return m, nil
 }
 

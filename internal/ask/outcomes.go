@@ -2,6 +2,8 @@ package ask
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"math"
 	"runtime"
 	"slices"
@@ -32,7 +34,9 @@ func outcomesOf(m core.Machine, answer *core.Marginal, name string) outcomes {
 	for _, draw := range answer.Draws {
 		values = append(values, draw.Value)
 	}
-	if values == nil {
+	if name == "" && answer.Method.Omits() != core.OmitNothing { // the second row only shows what varies
+		values = append(values, answer.Elsewhere)
+	} else if values == nil {
 		values, o.probabilities = script.Table(m, core.Of(answer))
 	}
 	o.values, o.columns = values, posterior.Columns(m, name, values, maxColumns)
@@ -43,6 +47,7 @@ func (r *run) summarise(o outcomes) *Result {
 	draws := posterior.NewDraws(nil, 0)
 	if o.probabilities == nil {
 		draws = posterior.DrawsOf(o.columns, max(o.Chains, 1))
+		draws.Worth = o.Worth
 	}
 	if o.annotate != nil {
 		o.annotate(draws)
@@ -58,9 +63,7 @@ func (r *run) summarise(o outcomes) *Result {
 	if draws.Run = summary.Run; !math.IsNaN(o.LogEvidence) {
 		summary.LogEvidence = &o.LogEvidence
 	}
-	if o.Fit != nil {
-		summary.ELBO, summary.ParetoK = &o.Fit.ELBO, &o.Fit.ParetoK
-	}
+	summary.ELBO, summary.ParetoK = o.Fit.Figures()
 	draws.Model, draws.Seed = r.model.name(), r.Seed
 	return &Result{summary: summary, draws: draws, dynamic: true}
 }
@@ -118,6 +121,8 @@ func (o outcomes) draw(count int, seed uint64) *posterior.Draws {
 	return posterior.DrawsOf(columns, 1)
 }
 
+var errContinuous = errors.New("is continuous, so none of its values is the most probable; query only discrete variables")
+
 // explain replaces the elements of a summary by the setting of them that has most weight.
 func (o outcomes) explain(s *posterior.Summary) error {
 	wanted := map[string]bool{}
@@ -127,12 +132,15 @@ func (o outcomes) explain(s *posterior.Summary) error {
 	columns := slices.DeleteFunc(slices.Clone(o.columns), func(c posterior.Column) bool { return !wanted[c.Name] })
 	for _, c := range columns {
 		if o.probabilities == nil && slices.ContainsFunc(c.Values, isFraction) && len(slices.Compact(slices.Sorted(slices.Values(c.Values)))) > maxJointValues {
-			return BadOption("%s is continuous, so none of its values is the most probable; query only discrete variables", c.Name)
+			return &OptionError{Err: fmt.Errorf("%s %w", c.Name, errContinuous)}
 		}
 	}
 	groups := o.tally(columns)
 	best := groups[0]
 	s.Best = &posterior.Explanation{LogProbability: math.Log(best.Weight) + o.LogEvidence}
+	if o.Method.Omits() != core.OmitNothing {
+		s.Best.LogProbability, s.Best.Density, s.Problems = o.Draws[0].Score, true, nil
+	}
 	for _, c := range columns {
 		s.Best.Settings = append(s.Best.Settings, posterior.Setting{Name: c.Name, Label: labelOf(c, best.First), Literal: c.Labels == nil || c.Boolean})
 	}

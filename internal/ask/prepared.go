@@ -33,7 +33,7 @@ type Prepared struct {
 	networks shelf.Shelf[*preparedNetwork] // after some interventions; nil for a program that has none
 
 	bound   func() (*bound, error) // a Stan model on the data, or what they lack
-	forMode shelf.Shelf[*bound]    // has one entry, once a mode has been asked for
+	forMode shelf.Shelf[*bound]    // by the method
 }
 
 // Prepare does the work that all queries share.

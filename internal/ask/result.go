@@ -115,3 +115,11 @@ func (r *Result) Value() string {
 func ResultOf(draws *posterior.Draws, summary *posterior.Summary, elapsed time.Duration) *Result {
 	return &Result{draws: draws, summary: summary, dynamic: true, inferTime: elapsed}
 }
+
+// Known returns a figure that a method may not give, and whether it has.
+func Known(figure *float64) (_ float64, known bool) {
+	if figure == nil {
+		return 0, false
+	}
+	return *figure, true
+}

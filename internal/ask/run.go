@@ -64,6 +64,7 @@ type run struct {
 
 func (p *Prepared) newRun(question Question) (_ *run, err error) {
 	m := p.model
+	question.MostProbable = question.MostProbable || namesMode(question.Method)
 	switch {
 	case m == nil:
 		return nil, &OptionError{Err: errUnprepared}

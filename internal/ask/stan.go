@@ -14,12 +14,14 @@ import (
 	"github.com/hunch/hunch/internal/outline"
 	"github.com/hunch/hunch/internal/plan"
 	"github.com/hunch/hunch/internal/posterior"
+	"github.com/hunch/hunch/internal/source"
 	"github.com/hunch/hunch/internal/view"
 )
 
 // bound is a Stan model on one set of data.
 type bound struct {
 	*plan.Model
+	priors             []source.Pos // that are left out
 	read               []outline.Datum
 	evaluators         sync.Pool // of view.Evaluator
 	readTime, bindTime time.Duration
@@ -101,15 +103,16 @@ func (r *run) checkStanQuestion() error {
 
 func (r *run) stanMethod() (core.Method, error) {
 	var names []string
-	for _, method := range plan.FitMethods() {
+	if r.MostProbable && strings.EqualFold(cmp.Or(r.Method, "auto"), "auto") {
+		return core.MAP, nil
+	}
+	for _, method := range append(plan.FitMethods(), core.MAP, core.MLE) {
 		if names = append(names, method.String()); strings.EqualFold(cmp.Or(r.Method, "auto"), method.String()) {
 			return method, nil
 		}
 	}
 	return 0, BadOption("there is no method %q for a Stan model; there are %s", r.Method, posterior.Series(names))
 }
-
-func (r *run) onlyNUTS() bool { return strings.EqualFold(r.Method, "nuts") }
 
 func (r *run) answerStan(ctx context.Context) (*Result, error) {
 	b, err := r.bound(ctx)
@@ -139,7 +142,7 @@ func (r *run) sampleOptions(variables []view.Variable) (plan.SampleOptions, erro
 	o := r.Sampler
 	planned := plan.SampleOptions{
 		Seed: r.Seed, Chains: o.Chains, Warmup: o.Warmup, Threads: r.Threads,
-		TargetAccept: o.TargetAccept, MaxDepth: o.MaxDepth, OnlyNUTS: r.onlyNUTS(), Progress: r.Progress, LogEvidence: r.LogEvidence,
+		TargetAccept: o.TargetAccept, MaxDepth: o.MaxDepth, Progress: r.Progress, LogEvidence: r.LogEvidence,
 	}
 	if r.Draws > 0 {
 		planned.Draws = (r.Draws-1)/max(cmp.Or(o.Chains, view.Lanes), 1) + 1

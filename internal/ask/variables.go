@@ -116,9 +116,9 @@ func QueryFor(name string, draws int) (query core.Query, _ error) {
 	} else if !webppl.SetMethod(&query, name) || query.Method == core.Annealing {
 		return query, BadOption("there is no method %q; there are %s", name,
 			listMethods("forward", "rejection", "importance", "mcmc", "hmc", "nuts", "smc", "pmcmc", "lazy",
-				"ep", "adf", "vmp", "laplace", "pathfinder", "advi", "fullrank", "optimize"))
+				"ep", "adf", "vmp", "laplace", "pathfinder", "advi", "fullrank", "map", "mle", "optimize"))
 	}
-	if query.Method != core.Auto {
+	if query.Method != core.Auto && (query.Method < core.Laplace || query.Method > core.MLE) {
 		query.Samples = cmp.Or(draws, DefaultDraws)
 		if query.Particles = query.Samples; query.Method == core.MCMC {
 			query.Burn = query.Samples / 2
@@ -151,12 +151,23 @@ func (r *run) asModel(ctx context.Context, query core.Query, findings []finding,
 				}
 			}
 		}
+		seeksMode := r.MostProbable && query.Method == core.Auto
+		if seeksMode && len(r.Variables) == 0 {
+			if mode := ContinuousMode(m, model, r.Seed); mode != nil {
+				return r.describe(outcomesOf(m, mode, ""))
+			}
+		}
 		answer := m.Infer(model, &query)
 		if answer == nil {
 			query.Seeded, query.Seed = true, r.Seed
 			answer = m.Infer(model, &query)
 		}
 		result, err := r.describe(outcomesOf(m, answer, ""))
+		if errors.Is(err, errContinuous) && seeksMode {
+			if mode := ContinuousMode(m, model, r.Seed); mode != nil {
+				return r.describe(outcomesOf(m, mode, ""))
+			}
+		}
 		if err == nil && query.Method != core.Auto { // a named method runs as named
 			s := result.summary
 			s.Problems, s.Warnings = nil, append(s.Warnings, s.Problems...)

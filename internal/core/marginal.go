@@ -23,6 +23,8 @@ type Marginal struct {
 	Unexplored  float64 // of a lazy answer or an interrupted enumeration: at most this share of the weight is missing from it
 	Draws       []Draw  // if it was sampled, chain after chain
 	Chains      int     // of equal length; 0 if there is no telling how well the draws mix
+	Worth       float64 // unless it is 0, the draws are no chain, and are worth so many independent ones
+	Elsewhere   Value   // of a mode: the value of another run, which shows the parts that are constant
 	Listed      Value   // the draws as a notation lists them, once it has
 	Params      Value   // if a program made it from values and weights
 	Traces      []Value // of the draws, if they were asked for
@@ -36,6 +38,17 @@ type Marginal struct {
 
 // Fit is how near an approximation is to its posterior.
 type Fit struct{ ELBO, ParetoK float64 }
+
+// Figures returns those that mean something, if there is a fit. A k is given as at least −1, that of uniform weights.
+func (f *Fit) Figures() (elbo, paretoK *float64) {
+	if f != nil && math.Abs(f.ELBO) < math.Inf(1) {
+		elbo = new(f.ELBO)
+	}
+	if f != nil && f.ParetoK < math.Inf(1) {
+		paretoK = new(max(f.ParetoK, -1))
+	}
+	return elbo, paretoK
+}
 
 type outcome struct {
 	value Value

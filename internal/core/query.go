@@ -19,6 +19,8 @@ const (
 	Pathfinder
 	ADVI
 	FullRank // ADVI with a full covariance
+	MAP      // the posterior mode
+	MLE      // the greatest likelihood
 	Optimize // variational inference with a guide
 	// No equality on a continuous value is solved for the rest.
 	Lazy
@@ -37,8 +39,29 @@ const (
 
 func (m Method) String() string {
 	return [...]string{"auto", "forward", "enumerate", "rejection", "importance", "smc", "pmcmc", "mcmc", "nuts", "ais",
-		"laplace", "pathfinder", "advi", "fullrank", "optimize",
+		"laplace", "pathfinder", "advi", "fullrank", "map", "mle", "optimize",
 		"lazy", "branches", "conjugate", "ep", "adf", "vmp", "elimination", "junction-tree", "bp", "gibbs", "structured"}[m]
+}
+
+// Omission says which terms are left out of a log density.
+type Omission uint8
+
+// Each omission includes those before it.
+const (
+	OmitNothing Omission = iota
+	OmitJacobians
+	OmitPriors
+)
+
+// Omits says what a method leaves out. Only those that find a highest point leave out anything.
+func (m Method) Omits() Omission {
+	switch m {
+	case MAP:
+		return OmitJacobians
+	case MLE:
+		return OmitPriors
+	}
+	return OmitNothing
 }
 
 // Order is the order in which enumeration explores.

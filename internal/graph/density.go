@@ -167,6 +167,11 @@ func (e *evaluator) Evaluate(ctx context.Context, active view.LaneSet) error {
 	return nil
 }
 
+func (e *evaluator) evaluateShard(ctx context.Context, shard int, active view.LaneSet) error {
+	e.frame.Buffer(e.density.parts.Shard)[0] = float64(shard)
+	return e.Evaluate(ctx, active)
+}
+
 // shardedEvaluator spreads the parts of a density over threads, and adds them in a fixed order.
 type shardedEvaluator struct {
 	workers []*evaluator
@@ -192,8 +197,7 @@ func (e *shardedEvaluator) Evaluate(ctx context.Context, active view.LaneSet) er
 	}
 	err := parallel.Each(len(e.shards), len(e.workers), func(thread, shard int) error {
 		worker := e.workers[thread]
-		worker.frame.Buffer(worker.density.parts.Shard)[0] = float64(shard)
-		err := worker.Evaluate(ctx, active)
+		err := worker.evaluateShard(ctx, shard, active)
 		copy(e.shards[shard].logDensity, worker.logDensity)
 		copy(e.shards[shard].gradient, worker.gradient)
 		e.shards[shard].over = worker.over

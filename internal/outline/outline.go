@@ -28,8 +28,9 @@ type Query struct {
 	Pos   source.Pos // 0 for a whole model
 	Times int        // that it is asked
 	Diagram
-	Parts []Part
-	Notes []Note
+	Quicker []Part // approximations that may be named, or be taken to meet a deadline
+	Parts   []Part
+	Notes   []Note
 	// Unstaged is what keeps it from the factor view and from generated code.
 	Unstaged *source.Error
 }

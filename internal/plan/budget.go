@@ -38,11 +38,7 @@ func footprint(dimension, elements, draws int, options SampleOptions) float64 {
 
 // checkMemory refuses a run that would pass the limit.
 func (r *run) checkMemory(report view.Report) error {
-	for _, v := range report.Variables() {
-		if r.options.Keep(v) {
-			r.elements += v.Size()
-		}
-	}
+	r.elements = r.options.kept(report)
 	if bytes := footprint(r.dimension, r.elements, r.length, r.options); bytes > MemoryLimit {
 		return fmt.Errorf("%s chains, each with %s draws of %s numbers, would take %.1f GiB, and the limit is %d GiB; "+
 			"ask for fewer draws or chains, or keep fewer variables",

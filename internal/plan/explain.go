@@ -30,13 +30,13 @@ const (
 )
 
 // Outline describes a model that is prepared.
-func (m *Model) Outline(ctx context.Context, file *source.File, conjugacy bool) (*outline.Query, error) {
+func (m *Model) Outline(ctx context.Context, file *source.File, method core.Method) (*outline.Query, error) {
 	elements := 0
 	for _, v := range m.Report.Variables() {
 		elements += v.Size()
 	}
 	o := &outline.Query{Unstaged: m.Unstaged}
-	if err := outlineDensity(ctx, o, file, m.Density, m.Summed, elements, conjugacy); err != nil {
+	if err := outlineDensity(ctx, o, file, m.Density, m.Summed, elements, method); err != nil {
 		return nil, err
 	}
 	if o.Nodes == nil {
@@ -49,8 +49,11 @@ func (m *Model) Outline(ctx context.Context, file *source.File, conjugacy bool) 
 	return o, nil
 }
 
-func outlineDensity(ctx context.Context, o *outline.Query, file *source.File, density view.Density, summed *view.Traced, elements int, conjugacy bool) error {
-	decisions, method, err := Decisions(ctx, density, conjugacy)
+func outlineDensity(ctx context.Context, o *outline.Query, file *source.File, density view.Density, summed *view.Traced, elements int, named core.Method) error {
+	decisions, method, err := Decisions(ctx, density, named == core.Auto)
+	if climbs(named) && density.Dimension() > 0 {
+		decisions, method = nil, named.String()
+	}
 	for _, d := range decisions {
 		o.Notes = append(o.Notes, outline.Note(d))
 	}
@@ -64,9 +67,15 @@ func outlineDensity(ctx context.Context, o *outline.Query, file *source.File, de
 	part := outline.Part{Variables: density.Dimension(), Method: method, Reason: reason, Seconds: defaultDraws * float64(elements+1) * secondsPerValue}
 	options, _ := SampleOptions{}.complete() // the defaults are valid
 	part.Bytes = footprint(density.Dimension(), elements, defaultDraws/defaultChains, options)
+	gradient, reporting := nuts.StepCost(density)*secondsPerOperation*speed, part.Seconds*ApproximateDraws/defaultDraws
 	switch method {
 	case posterior.NUTS:
-		part.Seconds += defaultDraws / view.Lanes * stepsPerDraw * nuts.StepCost(density) * secondsPerOperation * speed
+		if part.Seconds += usualGradients * gradient; named == core.Auto {
+			o.Quicker = outlineApproximations(part.Variables, gradient, reporting)
+		}
+	case named.String():
+		part.Reason, part.Bytes = cmp.Or(tooMany(named, part.Variables), "it is named, "+reason), part.Bytes*ApproximateDraws/defaultDraws
+		part.Seconds = reporting + approximationSeconds(named, part.Variables, gradient)
 	case posterior.Conjugate:
 		part.Reason = "the posterior has a closed form, so the draws are exact and independent"
 	default:
@@ -221,7 +230,7 @@ func (q *question) explainSampler(o *outline.Query) error {
 	if (pool.Continuous || pool.Mixed()) && !q.solving {
 		compiled, refusal, err := q.collapse()
 		if o.Unstaged = refusal; err == nil && compiled != nil {
-			err = outlineDensity(q.x.Context(), fitted, q.outline.File, compiled, compiled.Traced(), 1, q.Method == core.Auto)
+			err = outlineDensity(q.x.Context(), fitted, q.outline.File, compiled, compiled.Traced(), 1, q.Method)
 			o.Diagram = fitted.Diagram
 		}
 		if err != nil {
@@ -233,8 +242,8 @@ func (q *question) explainSampler(o *outline.Query) error {
 	case auto && made.answer != nil && made.fault == "":
 		part.Method, part.Reason = core.Importance.String(), "runs from the prior soon give enough effective samples"
 		runs = float64(pool.Runs)
-	case fitted.Parts != nil && (auto && (pool.Mixed() || pool.Len() == pool.Runs) || q.Method == core.NUTS):
-		o.Parts, o.Notes = fitted.Parts, fitted.Notes
+	case fitted.Parts != nil && (auto && (pool.Mixed() || pool.Len() == pool.Runs) || q.Method == core.NUTS || climbs(q.Method)):
+		o.Parts, o.Notes, o.Quicker = fitted.Parts, fitted.Notes, fitted.Quicker
 	case auto:
 		part.Method, part.Reason = nextSampler(pool)
 		part.Reason = fmt.Sprintf("%s runs from the prior gave %.0f effective samples, and %s", posterior.Count(pool.Runs), pool.ESS(), part.Reason)

@@ -3,8 +3,10 @@ package plan
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/source"
 )
 
 // FitMethods are those that Model.Fit takes.
@@ -12,6 +14,7 @@ func FitMethods() []core.Method {
 	return []core.Method{
 		core.Auto, core.NUTS,
 		core.VMP, core.EP, core.ADF, core.Gibbs,
+		core.Laplace, core.Pathfinder, core.ADVI, core.FullRank,
 	}
 }
 
@@ -23,9 +26,28 @@ func (m *Model) Fit(ctx context.Context, method core.Method, options SampleOptio
 		return m.fitListed(ctx, method, options)
 	}
 	switch method {
-	case core.Auto, core.NUTS:
-		options.OnlyNUTS = method == core.NUTS
+	case core.Auto:
+		return sampleInTime(ctx, m.Density, m.Report, options)
+	case core.NUTS:
+		options.OnlyNUTS = true
 		return Sample(ctx, m.Density, m.Report, options)
+	case core.Laplace, core.Pathfinder, core.ADVI, core.FullRank:
+		if err := m.checkSize(method); err != nil {
+			return nil, err
+		}
+		return approximate(ctx, method, m.Density, m.Report, options)
 	}
 	return nil, fmt.Errorf("%v cannot serve a model with parameters", method)
+}
+
+// checkSize refuses a method that cannot take so many parameters, at the largest of them.
+func (m *Model) checkSize(method core.Method) error {
+	reason := tooMany(method, m.Density.Dimension())
+	if reason == "" {
+		return nil
+	}
+	program := m.instance.Program()
+	size := func(c *core.Coordinates) int { _, size := m.instance.Span(c); return size }
+	largest := slices.MaxFunc(program.Coordinates, func(a, b *core.Coordinates) int { return size(a) - size(b) })
+	return program.File.Errorf(source.Pos(largest.At), "%s", reason)
 }

@@ -123,20 +123,19 @@ func (q *question) retryNUTS(pool *importance.Pool) (attempt, error) {
 
 // fit samples the compiled density or, if that is nil, the slow one.
 func (q *question) fit(compiled view.Compiled, slow *hmc.Conditional) (*fit, error) {
-	density, options := view.Density(slow), SampleOptions{Seed: q.r.Uint64(), Threads: q.threads}
-	if compiled != nil {
-		density = compiled
-	} else if q.Method == core.Auto && !q.affords(slow) {
+	d, options := densityOf(compiled, slow), SampleOptions{Seed: q.r.Uint64(), Threads: q.threads}
+	if compiled == nil && q.Method == core.Auto && !q.affords(slow) {
 		return nil, nil
 	}
+	q.insure(d)
 	if q.Method == core.NUTS {
 		options.Draws, options.Warmup, options.OnlyNUTS = (q.Samples+view.Lanes-1)/view.Lanes, q.Burn, true
 	} else if q.Samples > 2*defaultDraws { // or the answer would repeat each draw many times
 		options.Draws = (q.Samples + view.Lanes - 1) / view.Lanes
 	}
-	result, err := Sample(q.x.Context(), density, coordinates(density.Dimension()), options)
+	result, err := Sample(q.x.Context(), d.Density, coordinates(d.Dimension()), options)
 	if err == nil && !slow.Varied {
-		q.offer(func() attempt { return q.fitSoFar(result, density, compiled, slow) })
+		q.offer(func() attempt { return q.fitSoFar(result, d) })
 	}
 	if err := q.x.Context().Err(); err != nil {
 		return nil, err
@@ -144,8 +143,8 @@ func (q *question) fit(compiled view.Compiled, slow *hmc.Conditional) (*fit, err
 	if err != nil || slow.Varied { // a fault of the program will be met again by whatever comes next
 		return nil, nil //nolint:nilerr // as above
 	}
-	q.x.Spend(int(float64(result.Gradients) * nuts.StepCost(density) / operationsPerWork))
-	f, err := q.gather(result, density, compiled, slow)
+	q.x.Spend(int(float64(result.Gradients) * nuts.StepCost(d.Density) / operationsPerWork))
+	f, err := q.gather(result, d)
 	if err == nil && q.Samples > 0 && q.Method == core.NUTS && q.Samples%f.answer.Chains != 0 {
 		f.answer.Draws, f.answer.Chains = f.answer.Draws[:q.Samples], 0
 	}
@@ -153,9 +152,9 @@ func (q *question) fit(compiled view.Compiled, slow *hmc.Conditional) (*fit, err
 }
 
 // fitSoFar gives as many of the draws as can quickly be turned into values.
-func (q *question) fitSoFar(result *Result, density view.Density, compiled view.Compiled, slow *hmc.Conditional) attempt {
-	affordable := cheapBudget * operationsPerWork / nuts.StepCost(density)
-	if compiled != nil {
+func (q *question) fitSoFar(result *Result, d queryDensity) attempt {
+	affordable := cheapBudget * operationsPerWork / nuts.StepCost(d.Density)
+	if d.compiled != nil {
 		affordable /= 32 // since its values are interpreted
 	}
 	most, length := int(min(affordable, 2*defaultDraws))/view.Lanes+1, math.MaxInt
@@ -168,7 +167,7 @@ func (q *question) fitSoFar(result *Result, density view.Density, compiled view.
 	for _, chain := range chains {
 		some.Draws.Chains = append(some.Draws.Chains, chain.Spaced(min(most, length)))
 	}
-	f, err := q.gather(&some, density, compiled, slow)
+	f, err := q.gather(&some, d)
 	if err != nil {
 		return attempt{}
 	}
@@ -180,13 +179,13 @@ func (q *question) fitSoFar(result *Result, density view.Density, compiled view.
 }
 
 // gather finds the query's value at each draw.
-func (q *question) gather(result *Result, density view.Density, compiled view.Compiled, slow *hmc.Conditional) (*fit, error) {
+func (q *question) gather(result *Result, d queryDensity) (*fit, error) {
 	answer := core.Empirical(core.NUTS, nil, math.NaN())
 	if result.Summary.Method == posterior.Conjugate {
 		answer.Method = core.Conjugate
 	}
-	f, stride := &fit{answer: answer, density: density, mass: result.Mass, modes: strings.TrimSuffix(result.Modes, ".")}, max(result.Draws.Len()/bridgedDraws, 1)
-	point := make([]float64, density.Dimension())
+	f, stride := &fit{answer: answer, density: d.Density, mass: result.Mass, modes: strings.TrimSuffix(result.Modes, ".")}, max(result.Draws.Len()/bridgedDraws, 1)
+	point := make([]float64, d.Dimension())
 	for _, chain := range result.Draws.Chains {
 		var points []float64
 		for i := range chain.Len() {
@@ -196,17 +195,11 @@ func (q *question) gather(result *Result, density view.Density, compiled view.Co
 			if q.Method != core.NUTS && i%stride == 0 {
 				points = append(points, point...)
 			}
-			draw := core.Draw{Score: chain.Statistic(posterior.LogDensity)[i]}
-			var logJacobian float64
-			if compiled != nil {
-				draw.Value, logJacobian = compiled.Result(point)
-			} else if _, err := slow.Target(point, nil); err != nil {
+			value, logJacobian, err := q.valueAt(d, point)
+			if err != nil {
 				return nil, err
-			} else {
-				draw.Value, logJacobian = q.x.Result(), q.x.LogJacobian()
 			}
-			draw.Score -= logJacobian
-			answer.Draws = append(answer.Draws, draw)
+			answer.Draws = append(answer.Draws, core.Draw{Value: value, Score: chain.Statistic(posterior.LogDensity)[i] - logJacobian})
 		}
 		f.chains = append(f.chains, points)
 	}

@@ -115,3 +115,13 @@ func (o SampleOptions) warmup() int {
 func (o SampleOptions) allowsExactDraws() bool {
 	return !o.OnlyNUTS && o.Warmup == 0 && o.TargetAccept == 0 && o.MaxDepth == defaultDepth
 }
+
+// kept counts the numbers that are stored of each draw.
+func (o SampleOptions) kept(report view.Report) (elements int) {
+	for _, v := range report.Variables() {
+		if o.Keep(v) {
+			elements += v.Size()
+		}
+	}
+	return elements
+}

@@ -150,6 +150,10 @@ func (q *question) answer() (*core.Marginal, error) {
 		return answer, smc.Gibbs(q.x, q.r, q.Particles, cmp.Or(q.Steps, 1), answer)
 	case core.Annealing:
 		return q.anneal()
+	case core.Laplace, core.Pathfinder, core.ADVI, core.FullRank:
+		return q.approximate()
+	case core.MAP, core.MLE:
+		return q.findMode()
 	case core.MCMC, core.NUTS:
 	default:
 		return nil, q.errorf("%v cannot serve this program", q.Method).WithHint("Name no method.")

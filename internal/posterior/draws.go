@@ -48,12 +48,13 @@ type Run struct {
 	TargetAccept float64
 	WarmupTime   time.Duration
 	SamplingTime time.Duration
+	Worth        float64  // unless it is 0, the draws are no Markov chain, and are worth so many independent ones
 	Interrupted  bool     // the run was stopped early, and these are the draws so far
 	Notes        []string // sentences for the user, such as that sampling was restarted
 }
 
 // adapted reports whether the draws come from a sampler that has a warm-up.
-func (r *Run) adapted() bool { return r.Method != FixedParam && r.Method != Conjugate }
+func (r *Run) adapted() bool { return r.Method != FixedParam && r.Method != Conjugate && r.Worth == 0 }
 
 // Draws are the draws of several chains, which may differ in length.
 type Draws struct {

@@ -106,6 +106,9 @@ func (d *describer) describe(element int, v *view.Variable, e *Element) (m motio
 		e.Probabilities = probabilities(d.ranked.values)
 	}
 	d.moments(e, m.largest)
+	if worth := d.draws.Worth; worth > 0 && high > low {
+		e.ESSBulk, e.ESSTail, e.MCSEMean = worth, worth, e.SD/math.Sqrt(worth)
+	}
 	if len(d.whole) == 0 {
 		return m
 	}

@@ -21,7 +21,7 @@ func newLayout(d *Draws) *layout {
 	l := &layout{draws: d, size: d.Len()}
 	chains := 0
 	for _, c := range d.Chains {
-		if c.length >= minLength {
+		if l.diagnoses(c) {
 			if chains++; chains == 1 || c.length < l.length {
 				l.length = c.length
 			}
@@ -46,12 +46,14 @@ func newLayout(d *Draws) *layout {
 	return l
 }
 
+func (l *layout) diagnoses(c *Chain) bool { return c.length >= minLength && l.draws.Worth == 0 }
+
 // gather copies an element's draws to a buffer.
 func (l *layout) gather(element int, buffer []float64) {
 	diagnosed, rest := buffer, buffer[len(l.whole)*l.length:]
 	for _, c := range l.draws.Chains {
 		column := c.Column(element)
-		if c.length >= minLength {
+		if l.diagnoses(c) {
 			diagnosed = diagnosed[copy(diagnosed, column[:l.length]):]
 			column = column[l.length:]
 		}

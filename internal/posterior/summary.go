@@ -52,7 +52,9 @@ func Summarise(d *Draws, threads int) *Summary {
 		describer := newDescriber(l)
 		return func(i int) {
 			e := &s.Elements[i]
-			e.Faults = faults(e, owners[i], describer.describe(i, owners[i], e), frozen)
+			if m := describer.describe(i, owners[i], e); d.Worth == 0 {
+				e.Faults = faults(e, owners[i], m, frozen)
+			}
 		}
 	})
 	for _, c := range d.Chains {
@@ -62,7 +64,7 @@ func Summarise(d *Draws, threads int) *Summary {
 		}
 		s.EBFMI = append(s.EBFMI, ebfmi(c.Statistic(Energy)))
 	}
-	s.tooShort = len(l.whole) == 0 && len(s.Elements) > 0
+	s.tooShort = len(l.whole) == 0 && len(s.Elements) > 0 && d.Worth == 0
 	s.Problems, s.Warnings = s.problems(), s.warnings(l)
 	return s
 }

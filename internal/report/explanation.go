@@ -28,7 +28,9 @@ func (p *page) explanation(s *posterior.Summary) {
 	if joint := s.Best.LogProbability; s.LogEvidence != nil && !math.IsNaN(joint) {
 		text += fmt.Sprintf(" Their probability is %s.", formatAlone(math.Exp(joint-*s.LogEvidence)))
 	}
-	if joint := s.Best.LogProbability; s.Best.Density {
+	if joint := s.Best.LogProbability; s.Method == "mle" {
+		text += fmt.Sprintf(" The log likelihood there is %.6g.", joint)
+	} else if s.Best.Density {
 		text += fmt.Sprintf(" The log density there is %.6g, without the Jacobian.", joint)
 	} else if !math.IsNaN(joint) {
 		text += fmt.Sprintf(" With the evidence, their log probability is %.6g.", joint)

@@ -41,6 +41,12 @@ func JSON(w io.Writer, s *posterior.Summary, seconds Seconds, more ...Field) err
 	if s.Unexplored > 0 {
 		j = j.raw(",\n  \"unexplored\": ").number(s.Unexplored)
 	}
+	if s.ParetoK != nil {
+		j = j.raw(",\n  \"pareto_k\": ").number(*s.ParetoK)
+	}
+	if s.ELBO != nil {
+		j = j.raw(",\n  \"elbo\": ").number(*s.ELBO)
+	}
 	if s.Best != nil {
 		j = j.raw(",\n  ").explanation(s.Best)
 	}

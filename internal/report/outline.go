@@ -150,6 +150,9 @@ func (p outlinePage) plan(q *outline.Query) {
 		p.paragraph(green, label+":", text)
 	}
 	p.rest(len(q.Parts))
+	if quicker := each(q.Quicker, func(a outline.Part) string { return a.Method + " (" + roughTime(a.Seconds) + ")" }); len(quicker) > 0 {
+		p.paragraph(plain, "  approximations:", posterior.Series(quicker)+". One is taken if a deadline leaves no room for sampling.")
+	}
 	for _, note := range q.Notes {
 		p.paragraph(plain, "  "+cmp.Or(p.line(note.Pos), "also")+":", note.Text)
 	}

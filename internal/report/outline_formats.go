@@ -87,6 +87,7 @@ type (
 		Nodes    []jsonNode  `json:"nodes"`
 		Plates   []jsonPlate `json:"plates"`
 		Parts    []jsonPart  `json:"parts"`
+		Quicker  []jsonPart  `json:"approximations,omitempty"`
 		Notes    []jsonNote  `json:"notes"`
 		Unstaged *jsonNote   `json:"unstaged"`
 	}
@@ -122,6 +123,7 @@ func OutlineJSON(w io.Writer, m *outline.Model) error {
 			}),
 			each(q.Plates, func(p outline.Plate) jsonPlate { return jsonPlate{line(p.Pos), p.Size, p.Parent} }),
 			each(q.Parts, func(p outline.Part) jsonPart { return jsonPart(p) }),
+			each(q.Quicker, func(p outline.Part) jsonPart { return jsonPart(p) }),
 			each(q.Notes, func(n outline.Note) jsonNote { return jsonNote{line(n.Pos), n.Text} }),
 			fault(q.Unstaged),
 		}

@@ -36,7 +36,7 @@ func Text(w io.Writer, s *posterior.Summary, options Options) error {
 	}
 	rows = slices.DeleteFunc(rows, func(r row) bool { return r.element != nil && r.element.Labelled })
 	if slices.ContainsFunc(rows, func(r row) bool { return r.element != nil }) {
-		p.table(rows, s.Exact || s.Computed)
+		p.table(rows, s.Exact || s.Computed || s.Worth > 0)
 		p.WriteByte('\n')
 	}
 	if omitted > 0 {
@@ -46,15 +46,15 @@ func Text(w io.Writer, s *posterior.Summary, options Options) error {
 	if g := s.Guided; g != nil {
 		p.paragraph(faint, "·", guidance(g))
 	}
-	switch {
+	switch approximate := s.Computed || s.Worth > 0 || s.ParetoK != nil; {
 	case s.Exact && s.Trusted():
 		p.paragraph(green, "✓", "The answer is exact. "+evidence(s))
 	case s.Unexplored > 0 && s.Trusted():
 		p.paragraph(yellow, "≈", fmt.Sprintf("Each probability is within %.2g of the truth. ", roundUp(s.Unexplored))+evidence(s))
-	case s.Computed && s.Trusted():
-		p.paragraph(yellow, "≈", "The answer is approximate. "+evidence(s))
-	case s.Computed:
-		p.paragraph(red, failMark, "The answer is approximate, and not to be trusted.")
+	case approximate && s.Trusted():
+		p.paragraph(yellow, "≈", "The answer is approximate. "+weights(s)+evidence(s))
+	case approximate:
+		p.paragraph(red, failMark, "The answer is approximate, and not to be trusted. "+weights(s)+bound(s))
 	case s.Trusted() && s.Faults() != 0: // a method that was named only warns
 		p.paragraph(yellow, failMark, "The method ran as named, but the checks fail: "+figures(s)+".")
 	case s.Trusted():
@@ -84,6 +84,8 @@ func heading(s *posterior.Summary, elapsed time.Duration) string {
 	switch {
 	case s.Exact || s.Computed:
 		text = "by " + methodName(s.Method)
+	case s.Worth > 0:
+		text = counted(s.Draws, "draw") + " by " + methodName(s.Method)
 	case s.Method == posterior.NUTS || s.Method == "mcmc":
 		text += " of " + strings.ToUpper(s.Method)
 	case s.Method == "branches":
@@ -108,7 +110,9 @@ func heading(s *posterior.Summary, elapsed time.Duration) string {
 func methodName(method string) string {
 	return cmp.Or(map[string]string{
 		"enumerate": "enumeration", "elimination": "variable elimination", "junction-tree": "a junction tree", "bp": "belief propagation",
-		"gibbs": "Gibbs sampling", "structured": "structured inference", "lazy": "lazy inference", "lbfgs": "L-BFGS",
+		"gibbs": "Gibbs sampling", "structured": "structured inference", "lazy": "lazy inference",
+		"map": "the posterior mode", "mle": "maximum likelihood",
+		"laplace": "Laplace's method", "pathfinder": "Pathfinder", "advi": "mean-field ADVI", "fullrank": "full-rank ADVI",
 		"ep": "expectation propagation", "adf": "assumed density filtering",
 	}[method], method)
 }
@@ -116,8 +120,28 @@ func methodName(method string) string {
 // roundUp keeps a bound true when it is shown to two digits.
 func roundUp(x float64) float64 { return min(1.05*x, 1) }
 
+// weights gives what importance weights say of an approximation.
+func weights(s *posterior.Summary) string {
+	switch {
+	case s.ParetoK == nil:
+		return ""
+	case s.Worth > 0 && s.Trusted():
+		return fmt.Sprintf("Pareto k is %.2f, and the draws are worth %s. ", *s.ParetoK, formatESS(s.Worth))
+	}
+	return fmt.Sprintf("Pareto k is %.2f. ", *s.ParetoK)
+}
+
+func bound(s *posterior.Summary) string {
+	if s.ELBO == nil {
+		return ""
+	}
+	return fmt.Sprintf("The ELBO, a lower bound on the log evidence, is %.6g.", *s.ELBO)
+}
+
 func evidence(s *posterior.Summary) string {
-	if s.LogEvidence == nil || math.Abs(*s.LogEvidence) < 1e-12 {
+	if s.LogEvidence == nil {
+		return bound(s)
+	} else if math.Abs(*s.LogEvidence) < 1e-12 {
 		return ""
 	}
 	if !s.Exact {

@@ -197,6 +197,8 @@ type Made struct {
 type Differentiable interface {
 	// RestartOnTape is Restart for a run that is recorded. Such a run may not be saved.
 	RestartOnTape()
+	// Omit leaves some terms out of the log density of later runs on the tape, and of Compile.
+	Omit(core.Omission)
 	// Coordinates appends those that give a Real choice a value.
 	Coordinates(c *Choice, v core.Value, point []float64) []float64
 	// Span is the width of the support of a Real choice that is not Smooth, or 0 if it has no ends.

@@ -15,6 +15,9 @@ func (q *query) RestartOnTape() {
 	q.beginTape()
 }
 
+// Omit implements view.Differentiable.
+func (q *query) Omit(terms core.Omission) { q.omitted = terms }
+
 func (q *query) beginTape() {
 	q.tape, q.jacobian, q.ownTape.blind = &q.ownTape, 0, false
 	if q.tape.reset(0); q.parent.tape != nil {
@@ -102,7 +105,7 @@ func (q *query) ChooseAt(point []float64) (core.Value, []float64) {
 		coordinates = append(coordinates, coordinate)
 	}
 	v, jacobian := q.constrain(coordinates)
-	if q.jacobian += jacobian.Number; !jacobian.Identical(core.Real(0)) {
+	if q.jacobian += jacobian.Number; !jacobian.Identical(core.Real(0)) && q.omitted < core.OmitJacobians {
 		if q.count(jacobian); q.tracing() {
 			q.tape.trace.jacobians = append(q.tape.trace.jacobians, jacobian.Slot)
 		}
@@ -113,7 +116,9 @@ func (q *query) ChooseAt(point []float64) (core.Value, []float64) {
 
 // ChooseScored implements view.Differentiable.
 func (q *query) ChooseScored(v core.Value) {
-	q.count(q.scoreChoice(v))
+	if q.omitted < core.OmitPriors {
+		q.count(q.scoreChoice(v))
+	}
 	q.Choose(v)
 }
 

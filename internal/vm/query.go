@@ -22,6 +22,7 @@ type query struct {
 	base     *storeNode
 	weight   float64
 	jacobian float64
+	omitted  core.Omission
 	leaning  float64
 	finished bool
 	memoises bool // some run has made a memoised function

@@ -19,9 +19,10 @@ import (
 type Answer struct {
 	Method             string
 	Exact, Interrupted bool
-	LogEvidence        float64 // NaN if the method gives none
-	LogProbability     float64 // of the most probable values and the evidence together, or NaN
-	Unexplored         float64 // see core.Marginal
+	LogEvidence        float64  // NaN if the method gives none
+	LogProbability     float64  // of the most probable values and the evidence together, or NaN
+	Unexplored         float64  // see core.Marginal
+	ParetoK, ELBO      *float64 // of an approximation
 	Problems, Warnings []string
 
 	found    found

@@ -19,8 +19,8 @@ type density struct {
 	compiled *plan.Program
 }
 
-func lowerDensity(places *native.Places, q elements.Question, jacobians bool) *density {
-	if lowered := elements.LowerDensity(places, q, jacobians); lowered != nil {
+func lowerDensity(places *native.Places, q elements.Question, omitted core.Omission) *density {
+	if lowered := elements.LowerDensity(places, q, omitted); lowered != nil {
 		return &density{lowered, plan.Compile(lowered.Program)}
 	}
 	return nil
@@ -31,7 +31,10 @@ func lowerDensity(places *native.Places, q elements.Question, jacobians bool) *d
 func (m *Model) fit(ctx context.Context, v *variant, q Question, method core.Method) (*Answer, error) {
 	d := v.density
 	if q.MostProbable {
-		d = v.forMode()
+		if method != core.MLE {
+			method = core.MAP
+		}
+		d = v.forMode[method]()
 	}
 	data := d.Data(q.Evidence)
 	if data == nil {
@@ -43,7 +46,7 @@ func (m *Model) fit(ctx context.Context, v *variant, q Question, method core.Met
 	}
 	options := plan.SampleOptions{Seed: q.Seed, Threads: q.Threads}
 	if q.MostProbable {
-		return m.climb(ctx, d, bound, q, options)
+		return m.climb(ctx, d, bound, q, method, options)
 	}
 	options.LogEvidence, options.Draws = q.LogEvidence, (q.Draws+view.Lanes-1)/view.Lanes
 	sampled, err := bound.Fit(ctx, method, options)
@@ -58,12 +61,13 @@ func (m *Model) fit(ctx context.Context, v *variant, q Question, method core.Met
 func (m *Model) summarised(q Question, s *posterior.Summary, rows *table) *Answer {
 	a := m.newAnswer(q, s.Method, *cmp.Or(s.LogEvidence, new(math.NaN())), rows)
 	a.Interrupted, a.Problems, a.Warnings = s.Interrupted, s.Problems, s.Warnings
+	a.ParetoK, a.ELBO = s.ParetoK, s.ELBO
 	return a
 }
 
 // climb finds the mode of the draws that the evidence depends on.
-func (m *Model) climb(ctx context.Context, d *density, bound *plan.Model, q Question, options plan.SampleOptions) (*Answer, error) {
-	s, values, err := plan.Mode(ctx, bound.Density, bound.Report, options)
+func (m *Model) climb(ctx context.Context, d *density, bound *plan.Model, q Question, method core.Method, options plan.SampleOptions) (*Answer, error) {
+	s, values, err := plan.Mode(ctx, bound.Density, bound.Report, method, options)
 	if err != nil {
 		return nil, err
 	}

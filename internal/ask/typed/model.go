@@ -52,7 +52,7 @@ type variant struct {
 	elements.Question
 	extent  elements.Extent
 	density *density // nil if it has none
-	forMode func() *density
+	forMode map[core.Method]func() *density
 	graph   func() (*elements.Graph, error)
 	whole   func() (*program, error) // which gives every node that it can, for staging
 	sources func() (*program, error)
@@ -86,8 +86,11 @@ func (m *Model) newVariant(q Question) (*variant, error) {
 	}
 	v.graph = sync.OnceValues(func() (*elements.Graph, error) { return elements.Resolve(m.places, v.Question) })
 	v.whole, v.sources = v.lowering(whole), v.lowering(v.extent)
-	v.forMode = sync.OnceValue(func() *density { return lowerDensity(m.places, v.Question, false) })
-	if v.density = lowerDensity(m.places, v.Question, true); v.density != nil {
+	v.forMode = map[core.Method]func() *density{}
+	for _, method := range []core.Method{core.MAP, core.MLE} {
+		v.forMode[method] = sync.OnceValue(func() *density { return lowerDensity(m.places, v.Question, method.Omits()) })
+	}
+	if v.density = lowerDensity(m.places, v.Question, core.OmitNothing); v.density != nil {
 		return v, nil
 	}
 	_, err := v.sources()
@@ -159,6 +162,8 @@ func (m *Model) route(ctx context.Context, q Question) (*Answer, error) {
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
+	seeksMode := query.Method.Omits() != core.OmitNothing
+	q.MostProbable = q.MostProbable || seeksMode
 	byFactors := query.Method == core.Auto || query.Method == core.Enumerate || query.Method >= core.Elimination
 	if m.network != nil && byFactors {
 		if answer, err := m.network.answer(ctx, m, q, query.Method); answer != nil || err != nil {
@@ -170,7 +175,7 @@ func (m *Model) route(ctx context.Context, q Question) (*Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if v.density != nil && slices.Contains(plan.FitMethods(), query.Method) {
+	if v.density != nil && (seeksMode || slices.Contains(plan.FitMethods(), query.Method)) {
 		if answer, err := m.fit(ctx, v, whole, query.Method); answer != nil || err != nil {
 			return answer, err
 		}

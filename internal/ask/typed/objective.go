@@ -97,7 +97,7 @@ func (e *evaluator) Evaluate(ctx context.Context, active view.LaneSet) error {
 // on without them.
 func (l *lesson) climb(ctx context.Context, o *objective) error {
 	threads := cmp.Or(l.Threads, runtime.GOMAXPROCS(0))
-	tops, err := lbfgs.Maximise(ctx, o, threads, rand.New(rand.NewPCG(l.Seed, 0x6c6561726e)))
+	tops, err := lbfgs.Maximise(ctx, o, o.NewEvaluator(threads), rand.New(rand.NewPCG(l.Seed, 0x6c6561726e)), lbfgs.Options{})
 	if err != nil {
 		return err
 	} else if !tops[0].Settled {

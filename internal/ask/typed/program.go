@@ -78,13 +78,23 @@ func (m *Model) infer(ctx context.Context, v *variant, q Question, query core.Qu
 	for run := p.Start(q.Evidence); run != nil; run = run.Again() {
 		if remarks, err = p.execute(ctx, run, q, func(machine core.Machine, model core.Value) {
 			asked := query
-			found := machine.Infer(model, &asked)
+			var found *core.Marginal
+			if q.MostProbable && query.Method == core.Auto && !q.Only {
+				found = ask.ContinuousMode(machine, model, q.Seed)
+			}
+			if found == nil {
+				found = machine.Infer(model, &asked)
+			}
 			if found == nil {
 				asked.Seeded, asked.Seed = true, q.Seed
 				found = machine.Infer(model, &asked)
 			}
 			a = m.newAnswer(q, found.Method.String(), found.LogEvidence, rowsOf(machine, found, p.Results, q))
 			a.Exact, a.Unexplored = found.Exact, found.Unexplored
+			a.ELBO, a.ParetoK = found.Fit.Figures()
+			if found.Method.Omits() != core.OmitNothing {
+				a.LogProbability = found.Draws[0].Score
+			}
 		}); err != nil {
 			return nil, err
 		}
@@ -93,7 +103,7 @@ func (m *Model) infer(ctx context.Context, v *variant, q Question, query core.Qu
 	rows := a.found.(*table)
 	if rows.count == 0 {
 		return nil, view.ErrImpossible
-	} else if q.MostProbable {
+	} else if q.MostProbable && math.IsNaN(a.LogProbability) {
 		return a, a.keepBest(rows)
 	}
 	return a, nil

@@ -16,27 +16,38 @@ import (
 
 const (
 	startTrials = 100 // for each lane
-	rounds      = 40
-	roundLength = 250   // evaluations
-	fineGain    = 1e-13 // at which a round ends
+	roundLength = 250 // evaluations
 	// settledSlope is the greatest squared gradient at a top, in units of the density's widths.
 	settledSlope = 1e-3
 )
+
+// Options steer Maximise. Their zero values ask for a top that is as exact as rounding allows.
+type Options struct {
+	Rounds int     // 40 by default
+	Gain   float64 // that is not worth another step
+	// Watch is shown each climb after each of its moves, and again when a round of it has ended.
+	Watch func(lane int, c *Climber, ended bool) error
+}
 
 // Top is where a climb ended.
 type Top struct {
 	Point      []float64
 	LogDensity float64
-	Settled    bool // the gradient vanishes there
+	Settled    bool      // the gradient vanishes there
+	Scale      []float64 // the width of the density along each axis
+	Flat       bool      // some coordinate has no effect on the gradient
+	Lane       int
 
-	scale  []float64
-	stalls int // rounds in a row that have gained nothing
+	gradient []float64
+	last     []float64 // a step that is too slight to be worth checking
+	stalls   int       // rounds in a row that have gained nothing
+	level    bool      // the last round expected to gain no more
 }
 
 // isSpike reports whether a width is lost in the rounding of its coordinate, so that only rounding ended the climb.
 func (t *Top) isSpike() bool {
 	for i, x := range t.Point {
-		if t.scale[i] < 1e-12*math.Abs(x)+1e-50 {
+		if t.Scale[i] < 1e-12*math.Abs(x)+1e-50 {
 			return true
 		}
 	}
@@ -45,22 +56,28 @@ func (t *Top) isSpike() bool {
 
 // Maximise climbs from a random start in each lane, and returns where the climbs ended, highest first. They go in
 // rounds, between which the widths of the density are measured, so the units of its coordinates do not matter.
-// If ctx ends it returns the points so far with the error.
-func Maximise(ctx context.Context, density view.Density, threads int, random *rand.Rand) ([]*Top, error) {
-	m := &maximiser{Evaluator: density.NewEvaluator(threads), random: random}
+// A climb that is found on the slope of another's top is given up. If ctx ends it returns the points so far with the error.
+func Maximise(ctx context.Context, density view.Density, e view.Evaluator, random *rand.Rand, options Options) ([]*Top, error) {
+	m := &maximiser{Evaluator: e, Options: options, random: random}
 	err := m.start(ctx, density)
-	for round := 0; round < rounds && err == nil && m.active != 0; round++ {
+	for round := 0; round < cmp.Or(m.Rounds, 40) && err == nil && m.active != 0; round++ {
 		if err = m.climb(ctx); err == nil {
 			err = m.measure(ctx)
 		}
 	}
 	tops := slices.DeleteFunc(m.tops[:], func(t *Top) bool { return t == nil })
+	for _, top := range tops {
+		if top.Settled && top.last != nil {
+			top.Point = floats.AddTo(make([]float64, len(top.Point)), top.Point, top.last)
+		}
+	}
 	slices.SortStableFunc(tops, func(a, b *Top) int { return cmp.Compare(b.LogDensity, a.LogDensity) })
 	return tops, err
 }
 
 type maximiser struct {
 	view.Evaluator
+	Options
 	random *rand.Rand
 	tops   [view.Lanes]*Top
 	active view.LaneSet // those that are still climbing
@@ -103,9 +120,9 @@ func (m *maximiser) start(ctx context.Context, density view.Density) error {
 			return err
 		}
 		for lane := range m.lanes(view.AllLanes &^ m.active) {
-			if m.gradient(lane) != nil {
+			if gradient := m.gradient(lane); gradient != nil {
 				point := view.Lane(m.Position(), lane)
-				m.tops[lane] = &Top{Point: point, LogDensity: m.LogDensity()[lane], scale: slices.Repeat([]float64{1}, len(point))}
+				m.tops[lane] = &Top{Point: point, LogDensity: m.LogDensity()[lane], Lane: lane, gradient: gradient, Scale: slices.Repeat([]float64{1}, len(point))}
 				m.active |= 1 << lane
 			}
 		}
@@ -117,13 +134,18 @@ func (m *maximiser) start(ctx context.Context, density view.Density) error {
 	return nil
 }
 
+// worthless is the gain that a climb at some height stops for.
+func (m *maximiser) worthless(logDensity float64) float64 {
+	return max(m.Gain, 1e-13, min(1e-12*math.Abs(logDensity), 1e-7))
+}
+
 // climb makes one round.
 func (m *maximiser) climb(ctx context.Context) error {
 	var climbers [view.Lanes]*Climber
 	var before [view.Lanes]float64
 	for lane, top := range m.lanes(m.active) {
-		c := NewClimber(top.Point, top.scale)
-		c.Level, c.Limit, climbers[lane], before[lane] = fineGain, roundLength, c, top.LogDensity
+		climbers[lane], before[lane] = NewClimber(top.Point, top.Scale), top.LogDensity
+		climbers[lane].Limit = roundLength
 	}
 	for going := m.active; going != 0; {
 		for lane := range m.lanes(going) {
@@ -133,19 +155,21 @@ func (m *maximiser) climb(ctx context.Context) error {
 			return err
 		}
 		for lane, top := range m.lanes(going) {
-			c, logDensity := climbers[lane], m.LogDensity()[lane]
-			if math.IsInf(logDensity, 1) { // an overflow, from which no climb could go on
-				logDensity = math.Inf(-1)
-			}
-			ended, _ := c.Take(logDensity, view.Lane(m.Gradient(), lane))
-			if c.Point != nil {
-				top.Point, top.LogDensity = c.Point, c.LogDensity
-			}
-			if ended {
+			ended, err := m.advance(top, climbers[lane])
+			if err != nil {
+				return err
+			} else if ended {
 				going &^= 1 << lane
 				// One round that gains nothing may have had bad widths, so it takes two.
-				if top.stalls++; top.LogDensity-before[lane] > 1e-10+1e-14*math.Abs(top.LogDensity) {
+				if top.stalls++; top.LogDensity-before[lane] > max(m.Gain, 1e-10+1e-14*math.Abs(top.LogDensity)) {
 					top.stalls = 0
+				}
+			}
+		}
+		for _, top := range m.lanes(m.active &^ going) {
+			for lane := range m.lanes(going) {
+				if top.level && climbers[lane].isBelow(top.Point, top.LogDensity) {
+					going, m.active, m.tops[lane] = going&^(1<<lane), m.active&^(1<<lane), nil
 				}
 			}
 		}
@@ -153,28 +177,43 @@ func (m *maximiser) climb(ctx context.Context) error {
 	return nil
 }
 
+// advance gives a climb the results of its lane.
+func (m *maximiser) advance(top *Top, c *Climber) (ended bool, _ error) {
+	logDensity, moves := m.LogDensity()[top.Lane], c.Moves
+	if math.IsInf(logDensity, 1) { // an overflow, from which no climb could go on
+		logDensity = math.Inf(-1)
+	}
+	c.Level = m.worthless(top.LogDensity)
+	if ended, top.level = c.Take(logDensity, view.Lane(m.Gradient(), top.Lane)); c.Point == nil {
+		return ended, nil
+	}
+	if top.last = nil; c.Gain < c.Level {
+		top.last = c.Direction
+	}
+	if top.Point, top.LogDensity, top.gradient = c.Point, c.LogDensity, c.gradient; m.Watch != nil && (ended || c.Moves > moves) {
+		return ended, m.Watch(top.Lane, c, ended)
+	}
+	return ended, nil
+}
+
 // measure rescales the coordinates until each row of the Hessian has a length near 1, judges each point by its
-// gradient on that scale, and retires the climbs that have stalled.
+// gradient on that scale, and retires the climbs that have arrived or stalled.
 func (m *maximiser) measure(ctx context.Context) error {
-	var gradients [view.Lanes][]float64
-	for lane, top := range m.lanes(m.active) {
-		view.SetLane(m.Position(), lane, top.Point)
-	}
-	if err := m.evaluate(ctx, m.active); err != nil {
-		return err
-	}
-	for lane := range m.lanes(m.active) {
-		gradients[lane] = view.Lane(m.Gradient(), lane)
-	}
-	const sweeps = 4
-	for range sweeps {
-		if err := m.equilibrate(ctx, &gradients); err != nil {
+	const sweeps, steady = 4, 10
+	change := math.Inf(1)
+	for sweep := 0; sweep < sweeps && change > steady; sweep++ {
+		var err error
+		if change, err = m.equilibrate(ctx); err != nil {
 			return err
 		}
 	}
 	for lane, top := range m.lanes(m.active) {
-		floats.Mul(gradients[lane], top.scale)
-		if top.Settled = floats.Dot(gradients[lane], gradients[lane]) < settledSlope && !top.isSpike(); top.stalls == 2 {
+		slope := 0.0
+		for i, g := range top.gradient {
+			slope += g * g * top.Scale[i] * top.Scale[i]
+		}
+		top.Settled = slope < max(settledSlope, 100*m.Gain) && !top.isSpike()
+		if top.stalls == 2 || top.level && top.Settled && change <= steady && slope < 100*m.worthless(top.LogDensity) {
 			m.active &^= 1 << lane
 		}
 	}
@@ -182,32 +221,36 @@ func (m *maximiser) measure(ctx context.Context) error {
 }
 
 // equilibrate is one sweep of Ruiz's method. The length of a row is the root mean square of its product with
-// random vectors, which differences of the gradient give.
-func (m *maximiser) equilibrate(ctx context.Context, gradients *[view.Lanes][]float64) error {
+// random vectors, which differences of the gradient give. It returns the greatest factor by which a width changed.
+func (m *maximiser) equilibrate(ctx context.Context) (most float64, _ error) {
 	const probes, step = 4, 1e-4
 	squares := make([]float64, len(m.Position()))
 	for range probes {
 		for lane, top := range m.lanes(m.active) {
 			for i, x := range top.Point {
-				m.Position()[i*view.Lanes+lane] = x + step*top.scale[i]*m.random.NormFloat64()
+				m.Position()[i*view.Lanes+lane] = x + step*top.Scale[i]*m.random.NormFloat64()
 			}
 		}
 		if err := m.evaluate(ctx, m.active); err != nil {
-			return err
+			return 0, err
 		}
 		for lane, top := range m.lanes(m.active) {
 			for i, g := range m.gradient(lane) {
-				change := (g - gradients[lane][i]) * top.scale[i] / step
+				change := (g - top.gradient[i]) * top.Scale[i] / step
 				squares[i*view.Lanes+lane] += change * change / probes
 			}
 		}
 	}
 	for lane, top := range m.lanes(m.active) {
+		top.Flat = false
 		for i, x := range top.Point {
-			if square := squares[i*view.Lanes+lane]; square > 0 {
-				top.scale[i] = min(top.scale[i]*min(max(math.Pow(square, -0.25), 1e-3), 1e2), 1e3*(1+math.Abs(x)))
+			if square := squares[i*view.Lanes+lane]; square == 0 {
+				top.Flat = true
+			} else if square > 0 {
+				scale := min(top.Scale[i]*min(max(1/math.Sqrt(math.Sqrt(square)), 1e-3), 1e2), 1e3*(1+math.Abs(x)))
+				most, top.Scale[i] = max(most, scale/top.Scale[i], top.Scale[i]/scale), scale
 			}
 		}
 	}
-	return nil
+	return most, nil
 }

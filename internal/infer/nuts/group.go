@@ -59,7 +59,7 @@ type group struct {
 
 func newGroup(density view.Density, count, depth, threads int, normal *ziggurat, seeds *generator) *group {
 	dimension := density.Dimension()
-	blocks, evaluator := roundUp(dimension, width)/width, rationed(density.NewEvaluator(threads))
+	blocks, evaluator := roundUp(dimension, width)/width, view.WithRation(density.NewEvaluator(threads))
 	stride := roundUp(count, width) * blocks
 	batch := min(max(batchNumbers/max(dimension*lanes, 1), 8), 64)
 	g := &group{

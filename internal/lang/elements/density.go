@@ -23,15 +23,14 @@ type Density struct {
 }
 
 // LowerDensity returns nil unless what the evidence depends on is arithmetic on a fixed set of continuous draws.
-// A mode is found without the Jacobians.
-func LowerDensity(places *native.Places, q Question, jacobians bool) *Density {
+func LowerDensity(places *native.Places, q Question, omitted core.Omission) *Density {
 	d := &Density{rolled: roll(q.Subjects), Program: &core.Program{File: places.File}}
 	g, err := Resolve(places, Question{Subjects: d.rolled.subjects})
 	if err != nil || g.Open() || !g.differentiable() {
 		return nil
 	}
 	o := &onTensors{
-		density: d, jacobians: jacobians, inputs: map[*term]*core.Var{}, coordinates: map[*term]*core.Coordinates{},
+		density: d, omitted: omitted, inputs: map[*term]*core.Var{}, coordinates: map[*term]*core.Coordinates{},
 		stores: map[*term]*Node{}, given: map[int]*term{}, names: map[string]int{},
 	}
 	for n, t := range g.terms {
@@ -144,7 +143,7 @@ func elemOf(n *Node) expr.Type {
 type onTensors struct {
 	*straight
 	density           *Density
-	jacobians         bool
+	omitted           core.Omission
 	setup, parameters exprs
 	inputs            map[*term]*core.Var
 	coordinates       map[*term]*core.Coordinates
@@ -236,10 +235,13 @@ func (o *onTensors) draw(t *term, args exprs) core.Expr {
 	return at.With(append(exprs{o.item(use(vector), place)}, args...), func(a []script.Atom) core.Expr {
 		x, family := &core.Var{Name: t.Name}, t.Form.Family
 		body := exprs{let(x, translate(family.Constrain, a))}
-		if o.jacobians && family.Constrained() {
+		if o.omitted < core.OmitJacobians && family.Constrained() {
 			body = append(body, &core.Factor{At: core.At(at), Value: translate(family.LogJacobian, a), Jacobian: true})
 		}
-		return block(append(body, &core.Observe{At: core.At(at), Dist: o.distribution(t.Node, script.Nodes(a[1:])), Value: use(x)}, use(x))...)
+		if o.omitted < core.OmitPriors {
+			body = append(body, &core.Observe{At: core.At(at), Dist: o.distribution(t.Node, script.Nodes(a[1:])), Value: use(x)})
+		}
+		return block(append(body, use(x))...)
 	})
 }
 

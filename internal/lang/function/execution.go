@@ -36,6 +36,7 @@ type execution struct {
 	blamed       native.Site
 	blamedFactor int
 	tape
+	omitted core.Omission
 }
 
 // point is a state of a run, and a view.Checkpoint.

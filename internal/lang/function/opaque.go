@@ -25,14 +25,24 @@ func (x *execution) RestartOnTape() {
 
 func (x *execution) ChooseAt(point []float64) (core.Value, []float64) {
 	v, logJacobian, rest := x.at.law.Constrain(point)
-	x.total, x.jacobian = x.total+logJacobian, x.jacobian+logJacobian
+	x.total, x.jacobian = x.total+x.unless(core.OmitJacobians, logJacobian), x.jacobian+logJacobian
 	x.ChooseScored(v)
 	return v, rest
 }
 
 func (x *execution) ChooseScored(v core.Value) {
 	_, score := x.Adopt(&x.choice, v)
-	x.total, x.answer = x.total+score, v
+	x.total, x.answer = x.total+x.unless(core.OmitPriors, score), v
+}
+
+func (x *execution) Omit(terms core.Omission) { x.omitted = terms }
+
+// unless returns a term, or 0 if its kind is left out.
+func (x *execution) unless(kind core.Omission, term float64) float64 {
+	if x.omitted >= kind {
+		return 0
+	}
+	return term
 }
 
 // reweigher makes the choices of a history again, with no coroutine.
@@ -70,7 +80,7 @@ func (w *reweigher) choose(s *site, l *law) (core.Value, error) {
 		v, logJacobian, w.point = l.Constrain(w.point)
 	}
 	_, score := l.Adopt(v)
-	return v, w.weigh(score + logJacobian)
+	return v, w.weigh(w.x.unless(core.OmitPriors, score) + w.x.unless(core.OmitJacobians, logJacobian))
 }
 
 func (w *reweigher) weigh(logWeight float64) error {

@@ -33,11 +33,16 @@ func compile(file *source.File, checked func(*source.File, *syntax.Program) (*ch
 }
 
 // CompileForMode is Compile for a program that leaves out the Jacobians, so that its highest point is that of the
-// density of the parameters as they are declared.
-func CompileForMode(file *source.File) (*core.Program, error) {
-	program, err := Compile(file)
+// density of the parameters as they are declared. If it leaves out the priors too, it returns their places.
+func CompileForMode(file *source.File, omitted core.Omission) (_ *core.Program, priors []source.Pos, _ error) {
+	program, err := compile(file, func(file *source.File, tree *syntax.Program) (*check.Info, error) {
+		if omitted == core.OmitPriors {
+			priors = removePriors(tree)
+		}
+		return check.Check(file, tree)
+	}, lower.Program)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	seen := map[*core.Lambda]bool{}
 	var drop func(core.Expr) bool
@@ -57,5 +62,5 @@ func CompileForMode(file *source.File) (*core.Program, error) {
 	}
 	core.Walk(program.Setup, drop)
 	core.Walk(program.Model, drop)
-	return program, nil
+	return program, priors, nil
 }

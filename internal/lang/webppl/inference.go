@@ -10,7 +10,7 @@ import (
 	"github.com/hunch/hunch/internal/lang/script"
 )
 
-const methodNames = "auto enumerate forward rejection importance MCMC incrementalMH HMC NUTS SMC asyncPF PMCMC AIS lazy elimination junction-tree BP gibbs structured EP ADF VMP laplace pathfinder ADVI fullrank optimize"
+const methodNames = "auto enumerate forward rejection importance MCMC incrementalMH HMC NUTS SMC asyncPF PMCMC AIS lazy elimination junction-tree BP gibbs structured EP ADF VMP laplace pathfinder ADVI fullrank MAP MLE optimize"
 
 // SetMethod sets a query's method by its name, in any case, and reports whether there is such a method.
 func SetMethod(q *core.Query, name string) bool {

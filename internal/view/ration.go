@@ -1,9 +1,7 @@
-package nuts
+package view
 
 import (
 	"context"
-
-	"github.com/hunch/hunch/internal/view"
 )
 
 const (
@@ -14,17 +12,17 @@ const (
 	lastRation          = 1 << 30
 )
 
-// rationer keeps a wild point from taking gigabytes and seconds. A point that it refuses ends its
-// trajectory as a divergence.
+// rationer keeps a wild point from taking gigabytes and seconds.
 type rationer struct {
-	view.Evaluator
-	limited         view.Rationed
+	Evaluator
+	limited         Rationed
 	bytes, refusals int
 	sufficed        bool // for some point
 }
 
-func rationed(evaluator view.Evaluator) view.Evaluator {
-	limited, ok := evaluator.(view.Rationed)
+// WithRation returns an evaluator that refuses the points that take far more work than others, if it can tell them.
+func WithRation(evaluator Evaluator) Evaluator {
+	limited, ok := evaluator.(Rationed)
 	if !ok {
 		return evaluator
 	}
@@ -32,7 +30,7 @@ func rationed(evaluator view.Evaluator) view.Evaluator {
 	return &rationer{Evaluator: evaluator, limited: limited, bytes: firstRation}
 }
 
-func (r *rationer) Evaluate(ctx context.Context, active view.LaneSet) error {
+func (r *rationer) Evaluate(ctx context.Context, active LaneSet) error {
 	for {
 		if err := r.Evaluator.Evaluate(ctx, active); err != nil {
 			return err

@@ -1,0 +1,88 @@
+package stan
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hunch/hunch/internal/lang/stan/syntax"
+	"github.com/hunch/hunch/internal/source"
+)
+
+// priors removes from a program each density of the declared parameters themselves: one whose variate names no other
+// variable, except in its subscripts. Stan lets no name hide another, so the names are enough to tell.
+type priors struct {
+	parameters []string
+	removed    []source.Pos
+}
+
+func removePriors(tree *syntax.Program) []source.Pos {
+	var p priors
+	for _, s := range tree.Sections[syntax.Parameters] {
+		if d, ok := s.(*syntax.Decl); ok {
+			p.parameters = append(p.parameters, d.Name.Name)
+		}
+	}
+	p.statements(tree.Sections[syntax.TransformedParameters])
+	p.statements(tree.Sections[syntax.Model])
+	return p.removed
+}
+
+func (p *priors) statements(body []syntax.Stmt) {
+	for i := range body {
+		p.statement(&body[i])
+	}
+}
+
+func (p *priors) statement(at *syntax.Stmt) {
+	switch s := (*at).(type) {
+	case *syntax.Tilde:
+		if p.isPrior(s.Density) {
+			*at, p.removed = &syntax.Block{Span: s.Span}, append(p.removed, s.From)
+		}
+	case *syntax.Increment:
+		p.expression(s.Value)
+	case *syntax.Assign:
+		p.expression(s.Value)
+	case *syntax.Decl:
+		p.expression(s.Value)
+	case *syntax.If:
+		p.statement(&s.Then)
+		p.statement(&s.Else)
+	case *syntax.While:
+		p.statement(&s.Body)
+	case *syntax.For:
+		p.statement(&s.Body)
+	case *syntax.Block:
+		p.statements(s.Body)
+	}
+}
+
+// expression turns each prior into log(1), so that a mixture of priors comes to 0 as well.
+func (p *priors) expression(e syntax.Expr) {
+	call, ok := e.(*syntax.Call)
+	if ok && (strings.HasSuffix(call.Name.Name, "_lpdf") || strings.HasSuffix(call.Name.Name, "_lupdf")) && p.isPrior(call) {
+		*call = syntax.Call{Span: call.Span, Name: &syntax.Ident{Span: call.Span, Name: "log"}, Args: []syntax.Expr{&syntax.Number{Span: call.Span, Value: 1}}}
+		p.removed = append(p.removed, call.From)
+	}
+	for _, operand := range syntax.Operands(e) {
+		p.expression(operand)
+	}
+}
+
+func (p *priors) isPrior(density *syntax.Call) bool {
+	names := variablesOf(density.Args[0])
+	return names != nil && !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(p.parameters, name) })
+}
+
+func variablesOf(e syntax.Expr) (names []string) {
+	switch e := e.(type) {
+	case *syntax.Ident:
+		return []string{e.Name}
+	case *syntax.Index:
+		return variablesOf(e.X)
+	}
+	for _, operand := range syntax.Operands(e) {
+		names = append(names, variablesOf(operand)...)
+	}
+	return names
+}
