@@ -26,6 +26,11 @@ func (r *run) prepareGuided(ctx context.Context) (asker, error) {
 	case r.Draws > amortized.MaxParticles:
 		return nil, BadOption("a guide makes at most %s draws", posterior.Count(amortized.MaxParticles))
 	}
+	for _, name := range r.Variables {
+		if r.isRead(name) {
+			return nil, BadOption("%q is observed, so there is nothing to infer about it", name)
+		}
+	}
 	bare, err := r.prepared.bare(ctx, r.Data, nil)
 	if err != nil {
 		return nil, err
@@ -48,13 +53,18 @@ func (r *run) prepareGuided(ctx context.Context) (asker, error) {
 	}, nil
 }
 
+// isRead reports whether the guide reads a variable, or one that it is part of.
+func (r *run) isRead(name string) bool {
+	return slices.ContainsFunc(r.Guide.Observed(), func(variable string) bool { return amortized.IsPart(name, variable) })
+}
+
 // takeObserved returns the values that the guide reads, and leaves the run with the other findings.
 func (r *run) takeObserved(findings []finding) (*core.Record, error) {
 	names := r.Guide.Observed()
 	given, observed := core.NewRecord(core.NewKeys(), 0), core.NewRecord(core.NewKeys(), 0)
 	r.findings = nil
 	for _, f := range findings {
-		if f.weights != nil || !slices.ContainsFunc(names, func(name string) bool { return amortized.IsPart(f.name, name) }) {
+		if f.weights != nil || !r.isRead(f.name) {
 			r.findings = append(r.findings, f)
 			continue
 		}
@@ -156,7 +166,7 @@ func (r *run) sampleGuided(ctx context.Context, q amortized.Query) (_ *Result, e
 	if err != nil {
 		return nil, r.model.blame(err)
 	}
-	s := Sampled{Method: "guided importance", Interrupted: a.Interrupted, Draws: a.Draws, Effective: a.ESS, LogEvidence: &a.LogEvidence, Problems: a.Problems}
+	s := Sampled{Method: "amortized", Interrupted: a.Interrupted, Draws: a.Draws, Effective: a.ESS, LogEvidence: &a.LogEvidence, Problems: a.Problems}
 	if text := r.Guide.Approximation(); text != "" {
 		s.Warnings = []string{source.Plain(text)}
 	}

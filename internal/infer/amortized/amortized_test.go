@@ -164,6 +164,19 @@ func TestAGuideReadsUnseenCaptchas(t *testing.T) {
 	wantError(t, err, "image is 16 wide and 24 high, but the guide was trained for 24 by 16")
 }
 
+func TestTheShapeChoosesTheEncoder(t *testing.T) {
+	for text, want := range map[string]string{
+		"const y = [gaussian(mu, 1), {on: flip()}]":                                                                         "y (dense)",
+		"const y = repeat(poisson(2), () => gaussian(mu, 1))":                                                               "y (recurrent)",
+		"const y = flip(); observe(NoisyImage({mu: Image.disc(Image.blank(8, 8), 4, 4, mu), sigma: 1}), Image.blank(8, 8))": "observes (convolutional)",
+	} {
+		guide := must(prepare(webppl("const mu = uniform(1, 3);"+text), hunch.Data{}).Train(t.Context(), hunch.GuideOptions{Observed: []string{"y"}, Simulations: 1}))
+		if !strings.Contains(guide.String(), want) {
+			t.Errorf("%s: %v", text, guide)
+		}
+	}
+}
+
 func golden() *hunch.Prepared { return prepare(must(hunch.Load("testdata/golden.wppl")), hunch.Data{}) }
 
 func TestThreadsAndSavingChangeNothing(t *testing.T) {

@@ -79,6 +79,11 @@ func gridOf(v core.Value) (rows, columns int) {
 		return t.Dims[0], t.Size() / max(t.Dims[0], 1)
 	}
 	parts, _ := partsOf(v)
+	if len(parts) == 1 { // which may be an image
+		if rows, columns := gridOf(parts[0]); min(rows, columns) >= smallestImage {
+			return rows, columns
+		}
+	}
 	for i, part := range parts {
 		if n := len(atomsOf(part)); i == 0 {
 			columns = n
