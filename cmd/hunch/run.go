@@ -82,11 +82,8 @@ func (c *runCommand) run(ctx context.Context) error {
 			return err
 		}
 	}
-	if c.limit > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, c.limit)
-		defer cancel()
-	}
+	ctx, cancel := within(ctx, c.limit)
+	defer cancel()
 	model, err := hunch.Load(c.model)
 	if err != nil {
 		return err
@@ -181,6 +178,14 @@ func (c *runCommand) sample(ctx context.Context, model *hunch.Model, question hu
 		question.Progress = status.progress
 	}
 	return prepared.Query(untilSignal(ctx), question)
+}
+
+// within returns a context that ends after a time, unless that is 0.
+func within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+	if limit == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, limit)
 }
 
 // untilSignal returns a context that the first signal ends. That restores the default, so that a second ends the process.

@@ -60,11 +60,8 @@ func (c *trainCommand) run(ctx context.Context) error {
 	} else if err := hunch.CheckGuideFile(c.output); err != nil {
 		return err
 	}
-	if c.limit > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, c.limit)
-		defer cancel()
-	}
+	ctx, cancel := within(ctx, c.limit)
+	defer cancel()
 	guide, err := c.train(ctx)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):

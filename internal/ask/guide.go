@@ -153,7 +153,7 @@ func CheckGuideFile(path string) error {
 	}
 	defer func() { _ = file.Close() }()
 	start, err := io.ReadAll(io.LimitReader(file, int64(len(amortized.Magic))))
-	if err == nil && !strings.HasPrefix(amortized.Magic, string(start)) {
+	if err == nil && string(start) != amortized.Magic[:len(start)] {
 		return BadOption("%s exists and is not a guide; choose another name, or remove it", path)
 	}
 	return err

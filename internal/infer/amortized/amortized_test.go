@@ -241,8 +241,10 @@ func TestADamagedGuideIsAnError(t *testing.T) {
 
 func TestSaveReplacesOnlyAGuide(t *testing.T) {
 	guide, path := must(hunch.LoadGuide("testdata/golden.guide")), filepath.Join(t.TempDir(), "notes")
-	if guide.Save(path) != nil || guide.Save(path) != nil || os.WriteFile(path, []byte("mine"), 0o600) != nil {
-		t.Fatal("cannot save")
+	for _, err := range []error{guide.Save(path), guide.Save(path), os.WriteFile(path, []byte("mine"), 0o600)} {
+		if err != nil {
+			t.Fatal(err)
+		}
 	}
 	if wantError(t, guide.Save(path), "is not a guide"); string(must(os.ReadFile(path))) != "mine" || len(must(os.ReadDir(filepath.Dir(path)))) != 1 {
 		t.Error("the folder changed")

@@ -14,9 +14,9 @@ import (
 type form string
 
 const (
-	classes form = "classes" // by reweighing its prior
-	whole   form = "whole"   // by rounding a real number
-	real    form = "real"    // one unconstrained coordinate after another
+	classes    form = "classes" // by reweighing its prior
+	whole      form = "whole"   // by rounding a real number
+	continuous form = "real"    // one unconstrained coordinate after another
 )
 
 // The most values of a choice that are classes: in general, and if they are whole numbers.
@@ -60,9 +60,9 @@ func drawChoice(name string, law view.Law, r *rand.Rand) choice {
 	switch curved, isCurved := law.(view.Curved); {
 	case kind == view.Continuous:
 		lo, hi := law.Bounds()
-		c.form, c.point = real, []float64{builtin.Interval{Lo: lo, Hi: hi}.Coordinate(c.value.Number)}
+		c.form, c.point = continuous, []float64{builtin.Interval{Lo: lo, Hi: hi}.Coordinate(c.value.Number)}
 	case kind == view.Smooth && isCurved:
-		c.form, c.point = real, curved.Coordinates(c.value, nil)
+		c.form, c.point = continuous, curved.Coordinates(c.value, nil)
 	case kind <= view.Countable && isWhole(c.value):
 		c.form, c.point = whole, []float64{c.value.Number}
 	default:

@@ -37,10 +37,10 @@ func design(survey []simulation, o Training) (*Guide, error) {
 		if err != nil {
 			return nil, err
 		}
-		continuous, some := g.unexplained(survey, name)
+		smooth, some := g.unexplained(survey, name)
 		if in.Soft = name != watched && some && o.Tolerance > 0; in.Soft {
 			g.Tolerance, g.Pinned = o.Tolerance, slices.DeleteFunc(g.Pinned, func(p string) bool { return IsPart(p, pattern(name)) })
-		} else if continuous && name != watched {
+		} else if smooth && name != watched {
 			return nil, fmt.Errorf("%s is continuous, and is computed and not drawn, so it has no likelihood; draw it from a distribution, "+
 				"or give a tolerance: a difference in it that does not matter (it varies by about %.2g)", name, in.Scales[0].Spread)
 		}
@@ -80,7 +80,7 @@ func (g *Guide) isPinned(name string) bool {
 }
 
 // unexplained reports whether a variable has numbers that vary and are not its pinned choices, and whether those seem continuous.
-func (g *Guide) unexplained(survey []simulation, name string) (continuous, some bool) {
+func (g *Guide) unexplained(survey []simulation, name string) (smooth, some bool) {
 	fractions, first := map[float64]bool{}, []atom(nil)
 	for i, s := range survey {
 		atoms, drawn := atomsOf(s.observed.Get(name)), []atom(nil)
@@ -139,7 +139,7 @@ func (g *Guide) placeSites(survey []simulation) {
 	g.Sites = slices.DeleteFunc(g.Sites, func(s *site) bool {
 		x := slices.Sorted(slices.Values(points[s.siteKey]))
 		// Draws that round to one value, as near the pole of a Beta(1, 0.01), have no density to weigh them by.
-		return len(x) < fewestVisits || s.Form == real && (math.IsNaN(0*x[0]*x[len(x)-1]) || len(slices.Compact(x)) < len(x))
+		return len(x) < fewestVisits || s.Form == continuous && (math.IsNaN(0*x[0]*x[len(x)-1]) || len(slices.Compact(x)) < len(x))
 	})
 	g.Sites = g.Sites[:min(len(g.Sites), maxSites)]
 	visits := 0

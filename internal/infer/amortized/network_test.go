@@ -19,12 +19,12 @@ func TestTheGradientAgreesWithFiniteDifferences(t *testing.T) {
 		},
 		Sites: []*site{
 			{siteKey: siteKey{"c", classes, 0}, Classes: []atom{{Number: 1}, {Number: 2}}}, {siteKey: siteKey{"n", whole, 0}, Scale: unit[0]},
-			{siteKey: siteKey{"x", real, 0}, Scale: unit[0]}, {siteKey: siteKey{"x", real, 1}, Scale: unit[0]},
+			{siteKey: siteKey{"x", continuous, 0}, Scale: unit[0]}, {siteKey: siteKey{"x", continuous, 1}, Scale: unit[0]},
 		},
 	}}
 	g.build()
 	options := []option{{view.Outcome{Score: -1}, atom{Number: 1}}, {view.Outcome{Score: -2}, atom{Number: 2}}, {view.Outcome{Score: -1}, atom{Number: 9}}}
-	choices := []choice{{name: "x", form: real, point: []float64{0.3, -2}}, {name: "c", form: classes, options: options, chosen: 1}, {name: "n", form: whole, point: []float64{4}}}
+	choices := []choice{{name: "x", form: continuous, point: []float64{0.3, -2}}, {name: "c", form: classes, options: options, chosen: 1}, {name: "n", form: whole, point: []float64{4}}}
 	inputs, runs := make([][][]atom, 4), make([][]step, 3)
 	for i := range runs {
 		for k := range choices[:i+1] {

@@ -37,7 +37,7 @@ func (o *outliner) Choose(name string, law view.Law) (core.Value, bool) {
 	switch c.form {
 	case classes:
 		c.choose(o.choices % len(c.options))
-	case whole, real:
+	case whole, continuous:
 		c.point = slices.Repeat([]float64{1}, len(c.point))
 		c.value, _ = c.atPoint(law)
 	}
