@@ -67,7 +67,7 @@ func (f *field) learnerOf(p *core.Trainable) *learner {
 
 // siteOf returns the guide of the present choice. Its parameter is made if no earlier query has made it.
 func (f *field) siteOf(c *view.Choice) *site {
-	key := siteKey{address: core.Mix(c.Address, f.x.Site()), size: 1}
+	key := siteKey{address: core.Mix(core.Mix(c.Address, 1), f.x.Site()), size: 1}
 	switch c.Kind {
 	case view.Finite:
 		if key.size = f.x.Size(c); key.size <= maxLogits {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/view"
@@ -46,7 +47,8 @@ type runner struct {
 	guidable view.Guidable // nil for a Go function, which has no tape
 	drawing  core.Drawing
 	trains   bool
-	batches  bool // it may leave rows out
+	batches  bool   // it may leave rows out
+	forced   rarity // a value that the run is to take; it is cleared when it has
 	replay
 
 	nodes      []node
@@ -160,7 +162,15 @@ func (g *runner) draw(c *view.Choice) (v core.Value) {
 	if g.plain = g.plain && s.form == bells && !g.drawing.Scored; s.form == weights {
 		g.softmax(c, s.Values)
 		i := g.pick()
-		v = g.outcomes[i].Value
+		if s.learner == g.forced.of && slices.Contains(g.places, g.forced.place) {
+			i, g.forced = slices.Index(g.places, g.forced.place), rarity{}
+		}
+		v, s.rare = g.outcomes[i].Value, s.rare[:0]
+		for k, chance := range g.chances {
+			if chance < rareChance {
+				s.rare = append(s.rare, g.places[k])
+			}
+		}
 		g.add(g.listed(n, i))
 		g.x.ChooseScored(v)
 		g.entropy(math.Log(g.chances[i]))

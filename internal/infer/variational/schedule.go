@@ -1,8 +1,10 @@
 package variational
 
 import (
+	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 )
@@ -30,11 +32,51 @@ func (t *Trainer) settleDown() error {
 		mean, deviation := stat.MeanStdDev(t.History[len(t.History)-roundSteps:], nil)
 		standardError := deviation / math.Sqrt(roundSteps)
 		if travelling := t.endRound(); !travelling && mean-last < 2*math.Hypot(standardError, lastError)+1e-3 {
-			t.settings.StepSize /= 2
+			if revived, err := t.revive(mean + 3*deviation*math.Sqrt(float64(t.Runs))); err != nil {
+				return err
+			} else if !revived {
+				t.settings.StepSize /= 2
+			}
 		}
 		last, lastError = mean, standardError
 	}
 	return nil
+}
+
+// rarity is a value that a guide seldom gives.
+type rarity struct {
+	of    *learner
+	place int
+}
+
+const rareChance, mostTried = 0.01, roundSteps * 2
+
+// revive tries some of the rare values, which early noise may have shut out, and which no gradient then comes to. By how much a
+// run with one does better than usual, its log chance is too low.
+func (t *Trainer) revive(usual float64) (revived bool, _ error) {
+	var rare []rarity
+	for _, p := range t.trainables.All {
+		if l := t.learners[p]; l != nil {
+			for _, place := range l.rare {
+				rare = append(rare, rarity{l, place})
+			}
+		}
+	}
+	t.r.Shuffle(len(rare), func(i, k int) { rare[i], rare[k] = rare[k], rare[i] })
+	defer func() { t.forced = rarity{} }()
+	for _, value := range rare[:min(len(rare), mostTried)] {
+		t.forced = value
+		if err := t.run(); errors.Is(err, errNotFinite) {
+			continue
+		} else if err != nil {
+			return false, err
+		}
+		if excess, logits := t.objective()-usual, value.of.Values; t.forced.of == nil && excess > 1 {
+			logits[value.place], revived = min(logits[value.place]+excess, slices.Max(logits)), true
+			value.of.Changed()
+		}
+	}
+	return revived, nil
 }
 
 // move takes the optimiser's step. On the automatic schedule, each location moves in strides of its own.

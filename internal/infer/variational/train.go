@@ -24,6 +24,7 @@ type learner struct {
 	original  []float64
 	touched   bool   // in this step
 	bells     []bell // if it is an automatic guide's
+	rare      []int  // the places of the values that it now seldom gives
 }
 
 // Trainer fits the parameters of a query.
