@@ -44,9 +44,9 @@ func Text(w io.Writer, s *posterior.Summary, options Options) error {
 			posterior.Count(omitted), posterior.Count(len(s.Elements))))
 	}
 	if g := s.Guided; g != nil {
-		p.paragraph(faint, "·", guidance(g))
+		p.paragraph(faint, "·", weights(s)+guidance(g))
 	}
-	switch approximate := s.Computed || s.Worth > 0 || s.ParetoK != nil; {
+	switch approximate := s.Computed || s.Worth > 0 || s.ParetoK != nil && s.Guided == nil; {
 	case s.Exact && s.Trusted():
 		p.paragraph(green, "✓", "The answer is exact. "+evidence(s))
 	case s.Unexplored > 0 && s.Trusted():
