@@ -122,10 +122,9 @@ func (l *league) fit(path, method, variable string) ([]hunch.Summary, time.Durat
 	if err != nil {
 		return nil, 0, err
 	}
-	// The means and the deviations are the beliefs' own, however few the draws are.
 	result, err := prepared.Query(ctx, hunch.Question{
 		Data:   hunch.Values(map[string]any{"N": len(l.winner), "teams": len(l.names), "side": l.side, "winner": l.winner}),
-		Method: method, Variables: []string{variable}, Draws: 24,
+		Method: method, Variables: []string{variable},
 	})
 	if err != nil {
 		return nil, 0, err

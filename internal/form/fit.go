@@ -3,6 +3,8 @@ package form
 import (
 	"math"
 	"math/rand/v2"
+
+	"github.com/hunch/hunch/internal/special"
 )
 
 // Fit is an approximation to the posterior of a Form.
@@ -11,7 +13,9 @@ type Fit struct {
 	Draw func(r *rand.Rand, point []float64)
 	Mean []float64 // a point's expectation
 	// SD has the standard deviation of each element that is an unbounded Real. It may be nil.
-	SD          []float64
+	SD []float64
+	// Lone lists elements that are independent and normal. Draw need not set them.
+	Lone        []int32
 	LogEvidence float64 // an estimate or a bound; NaN if there is none
 	Sweeps      int
 	Fault       string // why it is not to be trusted, if it is not
@@ -23,15 +27,22 @@ const fewestMatched = 20
 // Drawer returns a function that gives each of so many draws, and is safe for concurrent use. The draws are
 // corrected so that together they have the fit's own means, as nearly as the variables' domains allow.
 func (fit *Fit) Drawer(f *Form, count int, seed uint64) func(i int, point []float64) {
-	plain := func(i int, point []float64) { fit.Draw(rand.New(rand.NewPCG(seed, mix(seed, uint64(i)))), point) }
-	if count < fewestMatched {
-		return plain
+	stratified, isLone := fit.stratify(count, seed), make([]bool, f.Size)
+	plain := func(i int, point []float64) {
+		stratified(i, point)
+		fit.Draw(rand.New(rand.NewPCG(seed, mix(seed, uint64(i)))), point)
+	}
+	for _, k := range fit.Lone {
+		isLone[k] = true
 	}
 	var continuous []*Variable
 	for i := range f.Variables {
-		if v := &f.Variables[i]; v.Kind == Real || v.Kind == Simplex {
+		if v := &f.Variables[i]; v.Kind == Real && !isLone[v.First] || v.Kind == Simplex {
 			continuous = append(continuous, v)
 		}
+	}
+	if count < fewestMatched || len(continuous) == 0 {
+		return plain
 	}
 	// The errors of the draws have the mean shift, and the mean square stretch.
 	point, shift, stretch := make([]float64, f.Size), make([]float64, f.Size), make([]float64, f.Size)
@@ -64,6 +75,26 @@ func (fit *Fit) Drawer(f *Form, count int, seed uint64) func(i int, point []floa
 			for k := v.First; v.Kind == Simplex && k < v.First+v.Size; k++ {
 				point[k] /= total
 			}
+		}
+	}
+}
+
+// stratify gives each lone element evenly spaced quantiles of its distribution, in a random order. That is one of a few
+// shuffles, with a start and a sign of its own.
+func (fit *Fit) stratify(count int, seed uint64) func(i int, point []float64) {
+	r, shuffles := rand.New(rand.NewPCG(seed, 0)), min(len(fit.Lone), 1+(1<<16)/count)
+	scores, table := special.NormalScores(count, float64(count-1)), make([]float64, 0, 2*count*shuffles)
+	for range shuffles {
+		r.Shuffle(count, func(i, j int) { scores[i], scores[j] = scores[j], scores[i] })
+		table = append(append(table, scores...), scores...)
+	}
+	starts, scales := make([]int, len(fit.Lone)), make([]float64, len(fit.Lone))
+	for j, k := range fit.Lone {
+		starts[j], scales[j] = 2*count*(j%shuffles)+r.IntN(count), float64(2*r.IntN(2)-1)*fit.SD[k]
+	}
+	return func(i int, point []float64) {
+		for j, k := range fit.Lone {
+			point[k] = fit.Mean[k] + scales[j]*table[starts[j]+i]
 		}
 	}
 }

@@ -53,8 +53,12 @@ func cannotServe(method core.Method, err error) error {
 	return err
 }
 
-func drawsOf(f *form.Form) int {
-	return min(max(drawnNumbers/max(f.Size, 1), fewestDraws), defaultDraws)
+func drawsOf(method core.Method, f *form.Form) int {
+	numbers := drawnNumbers
+	if method == core.ADF { // or its draws would take far longer than its one pass
+		numbers /= 20
+	}
+	return min(max(numbers/max(f.Size, 1), fewestDraws), defaultDraws)
 }
 
 // byForm answers a query by a method that fits its factor graph.
@@ -69,7 +73,7 @@ func (q *question) byForm() (*core.Marginal, error) {
 		return nil, cannotServe(q.Method, err)
 	}
 	hurried := err != nil
-	draws, point := make([]core.Draw, cmp.Or(q.asked, drawsOf(f))), make([]float64, f.Size)
+	draws, point := make([]core.Draw, cmp.Or(q.asked, drawsOf(q.Method, f))), make([]float64, f.Size)
 	draw := fit.Drawer(f, len(draws), q.r.Uint64())
 	for i := range draws {
 		draw(i, point)
@@ -109,9 +113,11 @@ func (m *Model) fitListed(ctx context.Context, method core.Method, options Sampl
 		return nil, err
 	}
 	f := m.listed.Form
-	count := cmp.Or(options.Draws*options.Chains, drawsOf(f))
+	count := cmp.Or(options.Draws*options.Chains, drawsOf(method, f))
 	left := m.leaveOutIntegers(&options, asksFor != nil)
-	options.Chains = 1
+	if options.Chains = 1; asksFor != nil { // no diagnosis needs the other parameters
+		options.Keep = func(v view.Variable) bool { return asksFor(view.Variable{Name: v.Name, Role: core.Generated}) }
+	}
 	if err := (&run{options: options, length: count}).checkMemory(m.Report); err != nil {
 		return nil, err
 	}

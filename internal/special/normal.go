@@ -3,6 +3,7 @@ package special
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
 )
 
@@ -37,6 +38,19 @@ func InvPhi(p float64) float64 {
 		return math.NaN()
 	}
 	return mathext.NormalQuantile(p)
+}
+
+// NormalScores returns n evenly spaced quantiles of a centred normal distribution, whose squares have a given sum.
+func NormalScores(n int, squares float64) []float64 {
+	scores := make([]float64, n)
+	for i := range n / 2 {
+		scores[i] = InvPhi((float64(i) + 0.5) / float64(n))
+		scores[n-1-i] = -scores[i]
+	}
+	if n > 1 {
+		floats.Scale(math.Sqrt(squares)/floats.Norm(scores, 2), scores)
+	}
+	return scores
 }
 
 // InvLogPhi returns the standard normal quantile of a log probability.

@@ -18,7 +18,6 @@ type approximation struct {
 	variables []form.Variable
 	blocks    []factored
 	others    []settled
-	lone      []int32 // the elements with Gaussian beliefs of their own
 }
 
 // factored is a block, with the Cholesky factor of its covariance.
@@ -48,7 +47,7 @@ func (r *run) approximation() *approximation {
 			a.others = append(a.others, settled{i, b.family, slices.Clone(r.natural(i))})
 		default:
 			if a.Mean[v.First], a.SD[v.First] = r.gaussian(i); r.blockOf[i] == nil {
-				a.lone = append(a.lone, v.First)
+				a.Lone = append(a.Lone, v.First)
 			}
 		}
 	}
@@ -59,7 +58,7 @@ func (r *run) approximation() *approximation {
 		}
 		if math.IsNaN(expo.Cholesky(own.root, len(b.variables))) {
 			a.Fault = cmp.Or(a.Fault, "some variables are too closely correlated to draw them")
-			a.lone = append(a.lone, own.elements...)
+			a.Lone = append(a.Lone, own.elements...)
 		} else {
 			a.blocks = append(a.blocks, own)
 		}
@@ -67,11 +66,8 @@ func (r *run) approximation() *approximation {
 	return a
 }
 
-// draw fills a point, which may lack the last variables.
+// draw fills a point, which may lack the last variables, but for its lone elements.
 func (a *approximation) draw(r *rand.Rand, point []float64) {
-	for _, k := range a.lone {
-		point[k] = a.Mean[k] + a.SD[k]*r.NormFloat64()
-	}
 	var numbers []float64
 	for _, b := range a.blocks {
 		numbers = numbers[:0]
@@ -125,7 +121,11 @@ func (m mixture) fit(f *form.Form) *form.Fit {
 	fit.Draw = func(r *rand.Rand, point []float64) {
 		var which [1]float64
 		choice.Draw(r, logWeights, which[:])
-		m[int(which[0])].draw(r, point)
+		a := m[int(which[0])]
+		for _, k := range a.Lone {
+			point[k] = a.Mean[k] + a.SD[k]*r.NormFloat64()
+		}
+		a.draw(r, point)
 	}
 	return fit
 }

@@ -197,7 +197,9 @@ func (r *ray) cavity(g *graph, l *leg) (mean, variance float64) {
 }
 
 func (r *ray) tilted(g *graph, mean, variance float64) tilt.Shift {
-	if r.curve == nil {
+	if r.shape == bell && !g.scoring {
+		return tilt.NormalMoments(mean, variance, r.noise)
+	} else if r.curve == nil {
 		return r.shift(mean, variance)
 	}
 	sd, moments := math.Sqrt(variance), g.room.take(2)

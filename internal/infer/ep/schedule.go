@@ -2,13 +2,17 @@ package ep
 
 // reads visits the variables of a site, some perhaps several times.
 func reads(s site, visit func(variable int)) {
-	s.lines(func(l line) {
+	each := func(l *line) {
 		for _, m := range l.sum {
 			visit(m.variable)
 		}
-	})
-	if j, ok := s.(*junction); ok {
-		for _, ports := range [][]port{j.switches, j.ports} {
+	}
+	switch s := s.(type) {
+	case *ray:
+		each(&s.line)
+	case *junction:
+		s.axes(func(a *axis) { each(&a.line) })
+		for _, ports := range [][]port{s.switches, s.ports} {
 			for i := range ports {
 				visit(ports[i].variable)
 			}

@@ -14,8 +14,15 @@ type Shift struct{ LogMass, Pull, Curve, Keep float64 }
 
 // Normal is the shift by the density of 0 under a normal distribution about the variable, whose variance is noise.
 func Normal(m, v, noise float64) Shift {
-	total := v + noise
-	return Shift{-m*m/(2*total) - math.Log(total)/2 - special.LogSqrt2Pi, -m / total, 1 / total, noise / total}
+	s := NormalMoments(m, v, noise)
+	s.LogMass = (m*s.Pull+math.Log(s.Curve))/2 - special.LogSqrt2Pi
+	return s
+}
+
+// NormalMoments is Normal without the mass, which takes most of the time.
+func NormalMoments(m, v, noise float64) Shift {
+	curve := 1 / (v + noise)
+	return Shift{Pull: -m * curve, Curve: curve, Keep: noise * curve}
 }
 
 // Interval is the shift by the chance that the variable, plus normal noise of some variance, lies between lo and hi.

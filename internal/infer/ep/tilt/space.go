@@ -48,7 +48,7 @@ func (s *Space) Average(dimension int, f Field, means []float64) float64 {
 // byCloud is importance sampling, whose proposal moves towards the density until it fits.
 func (s *Space) byCloud(dimension int, f Field, means []float64) (logMass float64) {
 	for len(s.scores) < dimension {
-		own := scores(cloudSize)
+		own := special.NormalScores(cloudSize, cloudSize)
 		shuffle(rand.New(rand.NewPCG(uint64(len(s.scores)), 0)), own)
 		s.scores = append(s.scores, own)
 	}
@@ -89,20 +89,6 @@ func (s *Space) byCloud(dimension int, f Field, means []float64) (logMass float6
 		}
 	}
 	return logMass - math.Log(cloudSize)
-}
-
-// scores returns evenly spaced quantiles of the standard normal, stretched so that their mean square is 1. The second
-// half mirrors the first.
-func scores(n int) []float64 {
-	scores := make([]float64, n)
-	for i := range n / 2 {
-		scores[i] = special.InvPhi((float64(i) + 0.5) / float64(n))
-		scores[n-1-i] = -scores[i]
-	}
-	if n > 1 {
-		floats.Scale(math.Sqrt(float64(n))/floats.Norm(scores, 2), scores)
-	}
-	return scores
 }
 
 // shuffle puts scores in a random order, in which the second half still mirrors the first.
