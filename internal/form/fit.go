@@ -27,6 +27,10 @@ const fewestMatched = 20
 // Drawer returns a function that gives each of so many draws, and is safe for concurrent use. The draws are
 // corrected so that together they have the fit's own means, as nearly as the variables' domains allow.
 func (fit *Fit) Drawer(f *Form, count int, seed uint64) func(i int, point []float64) {
+	return f.completing(fit.corrector(f, count, seed))
+}
+
+func (fit *Fit) corrector(f *Form, count int, seed uint64) func(i int, point []float64) {
 	stratified, isLone := fit.stratify(count, seed), make([]bool, f.Size)
 	plain := func(i int, point []float64) {
 		stratified(i, point)

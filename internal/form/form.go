@@ -18,6 +18,8 @@ type Form struct {
 	constants []float64
 	laws      []*law
 	owners    []int32 // the variable of each element
+
+	solutions map[Term]Term // see Solved
 }
 
 // Domain is the set of a variable's values.

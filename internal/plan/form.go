@@ -67,7 +67,7 @@ func (q *question) byForm() (*core.Marginal, error) {
 	if err != nil {
 		return nil, cannotServe(q.Method, err)
 	}
-	ctx, f := q.x.Context(), listed.Form()
+	ctx, f := q.x.Context(), listed.Form().Solved()
 	fit, err := fitForm(ctx, q.Method, f, q.r.Uint64())
 	if fit == nil {
 		return nil, cannotServe(q.Method, err)
@@ -83,6 +83,7 @@ func (q *question) byForm() (*core.Marginal, error) {
 		}
 	}
 	answer := core.Empirical(q.Method, draws, fit.LogEvidence)
+	answer.Worth = float64(len(draws))
 	if hurried {
 		q.offer(func() attempt { return attempt{answer: answer, fault: fit.Fault} })
 		return nil, ctx.Err()
@@ -141,6 +142,7 @@ func (m *Model) fitListed(ctx context.Context, method core.Method, options Sampl
 		return nil, err
 	}
 	r.draws.Method, r.draws.Seed, r.draws.Interrupted = method.String(), options.Seed, hurried || err != nil
+	r.draws.Worth = float64(r.draws.Len())
 	s := posterior.Summarise(r.draws, options.Threads)
 	if left != nil && asksFor == nil {
 		s.Warnings = append(s.Warnings, leftOut(left))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/form"
+	"github.com/hunch/hunch/internal/infer/ep/tilt"
 	"github.com/hunch/hunch/internal/special"
 )
 
@@ -22,6 +23,7 @@ type arm struct {
 type integral struct {
 	kernel
 	pieces    []form.Scaled // a log weight, if there is no kernel; otherwise the rest of its argument
+	whole     form.Scaled   // the log weight, for a formula
 	variables []int
 	lines     []axis // the outer ones, and then the inner ones
 	outer     int
@@ -40,11 +42,21 @@ func (g *graph) armOf(piece form.Scaled) arm {
 	} else if c := g.conjugateOf(piece); c != nil {
 		return arm{logConstant: c.logConstant, conjugate: c}
 	}
-	if k := g.kernelOf(piece); k.shape != shapeless && g.traits(piece.Term)&unbounded != 0 {
+	in := &integral{pieces: []form.Scaled{piece}}
+	if g.traits(piece.Term)&unbounded == 0 {
+		g.setOuter(in, piece.Term)
+		return arm{integral: in}
+	} else if k := g.kernelOf(piece); k.shape != shapeless {
 		return arm{integral: g.aroundKernel(k)}
 	}
-	in := &integral{pieces: []form.Scaled{piece}}
-	g.setOuter(in, piece.Term)
+	in.pieces[0].Term = g.regrouped(piece.Term, map[form.Term]form.Term{})
+	g.setOuter(in, in.pieces[0].Term)
+	if k := g.funnel(piece.Term); k.shape != shapeless {
+		if around := g.aroundKernel(k); around.outer+1 < in.outer {
+			around.whole, around.variables = piece, in.variables
+			in = around
+		}
+	}
 	return arm{integral: in}
 }
 
@@ -176,8 +188,7 @@ func (q *quadrature) at(t, features []float64) (logDensity float64) {
 		for i, product := range q.products {
 			variance += q.times[i/inner] * q.times[i%inner] * product
 		}
-		profile := q.profile(&q.kernel)
-		s := profile.shift(total, max(variance, 0))
+		s := q.shift(total, max(variance, 0))
 		floats.ScaleTo(a[q.rank:], s.Pull, q.times)
 		total, curve = s.LogMass, s.Curve
 	}
@@ -194,4 +205,16 @@ func (q *quadrature) at(t, features []float64) (logDensity float64) {
 		return math.Inf(-1)
 	}
 	return logDensity + total
+}
+
+func (q *quadrature) shift(mean, variance float64) tilt.Shift {
+	if q.shape != formula {
+		profile := q.profile(&q.kernel)
+		return profile.shift(mean, variance)
+	}
+	return q.inner.Shift(mean, variance, func(x float64) float64 {
+		q.Move(q.point)
+		q.Assume(q.argument[0].Term, x)
+		return q.whole.Times * q.Number(q.whole.Term)
+	})
 }

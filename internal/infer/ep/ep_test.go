@@ -79,6 +79,9 @@ func TestExactWhereOneSiteOrATreeDecides(t *testing.T) {
 			1, math.Sqrt(0.5), math.Log(2e-4) + logNormal(2, 2)},
 		"a distance":     {`const x = gaussian(2, 1), y = gaussian(0, 1); condition(Math.abs(x - y) < 1e-4)`, 1, math.Sqrt(0.5), math.Log(2e-4) + logNormal(2, 2)},
 		"a far tail":     {`const x = gaussian(0, 1), y = gaussian(0, 1); condition(x - y > 100)`, 50.009996, math.Sqrt(0.5001), logNormal(100, 2) + math.Log(0.019996)},
+		"an equality":    {`const x = gaussian(0, 1), y = gaussian(x, 1); condition(2 * y == 4)`, 1, math.Sqrt(0.5), logNormal(4, 8)},
+		"a known sum":    {`const y = gaussian(0, 1), x = gaussian(0, 2); condition(x + y == 5)`, 4, math.Sqrt(0.8), logNormal(5, 5)},
+		"two modes":      {`const x = gaussian(0, 1); observe(Gaussian({mu: flip() ? x - 6 : x + 6, sigma: 1}), 0)`, 0, math.Sqrt(9.5), logNormal(6, 2)},
 		"a coin":         {`const x = beta(2, 3); observe(Binomial({p: x, n: 3}), 3)`, 5.0 / 8, 0, math.Log(2.0 * 3 * 4 / (5 * 6 * 7))},
 		"a rate":         {`const x = gamma(2, 1); observe(Poisson({mu: 3 * x}), 1)`, 0.75, 0, math.Log(6.0 / 64)},
 		"a noisy coin":   {`const x = beta(1, 1); observe(Bernoulli({p: flip(x) ? 0.9 : 0.3}), true)`, (0.9/3 + 0.3/6) / 0.6, 0, math.Log(0.6)},
@@ -130,10 +133,14 @@ func TestAgreesWithNUTS(t *testing.T) {
 		"an unknown precision":       {"", line + "real<lower=0> p;", prior + "p ~ gamma(1, 1); u + e ~ normal(a + b * u, inv_sqrt(p));"},
 		"a scale that varies":        {"", line, prior + "1 + e .* exp(u / 2) ~ normal(a, exp(b * u));"},
 		"a hierarchy":                {"", "real a; real<lower=0> s; vector[N] m;", "s ~ normal(0, 5); m ~ normal(a, s); 3 * u + e ~ normal(m, 1);"},
-		"a product":                  {"", line, "a ~ normal(2, 0.3); b ~ normal(0, 3); 2 * u + e ~ normal(a * b * u, 4);"},
-		"a bounded slope":            {"", "real a; real<lower=-1, upper=1> b;", "0.7 * u + e ~ normal(a + b * u, 1);"},
+		"scaled effects": {"array[N] int y = poisson_log_rng(1 + 0.7 * e);", "real a; real<lower=0> s; vector[N] z;",
+			"s ~ normal(0, 1); z ~ std_normal(); y ~ poisson_log(a + s * z);"},
+		"a product":       {"", line, "a ~ normal(2, 0.3); b ~ normal(0, 3); 2 * u + e ~ normal(a * b * u, 4);"},
+		"a bounded slope": {"", "real a; real<lower=-1, upper=1> b;", "0.7 * u + e ~ normal(a + b * u, 1);"},
 		"a mixture": {"vector[N] y; for (n in 1:N) y[n] = e[n] + (u[n] > 0 ? 2.5 : -2.5);", line + "real<lower=0, upper=1> w;",
 			"a ~ normal(-2, 1); b ~ normal(2, 1); for (n in 1:N) target += log_mix(w, normal_lpdf(y[n] | a, 1), normal_lpdf(y[n] | b, 1));"},
+		"ordered classes": {"array[20] int y; for (n in 1:20) y[n] = ordered_probit_rng(u[n], [0, 1]');", "real b; ordered[2] c;",
+			"b ~ normal(0, 2); c ~ normal(0, 2); y ~ ordered_probit(b * u[1:20], c);"},
 		"a draw's margin": {"", "real a; real<lower=0> m;", "a ~ normal(0, 1); m ~ gamma(2, 2); for (n in 1:20) " +
 			"if (u[n] > 1) 1 ~ bernoulli(Phi(a - m)); else if (u[n] < 0) 0 ~ bernoulli(Phi(a + m)); else target += log(Phi(a + m) - Phi(a - m));"},
 	} {
@@ -154,10 +161,11 @@ func TestAgreesWithNUTS(t *testing.T) {
 
 func TestSaysWhatIsWrong(t *testing.T) {
 	for text, want := range map[string]string{
-		"const x = gaussian(0, 1), y = gaussian(0, 1)\ncondition(x - y > 1)\ncondition(x - y < 0)":   "model.wppl:2:",
-		"parameters { vector[2] m; cov_matrix[2] P; }\nmodel { [1, 1]' ~ multi_normal_prec(m, P); }": "vmp and gibbs",
-		"parameters { real x, y; } model { 1 ~ normal(x + y, 1); }":                                  "no proper distribution",
-		"parameters { real x; } model { 1 ~ bernoulli_logit(x); }":                                   "not to be trusted",
+		"const x = gaussian(0, 1), y = gaussian(0, 1)\ncondition(x - y > 1)\ncondition(x - y < 0)":             "model.wppl:2:",
+		"parameters { vector[2] m; cov_matrix[2] P; }\nmodel { [1, 1]' ~ multi_normal_prec(m, P); }":           "vmp and gibbs",
+		"const a = gaussian(0, 1), b = gaussian(0, 1), c = gaussian(0, 1); condition(a > b && b > c && c > a)": "not to be trusted",
+		"parameters { real x, y; } model { 1 ~ normal(x + y, 1); }":                                            "no proper distribution",
+		"parameters { real x; } model { 1 ~ bernoulli_logit(x); }":                                             "not to be trusted",
 	} {
 		result, err := query(t, nameOf(text), text, hunch.Question{Method: "ep"})
 		said := fmt.Sprint(err)

@@ -57,9 +57,11 @@ type graph struct {
 	step       float64 // the share of the way to its new value that a message moves
 	onlyProper bool    // no message may widen a Gaussian belief
 	scoring    bool
+	online     bool
 
 	room     room
 	space    tilt.Space
+	inner    tilt.Line
 	tiltings []tilting
 }
 
@@ -69,17 +71,16 @@ const maxArms, maxAllArms, maxState = 1 << 17, 1 << 23, 1 << 26
 // assembly is a graph that is taking its factors.
 type assembly struct {
 	*graph
-	online bool
 	arms   int
 	gated  map[int][]*junction // by their first switch
 	lone   map[int]*integral   // the factors that read one bounded variable
 	last   *ray                // the last site, if it is one
-	factor *form.Factor
+	factor form.Factor
 }
 
 func newGraph(ctx context.Context, s *terms, states []int, counts int, online bool) (*graph, error) {
 	n := len(s.Variables)
-	g := &graph{terms: s, states: states, beliefs: make([]belief, n), blockOf: make([]*block, n), definer: make([]site, n), step: 1}
+	g := &graph{terms: s, states: states, beliefs: make([]belief, n), blockOf: make([]*block, n), definer: make([]site, n), step: 1, online: online}
 	g.sites = make([]placed, 0, len(s.Factors))
 	g.makeBeliefs(counts)
 	ungated := make([]bool, len(s.Factors))
@@ -88,14 +89,14 @@ func newGraph(ctx context.Context, s *terms, states []int, counts int, online bo
 			ungated[v.Prior] = true
 		}
 	}
-	a := assembly{graph: g, online: online, gated: map[int][]*junction{}, lone: map[int]*integral{}}
-	for i, factor := range s.Factors {
-		if a.factor = &factor; ungated[i] {
-			factor.Gate = form.True
+	a := assembly{graph: g, gated: map[int][]*junction{}, lone: map[int]*integral{}}
+	for i, count := 0, 0; i < len(s.Factors); i += count {
+		if a.factor, count = s.whole(s.Factors[i:]); ungated[i] {
+			a.factor.Gate = form.True
 		}
 		if err := a.add(); err != nil {
 			return nil, err
-		} else if i%256 == 0 && ctx.Err() != nil {
+		} else if ctx.Err() != nil {
 			return nil, ctx.Err()
 		}
 	}
@@ -162,10 +163,13 @@ func (a *assembly) add() error {
 	}
 	for _, t := range pieces {
 		piece := form.Scaled{Times: a.factor.Weight, Term: t}
-		if r := a.rayOf(piece); r != nil {
-			a.addRay(r, piece)
-		} else if err := a.addArm(a.armOf(piece), t); err != nil {
-			return err
+		if r := a.rayOf(piece); r == nil {
+			if err := a.addArm(a.armOf(piece), t); err != nil {
+				return err
+			}
+		} else if a.last == nil || !a.last.narrow(r) {
+			a.place(r, t)
+			a.last = r
 		}
 	}
 	return nil
@@ -179,26 +183,6 @@ func (a *assembly) place(s site, t form.Term) {
 	if v := a.Whole(a.Args(t)[0]); v >= 0 && a.definer[v] == nil {
 		a.definer[v] = s
 	}
-}
-
-// addRay joins the parts of what is likely to be one factor: the two ends of an interval, or the terms of one formula.
-func (a *assembly) addRay(r *ray, piece form.Scaled) {
-	last := a.last
-	if last != nil && last.narrow(r) {
-		return
-	}
-	if last != nil && r.curve != nil && a.Kind(piece.Term) != form.Score &&
-		(last.shape == shapeless || last.shape == window && last.noise > 0) && r.ratio(last.line) != 0 {
-		if last.curve == nil {
-			last.curve = &curve{}
-			a.extend(last, last.piece)
-		}
-		last.shape = shapeless
-		a.extend(last, piece)
-		return
-	}
-	a.place(r, piece.Term)
-	a.last, r.piece = r, piece
 }
 
 func (a *assembly) addArm(own arm, t form.Term) error {

@@ -18,6 +18,7 @@ const (
 	bell            // a normal density at 0
 	window          // the chance to fall in an interval, after normal noise
 	sigmoid
+	formula // which has none
 )
 
 // profile is a shape with its numbers.
@@ -134,6 +135,26 @@ func (s *terms) chanceOf(t form.Term) kernel {
 		if k := s.kernelOf(form.Scaled{Times: 1, Term: args[0]}); k.shape != bell {
 			return k
 		}
+	}
+	return kernel{}
+}
+
+// funnel returns the kernel of a log weight that reads unbounded variables only through one sum of products, as a linear
+// predictor with scaled effects is. Quadrature over that sum can stand for that over many of them.
+func (s *terms) funnel(t form.Term) kernel {
+	for !s.traits(t).linear() {
+		var only form.Term
+		for _, arg := range s.Args(t) {
+			if s.traits(arg)&unbounded == 0 {
+				continue
+			} else if op := s.Op(t); only != 0 && (op == expr.OpAdd || op == expr.OpSub || op == expr.OpMul) {
+				return newKernel(formula, t, form.False, form.False)
+			} else if only != 0 {
+				return kernel{}
+			}
+			only = arg
+		}
+		t = only
 	}
 	return kernel{}
 }

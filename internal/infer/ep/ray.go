@@ -6,7 +6,6 @@ import (
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/form"
 	"github.com/hunch/hunch/internal/infer/ep/tilt"
-	"github.com/hunch/hunch/internal/special"
 )
 
 // ray is a site whose factor is a function of one line. Most sites of a large model are rays.
@@ -15,12 +14,11 @@ type ray struct {
 	profile
 	curve *curve // in place of a profile
 	legs  []leg
-	piece form.Scaled // its first
 }
 
 // curve is any function of a line.
 type curve struct {
-	pieces []form.Scaled
+	piece  form.Scaled
 	leaves []leaf
 }
 
@@ -51,9 +49,14 @@ func (s *terms) rayOf(piece form.Scaled) *ray {
 		return r
 	}
 	linear, _ := s.leaves(piece.Term)
-	r := &ray{line: s.line(linear[0]), curve: &curve{}}
-	if !s.extend(r, piece) {
-		return nil
+	r := &ray{line: s.line(linear[0]), curve: &curve{piece: piece}}
+	for _, t := range linear {
+		l := s.line(t)
+		times := l.ratio(r.line)
+		if times == 0 {
+			return nil
+		}
+		r.curve.leaves = append(r.curve.leaves, leaf{t, l.offset - times*r.offset, times})
 	}
 	return r
 }
@@ -83,22 +86,6 @@ func (s *terms) between(piece form.Scaled) *ray {
 	return more
 }
 
-// extend adds a log weight to a ray's curve, if it is a function of the same line.
-func (s *terms) extend(r *ray, piece form.Scaled) bool {
-	linear, _ := s.leaves(piece.Term)
-	leaves := r.curve.leaves
-	for _, t := range linear {
-		l := s.line(t)
-		times := l.ratio(r.line)
-		if times == 0 {
-			return false
-		}
-		leaves = append(leaves, leaf{t, l.offset - times*r.offset, times})
-	}
-	r.curve.pieces, r.curve.leaves = append(r.curve.pieces, piece), leaves
-	return true
-}
-
 // narrow joins a hard condition on the same line to a ray's own, since two sites would fit a narrow interval badly.
 func (r *ray) narrow(other *ray) bool {
 	times := other.ratio(r.line)
@@ -113,6 +100,12 @@ func (r *ray) narrow(other *ray) bool {
 func (r *ray) lines(visit func(line)) { visit(r.line) }
 
 func (r *ray) bind(g *graph) bool {
+	if m := r.sum[0]; r.shape == bell && len(r.sum) == 1 && g.blockOf[m.variable] == nil && !g.online { // its message is the factor itself
+		belief := g.state[g.beliefs[m.variable].at:]
+		g.logConstant += r.shift(r.offset, 0).LogMass
+		belief[0], belief[1] = belief[0]+m.times*m.times/r.noise, belief[1]-m.times*r.offset/r.noise
+		return false
+	}
 	r.legs = make([]leg, 0, len(r.sum))
 	for _, m := range r.sum {
 		if g.blockOf[m.variable] == nil {
@@ -120,7 +113,7 @@ func (r *ray) bind(g *graph) bool {
 		}
 	}
 	for _, p := range g.blockParts(r.line) {
-		if r.shape == bell && len(p.rows[0]) == len(r.sum) { // its message is the factor itself
+		if r.shape == bell && len(p.rows[0]) == len(r.sum) { // likewise
 			g.logConstant += r.shift(r.offset, 0).LogMass
 			p.add(p.block.base, []float64{1 / r.noise, -r.offset / r.noise})
 			return false
@@ -202,14 +195,11 @@ func (r *ray) tilted(g *graph, mean, variance float64) tilt.Shift {
 	} else if r.curve == nil {
 		return r.shift(mean, variance)
 	}
-	sd, moments := math.Sqrt(variance), g.room.take(2)
-	logMass := g.space.Average(1, func(t, features []float64) float64 {
+	return g.inner.Shift(mean, variance, func(x float64) float64 {
 		g.Move(g.point)
 		for _, l := range r.curve.leaves {
-			g.assign(l.term, l.offset+l.times*(mean+sd*t[0]))
+			g.assign(l.term, l.offset+l.times*x)
 		}
-		features[0], features[1] = t[0], t[0]*t[0]
-		return g.sum(r.curve.pieces) - features[1]/2 - special.LogSqrt2Pi
-	}, moments)
-	return tilt.Standardised(logMass, moments[0], moments[1]-moments[0]*moments[0], variance)
+		return r.curve.piece.Times * g.Number(r.curve.piece.Term)
+	})
 }

@@ -7,8 +7,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/hunch/hunch/internal/families/expo"
 	"github.com/hunch/hunch/internal/source"
 	"github.com/hunch/hunch/internal/special"
@@ -41,20 +39,13 @@ func (r *run) sweep(ctx context.Context, backwards bool) error {
 			p = r.order[len(r.order)-1-i]
 		}
 		r.room.used = 0
-		if p.logScale, p.outcome = p.update(r.graph); i%64 == 63 || p.costly() {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
+		if p.logScale, p.outcome = p.update(r.graph); ctx.Err() != nil {
+			return ctx.Err()
 		}
 	}
 	r.sweeps++
 	r.crutches, r.propped = r.unprop(r.crutches)
 	return ctx.Err()
-}
-
-func (p *placed) costly() bool {
-	_, isRay := p.site.(*ray)
-	return !isRay
 }
 
 // filter is assumed density filtering.
@@ -124,6 +115,9 @@ func largest(numbers []float64) (most float64) {
 
 // snapshot appends the mean and the standard deviation of each number that has a belief. A state has its chance and 1.
 func (g *graph) snapshot(pairs []float64) []float64 {
+	for _, b := range g.blocks { // which may collapse along some direction while its marginals stay
+		pairs = append(pairs, b.logSD, 1)
+	}
 	for v, b := range g.beliefs {
 		switch g.room.used = 0; b.family.(type) {
 		case nil:
@@ -197,57 +191,3 @@ func (r *run) conclude() {
 }
 
 func (r *run) where(pos source.Pos) string { return r.File.Where(pos) }
-
-// pacer adapts the damping, and speeds up a slow approach.
-type pacer struct {
-	best         float64 // the least change since the damping last changed
-	stalls       int
-	previous     []float64 // the moves of the last round
-	extrapolates bool
-	history      history
-}
-
-// next reports whether to go on after a round. One that goes steadily in one direction is progress, even if it gathers speed.
-func (p *pacer) next(r *run, moves []float64, change float64) bool {
-	const patience = 6
-	steady := !p.history.used() && p.previous != nil && floats.Dot(moves, p.previous) > 0.9*floats.Norm(moves, 2)*floats.Norm(p.previous, 2)
-	p.previous = append(p.previous[:0], moves...)
-	stuck := slices.ContainsFunc(r.sites, func(s placed) bool { return s.outcome == improper })
-	switch {
-	case stuck && !r.onlyProper && (r.sweeps > 20 || change <= settledChange):
-		r.onlyProper, p.best, p.history = true, math.Inf(1), history{}
-		return true
-	case change < 0.9*p.best:
-		p.best, p.stalls = change, 0
-		return change > settledChange
-	case !steady:
-		p.stalls++
-	}
-	if p.stalls < patience || p.history.used() && p.stalls < 4*patience {
-		return change > settledChange
-	} else if change < harmlessChange || r.step <= leastStep && r.onlyProper {
-		return false
-	}
-	r.onlyProper, r.step = r.onlyProper || r.step <= 0.25, max(r.step/2, leastStep)
-	p.best, p.stalls, p.history = math.Inf(1), 0, history{}
-	return true
-}
-
-// extrapolate moves the messages to where the last rounds point, if the beliefs are proper there. It returns their snapshot.
-func (p *pacer) extrapolate(r *run, moves, snapshot []float64, change float64) []float64 {
-	if !p.extrapolates || !(change < 0.5) || r.sweeps < 8 {
-		return snapshot
-	}
-	plain := p.history.mix(r.state, moves)
-	refresh := func() bool {
-		proper := !slices.ContainsFunc(r.blocks, func(b *block) bool { return !b.refresh(r.graph, 0) })
-		snapshot = r.snapshot(snapshot[:0])
-		return proper && largest(snapshot) < math.Inf(1)
-	}
-	if !refresh() {
-		copy(r.state, plain)
-		refresh()
-		p.history = history{}
-	}
-	return snapshot
-}

@@ -1,7 +1,6 @@
 package ep
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -138,14 +137,10 @@ func (s *terms) given(t form.Term, states []int, done map[form.Term]form.Term) f
 		} else {
 			made = b.Pick(place, s.given(args[1], states, done))
 		}
-	case form.Vector:
-		made = b.Vector(each()...)
-	case form.Score:
-		made = b.Score(s.Law(t), each()...)
 	case form.Require:
 		made = b.Apply(expr.OpLog, each()...)
 	default:
-		made = b.Apply(s.Op(t), each()...)
+		made = b.With(t, each()...)
 	}
 	done[t] = made
 	return made
@@ -171,93 +166,33 @@ func (s *terms) leaves(roots ...form.Term) (linear []form.Term, variables []int)
 	return linear, variables
 }
 
-// multiple is one of an unbounded variable.
-type multiple struct {
-	variable int
-	times    float64
+// holds reports whether a part is among the nearest operands of a term.
+func (s *terms) holds(t, part form.Term, depth int) bool {
+	return t == part || t > part && depth > 0 && len(s.Args(t)) <= 4 &&
+		slices.ContainsFunc(s.Args(t), func(arg form.Term) bool { return s.holds(arg, part, depth-1) })
 }
 
-// line is a constant and a sum of multiples, in the order of their variables.
-type line struct {
-	offset float64
-	sum    []multiple
-}
-
-// flatten splits a sum into a line and the rest. Unlike form.Linear it visits a shared term once, since a recurrence
-// shares a great many.
-func (s *terms) flatten(parts ...form.Scaled) (l line, rest []form.Scaled) {
-	s.pending = s.pending[:0]
-	push := func(times float64, t form.Term) {
-		switch {
-		case times == 0:
-		case s.constant(t):
-			l.offset += times * s.Number(t)
-		case s.Kind(t) == form.Element && s.traits(t) == unbounded:
-			l.sum = append(l.sum, multiple{s.Owner(t), times})
-		default:
-			if i, found := slices.BinarySearchFunc(s.pending, t, func(p form.Scaled, t form.Term) int { return cmp.Compare(p.Term, t) }); found {
-				s.pending[i].Times += times
-			} else {
-				s.pending = slices.Insert(s.pending, i, form.Scaled{Times: times, Term: t})
-			}
+// whole adds up the first of some factors and those that are the rest of its formula, since the parts may be far less smooth
+// than their sum. They are made from it, as in x + log(1 − exp(y − x)), or are the other side of its branch.
+func (s *terms) whole(factors []form.Factor) (sum form.Factor, count int) {
+	const depth = 10
+	first := factors[0]
+	continues := func(next form.Factor) bool {
+		switch all := s.traits(first.Term) | s.traits(first.Gate); {
+		case all&(discrete|curved) != curved || (s.traits(next.Term)|s.traits(next.Gate))&discrete != 0:
+			return false
+		case first.Gate != form.True:
+			return count == 1 && next.Gate == s.write().Apply(expr.OpNot, first.Gate)
 		}
+		return s.Kind(next.Term) == form.Operation && next.Term != first.Term && s.holds(next.Term, first.Term, depth) ||
+			s.holds(next.Gate, first.Term, depth)
 	}
-	l.sum = make([]multiple, 0, 2)
-	for _, part := range parts {
-		push(part.Times, part.Term)
+	gated := func(f form.Factor) form.Term {
+		b := s.write()
+		return b.Apply(expr.OpSelect, f.Gate, b.Apply(expr.OpMul, f.Term, b.Const(f.Weight)), form.False)
 	}
-	for len(s.pending) > 0 {
-		top := s.pending[len(s.pending)-1]
-		s.pending = s.pending[:len(s.pending)-1]
-		switch args, op := s.Args(top.Term), s.Op(top.Term); {
-		case op == expr.OpAdd:
-			push(top.Times, args[0])
-			push(top.Times, args[1])
-		case op == expr.OpSub:
-			push(top.Times, args[0])
-			push(-top.Times, args[1])
-		case op == expr.OpNeg:
-			push(-top.Times, args[0])
-		case op == expr.OpMul && s.Kind(args[1]) == form.Constant:
-			push(top.Times*s.Value(args[1]), args[0])
-		case op == expr.OpDiv && s.Kind(args[1]) == form.Constant:
-			push(top.Times/s.Value(args[1]), args[0])
-		default:
-			rest = append(rest, top)
-		}
+	for sum, count = first, 1; count < len(factors) && continues(factors[count]); count++ {
+		sum.Term, sum.Gate, sum.Weight = s.write().Apply(expr.OpAdd, gated(sum), gated(factors[count])), form.True, 1
 	}
-	l.sum = collected(l.sum)
-	return l, rest
-}
-
-func (s *terms) line(t form.Term) line {
-	l, _ := s.flatten(form.Scaled{Times: 1, Term: t})
-	return l
-}
-
-func collected(sum []multiple) []multiple {
-	slices.SortFunc(sum, func(a, b multiple) int { return a.variable - b.variable })
-	kept := sum[:0]
-	for _, m := range sum {
-		if last := len(kept) - 1; last >= 0 && kept[last].variable == m.variable {
-			kept[last].times += m.times
-		} else {
-			kept = append(kept, m)
-		}
-	}
-	return slices.DeleteFunc(kept, func(m multiple) bool { return m.times == 0 })
-}
-
-// ratio returns the r for which the sum of l is r times that of unit, or 0 if there is none.
-func (l line) ratio(unit line) float64 {
-	if len(l.sum) != len(unit.sum) || len(l.sum) == 0 {
-		return 0
-	}
-	r := l.sum[0].times / unit.sum[0].times
-	for k, m := range l.sum {
-		if m.variable != unit.sum[k].variable || math.Abs(m.times-r*unit.sum[k].times) > 1e-13*math.Abs(m.times) {
-			return 0
-		}
-	}
-	return r
+	return sum, count
 }

@@ -3,6 +3,8 @@ package tilt
 import (
 	"math"
 	"slices"
+
+	"github.com/hunch/hunch/internal/special"
 )
 
 // Integrand returns the log of a density at t, and fills in the features whose means are wanted. NaN counts as −∞.
@@ -10,10 +12,11 @@ type Integrand func(t float64, features []float64) float64
 
 // Line integrates over the real numbers. It holds working memory, and its zero value is ready.
 type Line struct {
-	f      Integrand
-	width  int       // of a record: a log density, and then the features
-	values []float64 // the records
-	panels []panel
+	f       Integrand
+	width   int       // of a record: a log density, and then the features
+	values  []float64 // the records
+	panels  []panel
+	moments [2]float64
 }
 
 // panel is an interval, with the records of its nodes.
@@ -68,6 +71,19 @@ func (l *Line) Average(f Integrand, means []float64) float64 {
 		}
 	}
 	return peak + math.Log(mass)
+}
+
+// Shift is that by any factor, given its log.
+func (l *Line) Shift(m, v float64, logFactor func(x float64) float64) Shift {
+	if v == 0 {
+		return Shift{LogMass: logFactor(m), Keep: 1}
+	}
+	sd := math.Sqrt(v)
+	logMass := l.Average(func(t float64, features []float64) float64 {
+		features[0], features[1] = t, t*t
+		return logFactor(m+sd*t) - t*t/2
+	}, l.moments[:])
+	return standardised(logMass-special.LogSqrt2Pi, l.moments[0], l.moments[1]-l.moments[0]*l.moments[0], v)
 }
 
 func (l *Line) evaluate(t float64) (record int) {

@@ -115,8 +115,8 @@ func (s *sums) moments() (mean, variance float64) {
 	return mean, s.second/s.mass - mean*mean
 }
 
-// Standardised is the shift that gives a normal distribution of variance v a mean and a variance, in its own units.
-func Standardised(logMass, mean, variance, v float64) Shift {
+// standardised is the shift that gives a normal distribution of variance v a mean and a variance, in its own units.
+func standardised(logMass, mean, variance, v float64) Shift {
 	return Shift{logMass, mean / math.Sqrt(v), (1 - variance) / v, variance}
 }
 
@@ -144,5 +144,5 @@ func Logistic(m, v float64) Shift {
 		odds, density, ratio = odds*fall, density*ratio, ratio*bend
 	}
 	mean, variance := s.moments()
-	return Standardised(math.Log(s.mass*step)-special.LogSqrt2Pi, mean, variance, v)
+	return standardised(math.Log(s.mass*step)-special.LogSqrt2Pi, mean, variance, v)
 }

@@ -50,6 +50,11 @@ func (s *Space) byCloud(dimension int, f Field, means []float64) (logMass float6
 	for len(s.scores) < dimension {
 		own := special.NormalScores(cloudSize, cloudSize)
 		shuffle(rand.New(rand.NewPCG(uint64(len(s.scores)), 0)), own)
+		// With exact second moments, the error is in proportion to what the density has changed.
+		for _, other := range s.scores[:min(len(s.scores), cloudSize/4)] {
+			floats.AddScaled(own, -floats.Dot(own, other)/cloudSize, other)
+		}
+		floats.Scale(math.Sqrt(cloudSize)/floats.Norm(own, 2), own)
 		s.scores = append(s.scores, own)
 	}
 	centre, logScale, t := make([]float64, dimension), make([]float64, dimension), make([]float64, dimension)
