@@ -1,0 +1,125 @@
+package vmp
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/hunch/hunch/internal/families/expo"
+	"github.com/hunch/hunch/internal/form"
+)
+
+// hasRivals reports whether the bound is likely to have several peaks.
+func (w *network) hasRivals() bool {
+	return len(w.tokens.kinds) > 0 || slices.ContainsFunc(w.nodes, func(n *node) bool { return n.multiplied || n.rank() == finite }) ||
+		slices.ContainsFunc(w.integrals, func(in *integral) bool { return len(in.inputs) > 1 })
+}
+
+// start puts each node somewhere harmless, lets the data set the scales, and then breaks the symmetries.
+func (w *network) start(r *rand.Rand, attempt int) {
+	natural := make([]float64, len(w.natural))
+	for _, n := range w.nodes {
+		own := n.of(natural)
+		switch family := n.family.(type) {
+		case expo.MultiGaussian:
+			precision, spread := 1.0, 0.0
+			if n.integrals != nil { // where a wide start could overflow
+				precision, spread = 1e6, 0.1*float64(min(attempt, 1))
+			}
+			if n.multiplied {
+				precision, spread = max(precision, 100), 1
+			}
+			for i, size := 0, int(family); i < size; i++ {
+				own[i], own[size+i*size+i] = precision*spread*r.NormFloat64(), -precision/2
+			}
+		case expo.Gamma:
+			own[0], own[1] = 9, -10
+		case expo.InvGamma:
+			own[0], own[1] = -11, -10
+		case expo.Wishart:
+			startMatrix(own, int(family), 5)
+		case expo.InvWishart:
+			startMatrix(own, int(family), -6-float64(family))
+		}
+	}
+	w.restore(natural)
+	for _, n := range w.nodes {
+		if g, is := n.family.(*grid); is {
+			g.start(n.of(w.moments))
+		}
+	}
+	for range 2 + attempt%3 {
+		w.sweep(location, location)
+	}
+	for range 3 {
+		w.sweep(other, other)
+		w.sweep(location, location)
+	}
+	w.seedComponents(r, attempt)
+	for slot := range w.counts {
+		w.counts[slot] *= math.Exp(0.3 * r.NormFloat64())
+	}
+}
+
+func startMatrix(natural []float64, order int, ofLogDeterminant float64) {
+	natural[0] = ofLogDeterminant
+	for i := range order {
+		natural[1+i*order+i] = -float64(order+11) / 2
+	}
+}
+
+// start sets the statistics to those of one point, near the coordinate 0 if they are finite there.
+func (g *grid) start(stats []float64) {
+	g.points = nil
+	for _, u := range []float64{0.1, 1, -1, 3, -3, 10, -10, 100, 1000} {
+		x, valid := constrain(g.variable, u), true
+		if g.variable.Kind == form.Count {
+			x = math.Ceil(math.Abs(u))
+		}
+		for j, statistic := range g.statistics {
+			stats[j] = statistic(x)
+			valid = valid && math.Abs(stats[j]) <= math.MaxFloat64
+		}
+		if valid {
+			return
+		}
+	}
+}
+
+// seedComponents breaks the symmetry of mixtures. Among the Finite variables of one place, each state gives one
+// variable at random as much weight as all the others, which draws that state's parameters halfway to its data.
+func (w *network) seedComponents(r *rand.Rand, attempt int) {
+	type place struct {
+		pos    source.Pos
+		states int32
+	}
+	var places []place
+	groups := map[place][]*node{}
+	for _, n := range w.nodes {
+		if key := (place{w.form.Variables[n.variables[0]].Pos, n.size}); n.rank() == finite {
+			if groups[key] = append(groups[key], n); len(groups[key]) == 1 {
+				places = append(places, key)
+			}
+		}
+	}
+	for _, key := range places {
+		group, states := groups[key], float64(key.states)
+		for _, n := range group {
+			if chances := n.of(w.moments); len(group) >= 2*len(chances) {
+				floats.Scale(0.5, chances)
+			} else if attempt > 0 {
+				for k := range chances {
+					chances[k] = 3 * r.NormFloat64()
+				}
+				n.family.Expect(chances, chances)
+			}
+		}
+		for state := 0; state < int(states) && len(group) >= 2*int(states); state++ {
+			group[r.IntN(len(group))].of(w.moments)[state] += 0.5 * float64(len(group)) / states
+		}
+	}
+	if places != nil {
+		w.sweep(location, other)
+		w.sweep(finite, finite)
+	}
+}

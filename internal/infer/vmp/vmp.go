@@ -1,0 +1,143 @@
+// Package vmp is variational message passing. It writes a model's evidence bound as a polynomial in the moments of
+// independent nodes, and raises it one node at a time. A conjugate node has its closed form, a lone Real or Count has
+// its best density on a grid, and Reals that meet in any other formula are Gaussian and are integrated by quadrature.
+package vmp
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/hunch/hunch/internal/form"
+)
+
+// Budgets count operations, and never the clock.
+const (
+	restartWork, finalWork     = 1e9, 1e10
+	fewestStarts, mostStarts   = 3, 24
+	startSweeps                = 60 // that a start is expected to take
+	fewestSweeps, mostSweeps   = 500, 100_000
+	roughGain, fineGain, noise = 1e-5, 1e-9, 1e-13 // in a sweep, for each node or for each unit of the bound
+)
+
+// Fit approximates a posterior. A *source.Error says why it cannot. When ctx ends it gives the fit so far, if there
+// is one, with the context's error.
+func Fit(ctx context.Context, f *form.Form, seed uint64) (*form.Fit, error) {
+	w, err := compile(ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	r, starts := rand.New(rand.NewPCG(seed, 0x766d70)), 1
+	if w.hasRivals() {
+		starts = min(max(restartWork/startSweeps/max(w.work, 1), fewestStarts), mostStarts)
+	}
+	var best []float64
+	fit := &form.Fit{LogEvidence: math.Inf(-1)}
+	for attempt := 0; attempt < starts && (attempt == 0 || ctx.Err() == nil); attempt++ {
+		w.start(r, attempt)
+		if bound, _ := w.ascend(ctx, fit, roughGain, 4*startSweeps); best == nil || bound > fit.LogEvidence {
+			best, fit.LogEvidence = slices.Clone(w.natural), bound
+		}
+	}
+	if starts > 1 {
+		w.restore(best)
+	}
+	sweeps := min(max(finalWork/max(w.work, 1), fewestSweeps), mostSweeps)
+	bound, gain := w.ascend(ctx, fit, fineGain, sweeps)
+	if i := slices.IndexFunc(w.nodes, func(n *node) bool { return n.improper }); i >= 0 {
+		return nil, f.Errorf(w.form.Variables[w.nodes[i].variables[0]].Pos, "the messages to this variable give no proper distribution; it may need a prior")
+	} else if _, culprit := w.bound(); math.IsInf(bound, 0) {
+		return nil, f.Errorf(culprit, "the expectation of this log density is not finite")
+	}
+	if fit.LogEvidence = bound; gain > 100*roughGain*w.size()/float64(sweeps) && ctx.Err() == nil || gain > 100*roughGain*w.size() {
+		fit.Fault = fmt.Sprintf("the messages did not settle: after %d sweeps the bound still rose by %.2g in one", fit.Sweeps, gain)
+	}
+	w.describe(fit, f.Size)
+	if err := w.checkTies(fit, r); err != nil {
+		return nil, err
+	}
+	return fit, ctx.Err()
+}
+
+// size measures how much can still be moving.
+func (w *network) size() float64 { return float64(1 + len(w.nodes) + len(w.tokens.kinds)) }
+
+// ascend sweeps until the bound stops rising. It returns that, and its last gain if it has not.
+func (w *network) ascend(ctx context.Context, fit *form.Fit, tolerance float64, sweeps int) (bound, gain float64) {
+	bound = math.Inf(-1)
+	for sweep := range sweeps {
+		w.sweep(location, finite)
+		next, _ := w.bound()
+		if fit.Sweeps, bound, gain = fit.Sweeps+1, next, next-bound; sweep > 1 && !(gain > tolerance*w.size()+noise*math.Abs(bound)) {
+			return bound, 0
+		} else if sweep > 0 && ctx.Err() != nil {
+			break
+		}
+	}
+	return bound, gain
+}
+
+// describe fills in the draws and the moments, of the model's own variables.
+func (w *network) describe(fit *form.Fit, size int) {
+	variables := w.form.Variables
+	nodes := slices.DeleteFunc(slices.Clone(w.nodes), func(n *node) bool { return int(n.variables[0]) >= w.shown })
+	// With no random numbers it gives the means, but of the coordinates of Gaussians.
+	fill := func(r *rand.Rand, point []float64) {
+		var coordinates []float64
+		for _, n := range nodes {
+			v := &variables[n.variables[0]]
+			x := point[v.First:][:v.Size]
+			if n.covariance != nil {
+				coordinates = slices.Grow(coordinates[:0], len(n.variables))[:len(n.variables)]
+				x = coordinates
+			}
+			if r == nil {
+				n.family.Mean(n.of(w.natural), x)
+			} else {
+				n.family.Draw(r, n.of(w.natural), x)
+			}
+			for k := 0; n.covariance != nil && k < len(x); k++ {
+				point[variables[n.variables[k]].First] = constrain(&variables[n.variables[k]], x[k])
+			}
+		}
+		for i, kind := range w.tokens.of[:w.shown] {
+			if kind >= 0 {
+				point[variables[i].First] = w.tokens.draw(kind, r)
+			}
+		}
+	}
+	fit.Draw, fit.Mean, fit.SD = fill, make([]float64, size), make([]float64, size)
+	fill(nil, fit.Mean)
+	rule := newRule(1)
+	for _, n := range nodes {
+		for k := 0; n.covariance != nil && k < len(n.variables); k++ {
+			v, sd := &variables[n.variables[k]], math.Sqrt(n.covariance[k*len(n.variables)+k])
+			if unbounded(v) {
+				fit.SD[v.First] = sd
+				continue
+			}
+			fit.Mean[v.First] = 0
+			for i, z := range rule.points {
+				fit.Mean[v.First] += rule.weights[i] * constrain(v, n.of(w.moments)[k]+sd*z[0])
+			}
+		}
+	}
+}
+
+// checkTies refuses a condition on several variables, unless the fit meets it without being told to.
+func (w *network) checkTies(fit *form.Fit, r *rand.Rand) error {
+	const tries = 400
+	point, evaluator := make([]float64, w.form.Size), w.form.NewEvaluator()
+	for try := 0; try < tries && w.ties != nil; try++ {
+		fit.Draw(r, point)
+		evaluator.Move(point)
+		for _, tie := range w.ties {
+			if evaluator.Number(tie.Gate) != 0 && evaluator.Number(tie.Term) != 0 {
+				return w.form.Errorf(tie.Pos, "this condition ties several variables together, which no independent approximation can meet, though ep or gibbs may")
+			}
+		}
+	}
+	return nil
+}
