@@ -13,6 +13,7 @@ import (
 	"github.com/hunch/hunch/internal/form"
 	"github.com/hunch/hunch/internal/infer/ep"
 	"github.com/hunch/hunch/internal/infer/nuts"
+	"github.com/hunch/hunch/internal/infer/vmp"
 	"github.com/hunch/hunch/internal/kernel"
 	"github.com/hunch/hunch/internal/posterior"
 	"github.com/hunch/hunch/internal/source"
@@ -36,6 +37,8 @@ func OnForm(method core.Method) bool {
 // fitForm approximates a posterior. When ctx ends it gives the fit so far, if there is one, with the context's error.
 func fitForm(ctx context.Context, method core.Method, f *form.Form, seed uint64) (*form.Fit, error) {
 	switch method {
+	case core.VMP:
+		return vmp.Fit(ctx, f, seed)
 	case core.EP:
 		return ep.Fit(ctx, f, seed)
 	case core.ADF:

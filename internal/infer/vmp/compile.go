@@ -3,8 +3,10 @@ package vmp
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/form"
 	"github.com/hunch/hunch/internal/source"
 )
@@ -16,13 +18,13 @@ type compiler struct {
 	weights   []float64    // of each product in the expected log density
 	positions []source.Pos // where each first came
 
-	needs     []need  // by variable
-	nodeOf    []*node // by variable
-	indexOf   []int32 // in its node
-	slots     []int32 // by statistic, for a grid's
-	owners []*node // by moment, but for the integrals
+	needs      []need  // by variable
+	nodeOf     []*node // by variable
+	indexOf    []int32 // in its node
+	slots      []int32 // by statistic, for a grid's
+	owners     []*node // by moment, but for the integrals
 	integrated map[form.Term]int32
-	rules     [maxInputs + 1]*rule
+	rules      [maxInputs + 1]*rule
 }
 
 func compile(ctx context.Context, f *form.Form) (_ *network, err error) {
@@ -54,12 +56,12 @@ func compile(ctx context.Context, f *form.Form) (_ *network, err error) {
 // narrow gives each Real the bounds of the densities that it has, and ungates what only continuous values gate.
 func (c *compiler) narrow() {
 	c.Variables = slices.Clone(c.Variables)
-own := false
+	own := false
 	for i := range c.Variables {
 		if v := &c.Variables[i]; v.Gate != form.True && c.reads(v.Gate).continuous != none {
 			if !own {
-c.Factors, own = slices.Clone(c.Factors), true
-}
+				c.Factors, own = slices.Clone(c.Factors), true
+			}
 			v.Gate, c.Factors[v.Prior].Gate = form.True, form.True
 		}
 	}

@@ -60,7 +60,9 @@ func (e *expander) score(t form.Term) polynomial {
 }
 
 // chosen reports whether a Finite variable decides which vector or category a term is.
-func (e *expander) chosen(t form.Term) bool { return e.Kind(t) != form.Vector && e.reads(t).finite != none }
+func (e *expander) chosen(t form.Term) bool {
+	return e.Kind(t) != form.Vector && e.reads(t).finite != none
+}
 
 // possible reports whether an observed value is in the support, for some parameters.
 func (e *expander) possible(t form.Term) bool {

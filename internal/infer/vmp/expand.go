@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/hunch/hunch/internal/expr"
-	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/form"
 )
 
@@ -20,9 +19,9 @@ const none, several = -1, -2
 // expander writes terms as polynomials in statistics.
 type expander struct {
 	algebra
-	readings  []reading // by term
-	expanded  map[form.Term]polynomial
-	cases     int // that are open at once
+	readings []reading // by term
+	expanded map[form.Term]polynomial
+	cases    int // that are open at once
 }
 
 func either(a, b int32) int32 {

@@ -5,8 +5,11 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/hunch/hunch/internal/families/expo"
 	"github.com/hunch/hunch/internal/form"
+	"github.com/hunch/hunch/internal/source"
 )
 
 // hasRivals reports whether the bound is likely to have several peaks.

@@ -15,7 +15,7 @@ import (
 
 // Budgets count operations, and never the clock.
 const (
-	restartWork, finalWork     = 1e9, 1e10
+	restartWork, finalWork     = 1 << 30, 1 << 33
 	fewestStarts, mostStarts   = 3, 24
 	startSweeps                = 60 // that a start is expected to take
 	fewestSweeps, mostSweeps   = 500, 100_000
