@@ -57,6 +57,7 @@ type node struct {
 	covariance  []float64 // nil unless it is Gaussian
 	multiplied  bool      // by another Gaussian, so that 0 is a saddle
 	step        float64   // the share of a full step that last raised the bound
+	restless    bool      // its last full step was a long one
 	improper    bool      // its last messages gave no distribution
 }
 
@@ -80,8 +81,23 @@ func (n *node) rank() rank {
 
 func (n *node) of(all []float64) []float64 { return all[n.first:][:n.size] }
 
-// expect brings a node's moments into line with its natural parameters, and reports whether those are proper.
+// expect brings the moments into line with a node's natural parameters, and reports whether those are proper.
 func (w *network) expect(n *node) bool {
+	proper := w.expectAlone(n)
+	if proper {
+		w.integrate(n.integrals)
+	}
+	return proper
+}
+
+func (w *network) integrate(integrals []*integral) {
+	for _, in := range integrals {
+		in.integrate(w.moments, &w.scratch)
+	}
+}
+
+// expectAlone is expect for only the node's own moments.
+func (w *network) expectAlone(n *node) bool {
 	natural, moments := n.of(w.natural), n.of(w.moments)
 	logNormaliser := n.family.Expect(natural, moments)
 	w.moments[n.first+n.size] = logNormaliser - floats.Dot(natural, moments)
@@ -95,13 +111,7 @@ func (w *network) expect(n *node) bool {
 			moments[k] = max(chance, 1e-100) // so that what it gates still has messages
 		}
 	}
-	if math.IsNaN(logNormaliser) {
-		return false
-	}
-	for _, in := range n.integrals {
-		in.integrate(w.moments, &w.scratch)
-	}
-	return true
+	return !math.IsNaN(logNormaliser)
 }
 
 // update gives a node its best distribution, or where it is in integrals takes a natural gradient step towards that.
@@ -155,6 +165,17 @@ func (w *network) climb(n *node) {
 	natural, before := n.of(w.natural), w.local(n)
 	w.previous = append(w.previous, natural...)
 	from, to := w.previous[:n.size], w.previous[n.size:]
+	// The full step, in standard deviations, says whether the node has come to rest.
+	size := len(n.variables)
+	n.restless = false
+	for i := range size {
+		pull := to[i] - from[i]
+		for j := range size {
+			pull += 2 * (to[size+i*size+j] - from[size+i*size+j]) * w.moments[int(n.first)+j]
+		}
+		own := size + i*size + i
+		n.restless = n.restless || !(pull*pull < -2*from[own] && math.Abs(to[own]/from[own]-1) < 0.5)
+	}
 	for step := min(2*n.step, 1); step > 1e-12; step /= 3 {
 		for k := range natural {
 			natural[k] = from[k] + step*(to[k]-from[k])
@@ -205,13 +226,9 @@ func (w *network) bound() (total float64, culprit source.Pos) {
 func (w *network) restore(natural []float64) {
 	copy(w.natural, natural)
 	for _, n := range w.nodes {
-		integrals := n.integrals
-		n.integrals, n.step = nil, 1
-		w.expect(n)
-		n.integrals = integrals
+		n.step = 1
+		w.expectAlone(n)
 	}
-	for _, in := range w.integrals {
-		in.integrate(w.moments, &w.scratch)
-	}
+	w.integrate(w.integrals)
 	w.tokens.update(w.moments, w.counts)
 }

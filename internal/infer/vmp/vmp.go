@@ -15,11 +15,14 @@ import (
 
 // Budgets count operations, and never the clock.
 const (
-	restartWork, finalWork     = 1 << 30, 1 << 33
-	fewestStarts, mostStarts   = 3, 24
-	startSweeps                = 60 // that a start is expected to take
-	fewestSweeps, mostSweeps   = 500, 100_000
-	roughGain, fineGain, noise = 1e-5, 1e-9, 1e-13 // in a sweep, for each node or for each unit of the bound
+	restartWork, finalWork   = 1 << 28, 1 << 32
+	fewestStarts, mostStarts = 2, 24
+	startSweeps              = 40 // that a start is expected to take
+	fewestSweeps, mostSweeps = 400, 100_000
+	// The gain in one sweep, for each node, that ends a start; and the least and the most that end a fit.
+	roughGain, finestGain, coarsestGain = 2e-4, 1e-10, 1e-5
+	// unsettled is the gain for each node, in as many sweeps again, that shows a fit not to be finished.
+	unsettled = 0.05
 )
 
 // Fit approximates a posterior. A *source.Error says why it cannot. When ctx ends it gives the fit so far, if there
@@ -37,7 +40,9 @@ func Fit(ctx context.Context, f *form.Form, seed uint64) (*form.Fit, error) {
 	fit := &form.Fit{LogEvidence: math.Inf(-1)}
 	for attempt := 0; attempt < starts && (attempt == 0 || ctx.Err() == nil); attempt++ {
 		w.start(r, attempt)
-		if bound, _ := w.ascend(ctx, fit, roughGain, 4*startSweeps); best == nil || bound > fit.LogEvidence {
+		bound, _ := w.ascend(ctx, fit, roughGain, 3*startSweeps)
+		println("ZZ", attempt, fit.Sweeps, int(bound*10), w.work)
+		if best == nil || bound > fit.LogEvidence {
 			best, fit.LogEvidence = slices.Clone(w.natural), bound
 		}
 	}
@@ -45,38 +50,24 @@ func Fit(ctx context.Context, f *form.Form, seed uint64) (*form.Fit, error) {
 		w.restore(best)
 	}
 	sweeps := min(max(finalWork/max(w.work, 1), fewestSweeps), mostSweeps)
-	bound, gain := w.ascend(ctx, fit, fineGain, sweeps)
+	bound, gain := w.ascend(ctx, fit, min(max(1e-12*float64(w.work), finestGain), coarsestGain), sweeps)
 	if i := slices.IndexFunc(w.nodes, func(n *node) bool { return n.improper }); i >= 0 {
 		return nil, f.Errorf(w.form.Variables[w.nodes[i].variables[0]].Pos, "the messages to this variable give no proper distribution; it may need a prior")
 	} else if _, culprit := w.bound(); math.IsInf(bound, 0) {
 		return nil, f.Errorf(culprit, "the expectation of this log density is not finite")
 	}
-	if fit.LogEvidence = bound; gain > 100*roughGain*w.size()/float64(sweeps) && ctx.Err() == nil || gain > 100*roughGain*w.size() {
+	if fit.LogEvidence = bound; gain*float64(min(sweeps, fit.Sweeps)) > unsettled*w.size() {
 		fit.Fault = fmt.Sprintf("the messages did not settle: after %d sweeps the bound still rose by %.2g in one", fit.Sweeps, gain)
+	} else if i := slices.IndexFunc(w.nodes, func(n *node) bool { return n.restless }); i >= 0 {
+		fit.Fault = fmt.Sprintf("the messages to the variable at %s did not settle; its posterior may be improper, or have an edge",
+			f.File.Where(w.form.Variables[w.nodes[i].variables[0]].Pos))
 	}
+	println("ZZ end", fit.Sweeps, int(bound*10))
 	w.describe(fit, f.Size)
 	if err := w.checkTies(fit, r); err != nil {
 		return nil, err
 	}
 	return fit, ctx.Err()
-}
-
-// size measures how much can still be moving.
-func (w *network) size() float64 { return float64(1 + len(w.nodes) + len(w.tokens.kinds)) }
-
-// ascend sweeps until the bound stops rising. It returns that, and its last gain if it has not.
-func (w *network) ascend(ctx context.Context, fit *form.Fit, tolerance float64, sweeps int) (bound, gain float64) {
-	bound = math.Inf(-1)
-	for sweep := range sweeps {
-		w.sweep(location, finite)
-		next, _ := w.bound()
-		if fit.Sweeps, bound, gain = fit.Sweeps+1, next, next-bound; sweep > 1 && !(gain > tolerance*w.size()+noise*math.Abs(bound)) {
-			return bound, 0
-		} else if sweep > 0 && ctx.Err() != nil {
-			break
-		}
-	}
-	return bound, gain
 }
 
 // describe fills in the draws and the moments, of the model's own variables.
