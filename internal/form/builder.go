@@ -27,12 +27,15 @@ func NewBuilder(file *source.File) *Builder {
 // Extend begins a Form that has all of f, which it leaves as it is.
 func (f *Form) Extend() *Builder {
 	b := &Builder{Form: &Form{
-		File: f.File, Size: f.Size, Variables: slices.Clip(f.Variables), Factors: slices.Clip(f.Factors), nodes: slices.Clip(f.nodes),
-		args: slices.Clip(f.args), constants: slices.Clip(f.constants), laws: slices.Clip(f.laws), owners: slices.Clip(f.owners),
+		File: f.File, Size: f.Size, Variables: slices.Clip(f.Variables), Factors: slices.Clip(f.Factors), nodes: roomy(f.nodes),
+		args: roomy(f.args), constants: slices.Clip(f.constants), laws: slices.Clip(f.laws), owners: slices.Clip(f.owners),
 	}}
 	b.rehash(64)
 	return b
 }
+
+// roomy copies a slice, with a little room to grow.
+func roomy[T any](s []T) []T { return append(make([]T, 0, len(s)+len(s)/8), s...) }
 
 func mix(h, word uint64) uint64 { h = (h ^ word) * 0x9e3779b97f4a7c15; return h ^ h>>32 }
 

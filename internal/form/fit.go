@@ -11,7 +11,9 @@ import (
 type Fit struct {
 	// Draw sets a point to a draw. It is safe for concurrent use.
 	Draw func(r *rand.Rand, point []float64)
-	Mean []float64 // a point's expectation
+	// DrawContinuous, unless it is nil, gives what Draw does for the Reals and simplexes, and saves work on the rest.
+	DrawContinuous func(r *rand.Rand, point []float64)
+	Mean           []float64 // a point's expectation
 	// SD has the standard deviation of each element that is an unbounded Real. It may be nil.
 	SD []float64
 	// Lone lists elements that are independent and normal. Draw need not set them.
@@ -32,9 +34,14 @@ func (fit *Fit) Drawer(f *Form, count int, seed uint64) func(i int, point []floa
 
 func (fit *Fit) corrector(f *Form, count int, seed uint64) func(i int, point []float64) {
 	stratified, isLone := fit.stratify(count, seed), make([]bool, f.Size)
+	stream := func(i int) *rand.Rand { return rand.New(rand.NewPCG(seed, mix(seed, uint64(i)))) }
 	plain := func(i int, point []float64) {
 		stratified(i, point)
-		fit.Draw(rand.New(rand.NewPCG(seed, mix(seed, uint64(i)))), point)
+		fit.Draw(stream(i), point)
+	}
+	survey := fit.DrawContinuous
+	if survey == nil {
+		survey = fit.Draw
 	}
 	for _, k := range fit.Lone {
 		isLone[k] = true
@@ -51,7 +58,7 @@ func (fit *Fit) corrector(f *Form, count int, seed uint64) func(i int, point []f
 	// The errors of the draws have the mean shift, and the mean square stretch.
 	point, shift, stretch := make([]float64, f.Size), make([]float64, f.Size), make([]float64, f.Size)
 	for i := range count {
-		plain(i, point)
+		survey(stream(i), point)
 		for _, v := range continuous {
 			for k := v.First; k < v.First+v.Size; k++ {
 				gap := point[k] - fit.Mean[k]

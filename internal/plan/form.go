@@ -86,8 +86,10 @@ func (q *question) byForm() (*core.Marginal, error) {
 		}
 	}
 	answer := core.Empirical(q.Method, draws, fit.LogEvidence)
-	answer.Worth = float64(len(draws))
-	if hurried {
+	if q.Method == core.VMP {
+		answer.Fit = &core.Fit{ELBO: fit.LogEvidence, ParetoK: math.NaN()}
+	}
+	if answer.Worth = float64(len(draws)); hurried {
 		q.offer(func() attempt { return attempt{answer: answer, fault: fit.Fault} })
 		return nil, ctx.Err()
 	} else if fit.Fault != "" {
@@ -147,6 +149,7 @@ func (m *Model) fitListed(ctx context.Context, method core.Method, options Sampl
 	r.draws.Method, r.draws.Seed, r.draws.Interrupted = method.String(), options.Seed, hurried || err != nil
 	r.draws.Worth = float64(r.draws.Len())
 	s := posterior.Summarise(r.draws, options.Threads)
+	r.noteRejections(s)
 	if left != nil && asksFor == nil {
 		s.Warnings = append(s.Warnings, leftOut(left))
 	}

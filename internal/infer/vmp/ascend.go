@@ -64,3 +64,29 @@ func (w *network) leap(from, to []float64, share float64) float64 {
 	bound, _ := w.bound()
 	return bound
 }
+
+// runsAway returns a node with no prior, if doubling all such raises the bound: then only the quadrature has stopped it.
+func (w *network) runsAway() *node {
+	first := slices.IndexFunc(w.nodes, func(n *node) bool { return n.flat != nil })
+	if first < 0 {
+		return nil
+	}
+	settled, doubled := slices.Clone(w.natural), slices.Clone(w.natural)
+	before, _ := w.bound()
+	for _, n := range w.nodes {
+		natural, size := n.of(doubled), len(n.variables)
+		for _, i := range n.flat {
+			natural[i] /= 2
+			for j := range size {
+				natural[size+i*size+j] /= 2
+				natural[size+j*size+i] /= 2
+			}
+		}
+	}
+	w.restore(doubled)
+	after, _ := w.bound()
+	if w.restore(settled); after > before {
+		return w.nodes[first]
+	}
+	return nil
+}

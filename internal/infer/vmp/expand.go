@@ -35,6 +35,7 @@ func either(a, b int32) int32 {
 }
 
 func (e *expander) reads(t form.Term) reading {
+	e.readings = slices.Grow(e.readings, max(int(t)+1-len(e.readings), 0))
 	for u := form.Term(len(e.readings)); u <= t; u++ {
 		r := reading{none, none, none}
 		if e.Kind(u) == form.Element && e.Variables[e.Owner(u)].Kind == form.Finite {

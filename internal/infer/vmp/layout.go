@@ -235,6 +235,9 @@ func (c *compiler) addNode(block []int32, first int32) {
 	}
 	for k, i := range n.variables {
 		c.nodeOf[i], c.indexOf[i], n.multiplied = n, int32(k), n.multiplied || c.needs[i]&multiplied != 0
+		if c.needs[i]&integrated != 0 && c.needs[i]&needsAny&^needsValue == 0 {
+			n.flat = append(n.flat, k)
+		}
 	}
 	c.nodes = append(c.nodes, n)
 }

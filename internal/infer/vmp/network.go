@@ -55,6 +55,7 @@ type node struct {
 	uses        []use
 	integrals   []*integral
 	covariance  []float64 // nil unless it is Gaussian
+	flat        []int     // its coordinates that only integrals hold in
 	multiplied  bool      // by another Gaussian, so that 0 is a saddle
 	step        float64   // the share of a full step that last raised the bound
 	restless    bool      // its last full step was a long one

@@ -1,6 +1,7 @@
 package vmp
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -19,7 +20,7 @@ func (w *network) hasRivals() bool {
 }
 
 // start puts each node somewhere harmless, lets the data set the scales, and then breaks the symmetries.
-func (w *network) start(r *rand.Rand, attempt int) {
+func (w *network) start(ctx context.Context, r *rand.Rand, attempt int) {
 	natural := make([]float64, len(w.natural))
 	for _, n := range w.nodes {
 		own := n.of(natural)
@@ -62,6 +63,22 @@ func (w *network) start(r *rand.Rand, attempt int) {
 	for slot := range w.counts {
 		w.counts[slot] *= math.Exp(0.3 * r.NormFloat64())
 	}
+	w.loosen(ctx, startSweeps)
+}
+
+// loosen sweeps with the means of the simplexes. The expected log of a small share is so low that tokens would never
+// come back to it.
+func (w *network) loosen(ctx context.Context, sweeps int) {
+	for sweep := 0; sweep < sweeps && len(w.tokens.kinds) > 0 && ctx.Err() == nil; sweep++ {
+		w.sweep(location, other)
+		for _, n := range w.nodes {
+			if shares, is := n.family.(expo.Dirichlet); is {
+				shares.Mean(n.of(w.natural), n.of(w.moments))
+				shares.Statistics(n.of(w.moments), n.of(w.moments))
+			}
+		}
+		w.sweep(finite, finite)
+	}
 }
 
 func startMatrix(natural []float64, order int, ofLogDeterminant float64) {
@@ -99,7 +116,7 @@ func (w *network) seedComponents(r *rand.Rand, attempt int) {
 	var places []place
 	groups := map[place][]*node{}
 	for _, n := range w.nodes {
-		if key := (place{w.form.Variables[n.variables[0]].Pos, n.size}); n.rank() == finite {
+		if key := (place{w.position(n), n.size}); n.rank() == finite {
 			if groups[key] = append(groups[key], n); len(groups[key]) == 1 {
 				places = append(places, key)
 			}
@@ -125,4 +142,42 @@ func (w *network) seedComponents(r *rand.Rand, attempt int) {
 		w.sweep(location, other)
 		w.sweep(finite, finite)
 	}
+}
+
+// recycle leads out of the usual poor peak of a topic model, where two states share one topic and another has two.
+// It merges the two states that are most alike, and gives the one that is freed half of the most used.
+func (t *tokens) recycle(r *rand.Rand, counts []float64) (can bool) {
+	states := int(t.rows[t.lists[0]].states)
+	use, products := make([]float64, states), make([]float64, states*states)
+	var rows [][]float64
+	for _, row := range t.rows {
+		if int(row.states) == states {
+			rows = append(rows, t.totals[row.first:][:states])
+		}
+	}
+	for _, totals := range rows {
+		floats.Add(use, totals)
+		for a, total := range totals {
+			floats.AddScaled(products[a*states:][:states], total/(floats.Sum(totals)+1), totals)
+		}
+	}
+	kept, freed, likeness := 0, 0, 0.0
+	for a := range states {
+		for b := range a {
+			if cosine := products[a*states+b] / math.Sqrt(products[a*states+a]*products[b*states+b]); cosine > likeness {
+				kept, freed, likeness = a, b, cosine
+			}
+		}
+	}
+	if states < 3 || kept == freed {
+		return false
+	}
+	use[kept], use[freed] = 0, 0
+	split := floats.MaxIdx(use)
+	for _, totals := range rows {
+		share := r.Float64()
+		totals[kept], totals[freed], totals[split] = totals[kept]+totals[freed], share*totals[split], (1-share)*totals[split]
+	}
+	t.count(counts)
+	return true
 }

@@ -5,8 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/hunch/hunch/internal/form"
 )
 
@@ -146,8 +144,8 @@ func (t *tokens) chances(k *kind, buffer []float64) (weights []float64, total, l
 	list := t.lists[k.first:][:k.rows]
 	first := &t.rows[list[0]]
 	weights = append(buffer[:0], t.weights[first.first:][:first.states]...)
-	if len(list) == 1 {
-		return weights, floats.Sum(weights), 0
+	for i := 0; len(list) == 1 && i < len(weights); i++ {
+		total += weights[i]
 	}
 	for _, i := range list[1:] {
 		total = 0
@@ -156,7 +154,9 @@ func (t *tokens) chances(k *kind, buffer []float64) (weights []float64, total, l
 			total += weights[state]
 		}
 		if total < 1e-100 {
-			floats.Scale(1/total, weights)
+			for state := range weights {
+				weights[state] /= total
+			}
 			logScale, total = logScale+math.Log(total), 1
 		}
 	}
@@ -180,12 +180,22 @@ func (t *tokens) update(moments, counts []float64) {
 		}
 	}
 	clear(t.totals)
+	const fewTokens = 4
 	var weights []float64
+	product := 1.0
 	for i := range t.kinds {
 		k := &t.kinds[i]
 		var total, logScale float64
 		weights, total, logScale = t.chances(k, weights)
-		t.bound += k.count * (logScale + math.Log(total))
+		t.bound += k.count * logScale
+		for n := 0.0; n < k.count && k.count <= fewTokens; n++ { // a product saves logarithms
+			if product *= total; product < 1e-100 || product > 1e100 {
+				t.bound, product = t.bound+math.Log(product), 1
+			}
+		}
+		if k.count > fewTokens {
+			t.bound += k.count * math.Log(total)
+		}
 		times := k.count / total
 		for _, r := range t.lists[k.first:][:k.rows] {
 			totals := t.totals[t.rows[r].first:][:len(weights)]
@@ -194,6 +204,11 @@ func (t *tokens) update(moments, counts []float64) {
 			}
 		}
 	}
+	t.bound += math.Log(product)
+	t.count(counts)
+}
+
+func (t *tokens) count(counts []float64) {
 	clear(counts)
 	for i, slot := range t.slots {
 		counts[slot] += t.totals[i]
@@ -202,7 +217,7 @@ func (t *tokens) update(moments, counts []float64) {
 
 // draw returns a state of a kind or, with no random numbers, its mean.
 func (t *tokens) draw(kind int32, r *rand.Rand) (state float64) {
-	weights, total, _ := t.chances(&t.kinds[kind], make([]float64, 0, 64))
+	weights, total, _ := t.chances(&t.kinds[kind], make([]float64, 0, 32))
 	if r == nil {
 		for k, w := range weights {
 			state += float64(k) * w / total

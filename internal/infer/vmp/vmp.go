@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/hunch/hunch/internal/form"
+	"github.com/hunch/hunch/internal/source"
 )
 
 // Budgets count operations, and never the clock.
@@ -32,42 +33,67 @@ func Fit(ctx context.Context, f *form.Form, seed uint64) (*form.Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	r, starts := rand.New(rand.NewPCG(seed, 0x766d70)), 1
-	if w.hasRivals() {
-		starts = min(max(restartWork/startSweeps/max(w.work, 1), fewestStarts), mostStarts)
-	}
-	var best []float64
-	fit := &form.Fit{LogEvidence: math.Inf(-1)}
-	for attempt := 0; attempt < starts && (attempt == 0 || ctx.Err() == nil); attempt++ {
-		w.start(r, attempt)
-		bound, _ := w.ascend(ctx, fit, roughGain, 3*startSweeps)
-		println("ZZ", attempt, fit.Sweeps, int(bound*10), w.work)
-		if best == nil || bound > fit.LogEvidence {
-			best, fit.LogEvidence = slices.Clone(w.natural), bound
-		}
-	}
-	if starts > 1 {
-		w.restore(best)
-	}
+	r, fit := rand.New(rand.NewPCG(seed, 0x766d70)), &form.Fit{}
+	w.search(ctx, fit, r)
 	sweeps := min(max(finalWork/max(w.work, 1), fewestSweeps), mostSweeps)
 	bound, gain := w.ascend(ctx, fit, min(max(1e-12*float64(w.work), finestGain), coarsestGain), sweeps)
 	if i := slices.IndexFunc(w.nodes, func(n *node) bool { return n.improper }); i >= 0 {
-		return nil, f.Errorf(w.form.Variables[w.nodes[i].variables[0]].Pos, "the messages to this variable give no proper distribution; it may need a prior")
+		return nil, f.Errorf(w.position(w.nodes[i]), "the messages to this variable give no proper distribution; it may need a prior")
 	} else if _, culprit := w.bound(); math.IsInf(bound, 0) {
 		return nil, f.Errorf(culprit, "the expectation of this log density is not finite")
 	}
-	if fit.LogEvidence = bound; gain*float64(min(sweeps, fit.Sweeps)) > unsettled*w.size() {
-		fit.Fault = fmt.Sprintf("the messages did not settle: after %d sweeps the bound still rose by %.2g in one", fit.Sweeps, gain)
-	} else if i := slices.IndexFunc(w.nodes, func(n *node) bool { return n.restless }); i >= 0 {
-		fit.Fault = fmt.Sprintf("the messages to the variable at %s did not settle; its posterior may be improper, or have an edge",
-			f.File.Where(w.form.Variables[w.nodes[i].variables[0]].Pos))
-	}
-	println("ZZ end", fit.Sweeps, int(bound*10))
+	fit.LogEvidence, fit.Fault = bound, w.fault(gain, min(sweeps, fit.Sweeps))
 	w.describe(fit, f.Size)
 	if err := w.checkTies(fit, r); err != nil {
 		return nil, err
 	}
 	return fit, ctx.Err()
+}
+
+func (w *network) position(n *node) source.Pos { return w.form.Variables[n.variables[0]].Pos }
+
+// search leaves the network near the highest peak that some starts find.
+func (w *network) search(ctx context.Context, fit *form.Fit, r *rand.Rand) {
+	if !w.hasRivals() {
+		w.start(ctx, r, 0)
+		return
+	}
+	var best []float64
+	highest := math.Inf(-1)
+	improves := func(sweeps int, margin float64) bool {
+		bound, _ := w.ascend(ctx, fit, roughGain, sweeps)
+		if best != nil && !(bound > highest+margin) {
+			return false
+		}
+		best, highest = slices.Clone(w.natural), bound
+		return true
+	}
+	starts := min(max(restartWork/startSweeps/max(w.work, 1), fewestStarts), mostStarts)
+	for attempt := 0; attempt < starts && (attempt == 0 || ctx.Err() == nil); attempt++ {
+		w.start(ctx, r, attempt)
+		improves(3*startSweeps, 0)
+	}
+	w.restore(best)
+	for moves := 0; moves < mostStarts && len(w.tokens.kinds) > 0 && ctx.Err() == nil && w.tokens.recycle(r, w.counts); moves++ {
+		if w.loosen(ctx, startSweeps/2); !improves(startSweeps/2, roughGain*w.size()*startSweeps) {
+			w.restore(best)
+			return
+		}
+	}
+}
+
+// fault says why a fit is not to be trusted, given its last gain, or returns "".
+func (w *network) fault(gain float64, sweeps int) string {
+	if gain*float64(sweeps) > unsettled*w.size() {
+		return fmt.Sprintf("the messages did not settle: after %d sweeps the bound still rose by %.2g in one", sweeps, gain)
+	}
+	n := w.runsAway()
+	if i := slices.IndexFunc(w.nodes, func(n *node) bool { return n.restless }); i >= 0 {
+		n = w.nodes[i]
+	} else if n == nil {
+		return ""
+	}
+	return fmt.Sprintf("the messages to the variable at %s did not settle; its posterior may be improper, or have an edge", w.form.File.Where(w.position(n)))
 }
 
 // describe fills in the draws and the moments, of the model's own variables.
@@ -93,14 +119,18 @@ func (w *network) describe(fit *form.Fit, size int) {
 				point[variables[n.variables[k]].First] = constrain(&variables[n.variables[k]], x[k])
 			}
 		}
+	}
+	fit.DrawContinuous = fill
+	fit.Draw = func(r *rand.Rand, point []float64) {
+		fill(r, point)
 		for i, kind := range w.tokens.of[:w.shown] {
 			if kind >= 0 {
 				point[variables[i].First] = w.tokens.draw(kind, r)
 			}
 		}
 	}
-	fit.Draw, fit.Mean, fit.SD = fill, make([]float64, size), make([]float64, size)
-	fill(nil, fit.Mean)
+	fit.Mean, fit.SD = make([]float64, size), make([]float64, size)
+	fit.Draw(nil, fit.Mean)
 	rule := newRule(1)
 	for _, n := range nodes {
 		for k := 0; n.covariance != nil && k < len(n.variables); k++ {

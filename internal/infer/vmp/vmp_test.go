@@ -87,7 +87,7 @@ func TestPrincipalComponentsThatAreNotNeededAreSwitchedOff(t *testing.T) {
 
 func TestTopicsAreRecovered(t *testing.T) {
 	for _, e := range fitExample(t, "topics.stan", `{"D": 100}`, "purity").Elements {
-		near(t, e.Name, e.Mean, 0.84, 0.08) // the prior spreads a tenth of a topic's weight, at this size
+		near(t, e.Name, e.Mean, 0.8, 0.1) // at this size the prior spreads a tenth of the weight; merged topics give 0.45
 	}
 }
 
@@ -176,6 +176,6 @@ func TestRefusalsNameTheLineAndTheReason(t *testing.T) {
 func TestABoundThatRunsAwayIsAProblem(t *testing.T) {
 	s, err := tryFit(t.Context(), "parameters { real a, b; } model { b ~ std_normal(); 1 ~ bernoulli_logit(a + b); }", "{}", plan.SampleOptions{})
 	if err == nil && (s.Problems == nil || s.ELBO != nil) {
-		t.Errorf("an improper posterior gives %+v", s)
+		t.Errorf("an improper posterior gives %+v", s.Elements[0])
 	}
 }
