@@ -51,14 +51,20 @@ func (f *Fitter) ADVI(ctx context.Context, fullRank bool) (*Mixture, error) {
 // Typical returns an interleaved point for each lane from the bulk of the density, by a rough ADVI that begins near 0.
 // Unlike a climb, that is not drawn into the neck of a funnel.
 func (f *Fitter) Typical(ctx context.Context) ([]float64, error) {
-	const narrow, rough = 0.1, 10
+	const narrow = 0.1
 	d := f.density.Dimension()
-	a := &ascent{Fitter: f, part: part{normal: &normal{mean: make([]float64, d), scale: slices.Repeat([]float64{narrow}, d)}}}
-	_, err := a.climb(ctx, a.newObjective(1), rough*goodEnough*float64(d))
+	q, err := f.roughly(ctx, make([]float64, d), slices.Repeat([]float64{narrow}, d))
 	z, x := make([]float64, d*lanes), make([]float64, d*lanes)
 	drawOpposed(z, f.random)
-	a.place(x, z)
+	q.place(x, z)
 	return x, err
+}
+
+// roughly is the first stage of mean-field ADVI.
+func (f *Fitter) roughly(ctx context.Context, mean, scale []float64) (*normal, error) {
+	a := &ascent{Fitter: f, part: part{normal: &normal{mean: mean, scale: scale}}}
+	_, err := a.climb(ctx, a.newObjective(1), goodEnough*float64(len(mean)))
+	return a.normal, err
 }
 
 // ascent is the fit of one normal distribution.

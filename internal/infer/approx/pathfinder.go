@@ -20,20 +20,38 @@ const (
 )
 
 // Pathfinder follows a path of L-BFGS in each lane, whose memory gives a normal distribution at each point. It
-// keeps the one of each path with the highest ELBO (Zhang, Carpenter, Gelman and Vehtari).
+// keeps the one of each path with the highest ELBO (Zhang, Carpenter, Gelman and Vehtari). Two more candidates compete:
+// Laplace's at the end of a path and, unless that fits closely, a rough ADVI from the best point. A hierarchy needs that,
+// since its paths pass far from the bulk.
 func (f *Fitter) Pathfinder(ctx context.Context) (*Mixture, error) {
 	p, err := f.follow(ctx)
+	closely := false
 	if err == nil && f.density.Dimension() <= mostMeasured {
 		var peaks []part
 		peaks, err = f.peaks(ctx, p.tops)
 		for i := 0; i < len(peaks) && err == nil; i++ {
+			mass := peaks[i].logMass
 			peaks[i].logMass, err = p.bound(ctx, peaks[i].normal)
+			closely = closely || math.Abs(peaks[i].logMass-mass) < 1
 		}
 		if err == nil {
 			p.best = append(peaks, p.best...)
 		}
 	}
-	return p.mixture(ctx, err)
+	m, err := p.mixture(ctx, err)
+	for i := 0; err == nil && !closely && !m.Unsettled && i < len(m.parts); i++ {
+		rough := part{}
+		if rough.normal, err = f.roughly(ctx, m.parts[i].mean, m.parts[i].scale); err == nil {
+			rough.logMass, err = p.bound(ctx, rough.normal)
+		}
+		if err == nil && rough.logMass > m.parts[i].logMass {
+			m.parts[i], m.Unsettled = rough, rough.ranAway()
+		}
+	}
+	if m != nil {
+		m.parts = mix(m.parts).parts
+	}
+	return m, err
 }
 
 // paths holds what the climbs have found.
