@@ -142,7 +142,11 @@ func (o outcomes) explain(s *posterior.Summary) error {
 		s.Best.LogProbability, s.Best.Density, s.Problems = o.Draws[0].Score, true, nil
 	}
 	for _, c := range columns {
-		s.Best.Settings = append(s.Best.Settings, posterior.Setting{Name: c.Name, Label: labelOf(c, best.First), Literal: c.Labels == nil || c.Boolean})
+		label := labelOf(c, best.First)
+		if s.Best.Density && c.Labels == nil {
+			label = posterior.ModeLabel(c.Values[best.First])
+		}
+		s.Best.Settings = append(s.Best.Settings, posterior.Setting{Name: c.Name, Label: label, Literal: c.Labels == nil || c.Boolean})
 	}
 	if o.probabilities == nil && len(groups) > 1 {
 		effective := min(float64(s.Draws), cmp.Or(o.effective, math.Inf(1)))

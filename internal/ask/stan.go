@@ -105,6 +105,8 @@ func (r *run) stanMethod() (core.Method, error) {
 	var names []string
 	if r.MostProbable && strings.EqualFold(cmp.Or(r.Method, "auto"), "auto") {
 		return core.MAP, nil
+	} else if strings.EqualFold(r.Method, core.Optimize.String()) { // whose automatic guide is the same
+		return core.ADVI, nil
 	}
 	for _, method := range append(plan.FitMethods(), core.MAP, core.MLE) {
 		if names = append(names, method.String()); strings.EqualFold(cmp.Or(r.Method, "auto"), method.String()) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/hunch/hunch/internal/core"
@@ -136,7 +137,7 @@ func (q *question) insure(d queryDensity) {
 		return
 	}
 	if made, f, err := q.approximateBy(view.Early(ctx, share), d, bestInTime); err == nil && !d.slow.Varied {
-		if made.remark = noTimeToSample(f.method); made.fault != "" {
+		if made.remark = strings.TrimSuffix(noTimeToSample(f.method), "."); made.fault != "" {
 			made.fault = "there was time only for an approximation, and " + made.fault
 		}
 		q.progress.best = better(q.progress.best, made)

@@ -5,7 +5,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/infer/approx"
@@ -142,8 +141,7 @@ func valuesAt(ctx context.Context, report view.Report, point []float64, seed uin
 func settingsOf(variables []view.Variable, values []float64, keep func(view.Variable) bool) (settings []posterior.Setting) {
 	for _, v := range variables {
 		for i := 0; i < v.Size() && keep(v); i++ {
-			const digits = 8 // that the height of a top can fix
-			settings = append(settings, posterior.Setting{Name: posterior.ElementName(v, i), Label: strconv.FormatFloat(values[i], 'g', digits, 64), Literal: true})
+			settings = append(settings, posterior.Setting{Name: posterior.ElementName(v, i), Label: posterior.ModeLabel(values[i]), Literal: true})
 		}
 		values = values[v.Size():]
 	}

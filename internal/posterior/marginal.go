@@ -2,6 +2,7 @@ package posterior
 
 import (
 	"math"
+	"strconv"
 
 	"github.com/hunch/hunch/internal/view"
 )
@@ -18,6 +19,9 @@ type Setting struct {
 	Name, Label string
 	Literal     bool // the label is of a number or a Boolean
 }
+
+// ModeLabel writes the digits of a value that the height of a top can fix.
+func ModeLabel(x float64) string { return strconv.FormatFloat(x, 'g', 8, 64) }
 
 // Describe gives the element and the variable for a finite distribution, which has no draws behind it.
 func Describe(v view.Named, distribution []float64) (Element, view.Variable) {
