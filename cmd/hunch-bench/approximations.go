@@ -147,10 +147,10 @@ func (t *simulated) judge(command *exec.Cmd, truth estimates) (o outcome, err er
 	}
 	for name, right := range truth {
 		mean, sd := stat.MeanStdDev(columns[strings.NewReplacer("[", ".", "]", "").Replace(name)], nil)
-		o.means += math.Pow((mean-right.mean)/right.sd, 2) / float64(len(truth))
-		o.sds += math.Pow(sd/right.sd-1, 2) / float64(len(truth))
+		o.means, o.sds = math.Hypot(o.means, (mean-right.mean)/right.sd), math.Hypot(o.sds, sd/right.sd-1)
 	}
-	return outcome{seconds: o.seconds, means: math.Sqrt(o.means), sds: math.Sqrt(o.sds)}, nil
+	root := math.Sqrt(float64(len(truth)))
+	return outcome{seconds: o.seconds, means: o.means / root, sds: o.sds / root}, nil
 }
 
 func (t *simulated) peerMode(seed string) (o outcome, err error) {

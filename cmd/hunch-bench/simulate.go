@@ -17,7 +17,7 @@ type simulation struct {
 func simulations() map[string]simulation {
 	return map[string]simulation{
 		"logistic":           {10_000, 150_000, simulateLogistic},
-		"item-response":      {10_000, 100_000, simulateItems},
+		"item-response":      {10_000, 200_000, simulateItems},
 		"mixture":            {3_000, 200_000, simulateMixture},
 		"varying-intercepts": {10_000, 100_000, simulateGroups},
 		"volatility":         {10_000, 400_000, simulateVolatility},

@@ -135,11 +135,13 @@ func (a *approximation) fit(ctx context.Context, method core.Method) (*approxima
 	} else if err != nil && !isInterruption(err) {
 		return nil, err
 	}
-	sample, cut := a.Draw(view.Early(ctx, weighShare), mixture, a.draws)
-	if cut != nil && !isInterruption(cut) {
-		return nil, cut
+	stopped := err != nil
+	sample, err := a.Draw(view.Early(ctx, weighShare), mixture, a.draws)
+	f := &approximated{Sample: sample, method: method, unsettled: mixture.Unsettled && !stopped, hurried: stopped || err != nil}
+	if isInterruption(err) {
+		err = nil
 	}
-	return &approximated{sample, method, mixture.Unsettled && err == nil, err != nil || cut != nil}, nil
+	return f, err
 }
 
 // fault is the reason not to trust an approximation, or "".

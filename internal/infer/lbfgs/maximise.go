@@ -189,6 +189,9 @@ func (m *maximiser) advance(top *Top, c *Climber) (ended bool, _ error) {
 	}
 	if top.last = nil; c.Gain < c.Level {
 		top.last = c.Direction
+		for i, v := range c.Variances { // a start for measure
+			top.Scale[i] = min(max(math.Sqrt(v), 1e-4*top.Scale[i]), top.Scale[i])
+		}
 	}
 	if top.Point, top.LogDensity, top.gradient = c.Point, c.LogDensity, c.gradient; m.Watch != nil && (ended || c.Moves > moves) {
 		return ended, m.Watch(top.Lane, c, ended)
