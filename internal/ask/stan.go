@@ -3,6 +3,7 @@ package ask
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -118,7 +119,9 @@ func (r *run) stanMethod() (core.Method, error) {
 
 func (r *run) answerStan(ctx context.Context) (*Result, error) {
 	b, err := r.bound(ctx)
-	if err != nil {
+	if method, _ := r.stanMethod(); method == core.Auto && !r.MostProbable && errors.As(err, new(plan.NotSummed)) {
+		return r.sampleIntegers(ctx, err)
+	} else if err != nil {
 		return nil, err
 	}
 	r.start, r.readTime = time.Now().Add(-b.bindTime), r.readTime+b.readTime
@@ -138,6 +141,18 @@ func (r *run) answerStan(ctx context.Context) (*Result, error) {
 	sampled.Summary.Model, sampled.Summary.Backend = r.model.name(), b.Backend
 	result := &Result{draws: sampled.Draws, summary: sampled.Summary, threads: r.Threads}
 	return result.Select(r.Variables...)
+}
+
+// sampleIntegers answers by Gibbs sampling where there is no density. If that fails too, the first refusal stands.
+func (r *run) sampleIntegers(ctx context.Context, refusal error) (*Result, error) {
+	r.Method = core.Gibbs.String()
+	result, err := r.answerStan(ctx)
+	if errors.As(err, new(*source.Error)) {
+		return nil, refusal
+	} else if err == nil {
+		result.summary.Warnings = append(result.summary.Warnings, "The integer parameters could not be summed out, so this is by Gibbs sampling.")
+	}
+	return result, err
 }
 
 func (r *run) sampleOptions(variables []view.Variable) (plan.SampleOptions, error) {

@@ -23,7 +23,7 @@ func (m *Model) collapse(ctx context.Context, p *Program, instance *vm.Instance,
 	collapsed, err := instance.Collapse(ctx, collapse.Summer(ctx), collapsing)
 	if refusal, refused := errors.AsType[*source.Error](err); refused {
 		refusal.Message = "the integer parameters cannot be summed out: " + refusal.Message
-		return refusal
+		return NotSummed{refusal}
 	} else if err != nil {
 		return err
 	}
@@ -40,6 +40,11 @@ func (m *Model) collapse(ctx context.Context, p *Program, instance *vm.Instance,
 	m.Report = collapsed.Report(m.Report)
 	return ctx.Err()
 }
+
+// NotSummed is the error of a model whose integer parameters cannot be summed out. Gibbs sampling may still serve it.
+type NotSummed struct{ error }
+
+func (e NotSummed) Unwrap() error { return e.error }
 
 // Collapse returns the compiled density of a function's continuous choices, with its finite ones summed out, or nil.
 func Collapse(ctx context.Context, m core.Machine, function core.Value) view.Density {

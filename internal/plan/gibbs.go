@@ -32,7 +32,8 @@ const (
 type sweeper struct {
 	*sweep.Chains
 	size, warmup int
-	made         int // sweeps of each chain, in all
+	made         int  // sweeps of each chain, in all
+	scored       bool // its draws have their log densities
 	// The last batch of each chain.
 	points      [][]float64
 	transitions [][]nuts.Transition
@@ -64,8 +65,8 @@ func startSweeps(ctx context.Context, f *form.Form, options SampleOptions) (*swe
 func (s *sweeper) settle(ctx context.Context, options SampleOptions) error {
 	for round := firstRound; round <= lastRound && s.Work() < sweepBudget/4; round *= 2 {
 		levels := make([][]float64, options.Chains)
-		if err := cmp.Or(s.Advance(ctx, round, nil), s.Advance(ctx, round, func(chain int, _ []float64, logDensity float64) {
-			levels[chain] = append(levels[chain], logDensity)
+		if err := cmp.Or(s.Advance(ctx, round, nil), s.Advance(ctx, round, func(chain int, state sweep.State) {
+			levels[chain] = append(levels[chain], state.LogDensity())
 		})); err != nil {
 			return err
 		}
@@ -91,10 +92,14 @@ func (s *sweeper) next(ctx context.Context, most, lag int) error {
 		s.points[i], s.transitions[i] = slices.Grow(s.points[i][:0], count*s.size), s.transitions[i][:0]
 	}
 	s.made += count * (lag + 1)
-	return s.Advance(ctx, count*(lag+1), func(chain int, point []float64, logDensity float64) {
+	return s.Advance(ctx, count*(lag+1), func(chain int, state sweep.State) {
 		if passed[chain]++; passed[chain] > lag {
-			passed[chain], s.points[chain] = 0, append(s.points[chain], point...)
-			s.transitions[chain] = append(s.transitions[chain], nuts.Transition{LogDensity: logDensity, Accept: 1})
+			passed[chain], s.points[chain] = 0, append(s.points[chain], state.Point()...)
+			var made nuts.Transition
+			if s.scored {
+				made.LogDensity = state.LogDensity()
+			}
+			s.transitions[chain] = append(s.transitions[chain], made)
 		}
 	})
 }
@@ -176,6 +181,7 @@ func (q *question) bySweeps() (*core.Marginal, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.scored = true
 	chains, length := make([][]core.Draw, options.Chains), (samples+options.Chains-1)/options.Chains
 	gather := func(each int) *core.Marginal {
 		answer := core.Empirical(core.Gibbs, nil, math.NaN())

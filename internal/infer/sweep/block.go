@@ -14,6 +14,7 @@ import (
 type block struct {
 	members []*scalar // in the order of elimination
 	cliques []clique
+	sheets  []sheet // in place of the cliques whose sums never change
 	triangle
 }
 
@@ -112,6 +113,7 @@ func (p *Plan) appendBlocks(updates []update, members []*scalar) []update {
 			}
 		}
 	}
+	b.flatten(p)
 	return append(updates, b)
 }
 
@@ -119,6 +121,12 @@ func (b *block) update(c *chain) {
 	n := len(b.members)
 	c.natural = zeros(c.natural, len(b.rows)+3*n)
 	step, work, times, entries := c.natural[:n], c.natural[n:2*n], c.natural[2*n:2*n:3*n], c.natural[3*n:]
+	for i, s := range b.members {
+		work[i] = c.point[s.First]
+	}
+	for i := range b.sheets {
+		b.sheets[i].add(c.precision(b.sheets[i].spread).matrix[0], work, step, entries)
+	}
 	for i := range b.cliques {
 		clique := &b.cliques[i]
 		if !c.ringing(clique.pool) {
@@ -136,7 +144,7 @@ func (b *block) update(c *chain) {
 			pairs = pairs[j+1:]
 		}
 	}
-	if c.work += int64(len(b.cliques) + b.cost/8); !b.factorise(entries, work) {
+	if c.work += int64(n + len(b.cliques) + b.cost/8); !b.factorise(entries, work) {
 		for _, s := range b.members {
 			s.update(c)
 		}
@@ -148,6 +156,7 @@ func (b *block) update(c *chain) {
 	}
 	b.solveUpper(entries, step)
 	for i, s := range b.members {
-		c.set(s.variable, c.point[s.First]+step[i])
+		c.point[s.First] += step[i]
 	}
+	c.moved(b.members[0].variable) // each is in some atom, and in no spread
 }

@@ -243,10 +243,11 @@ func calibrate(t *testing.T, build func(*world), sound bool, tamper func(*Plan))
 		eval := w.NewEvaluator()
 		truth := append(slices.Clone(w.truth), eval.LogDensity(w.truth))
 		below, equal, sweeps := make([]int, len(truth)), make([]int, len(truth)), 0
-		advance(t, chains, draws*thinning, func(_ int, point []float64, logDensity float64) {
+		advance(t, chains, draws*thinning, func(_ int, s State) {
 			if sweeps++; sweeps%thinning != 0 {
 				return
 			}
+			point, logDensity := s.Point(), s.LogDensity()
 			want := eval.LogDensity(point)
 			if sound && !(math.Abs(logDensity-want) < 1e-7*(1+math.Abs(want))) {
 				t.Fatalf("the pools give the log density %g, and the factors %g", logDensity, want)

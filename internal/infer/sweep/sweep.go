@@ -57,6 +57,7 @@ func Prepare(ctx context.Context, f *form.Form) (*Plan, error) {
 	p := &Plan{pools: pooled, variables: make([]variable, len(f.Variables))}
 	p.link()
 	p.notePriors()
+	p.countCommon()
 	var gaussians []*scalar
 	a := &algebra{Builder: p.Builder}
 	for i := range p.variables {
@@ -83,7 +84,6 @@ func Prepare(ctx context.Context, f *form.Form) (*Plan, error) {
 		}
 	}
 	p.updates, p.Sliced = slices.Concat(p.blocks(gaussians), p.updates, p.labels), len(p.variables)-p.Exact
-	p.countCommon()
 	return p, nil
 }
 
@@ -202,8 +202,17 @@ type padded struct {
 	_ [112]byte
 }
 
-// Keep is given each point of a chain, on any thread, and must not hold on to it.
-type Keep func(chain int, point []float64, logDensity float64)
+// State is where a chain stands. It is valid only during a call of Keep.
+type State interface {
+	Point() []float64
+	LogDensity() float64 // which may cost as much as a sweep
+}
+
+func (c *chain) Point() []float64    { return c.point }
+func (c *chain) LogDensity() float64 { return c.density(&c.all) }
+
+// Keep is given each state of each chain, on any thread.
+type Keep func(chain int, state State)
 
 // Advance makes so many sweeps of each chain. Without a Keep they are warm-up, and tune the slice steps.
 func (all *Chains) Advance(ctx context.Context, sweeps int, keep Keep) error {
@@ -215,7 +224,7 @@ func (all *Chains) Advance(ctx context.Context, sweeps int, keep Keep) error {
 			if err := c.sweep(ctx); err != nil {
 				return err
 			} else if keep != nil {
-				keep(i, c.point, c.density(&c.all))
+				keep(i, c)
 			}
 		}
 		return ctx.Err()

@@ -48,7 +48,7 @@ func expect(t *testing.T, f *form.Form, element int, want law) {
 	t.Helper()
 	const draws, tail = 20_000, 0.01
 	var xs, squares, low, high []float64
-	advance(t, begin(t, f, 1, 1, 1, nil), 2*draws, func(_ int, point []float64, _ float64) { xs = append(xs, point[element]) })
+	advance(t, begin(t, f, 1, 1, 1, nil), 2*draws, func(_ int, s State) { xs = append(xs, s.Point()[element]) })
 	for i := range draws {
 		x := xs[2*i]
 		xs[i], squares = x, append(squares, (x-want.Mean())*(x-want.Mean()))
@@ -105,7 +105,7 @@ func TestThreadsChangeNothing(t *testing.T) {
 		m.build(w)
 		var runs [2][4][]float64
 		for i := range runs {
-			advance(t, begin(t, w.Form, 7, 4, 1+2*i, nil), 5, func(chain int, point []float64, _ float64) { runs[i][chain] = append(runs[i][chain], point...) })
+			advance(t, begin(t, w.Form, 7, 4, 1+2*i, nil), 5, func(chain int, s State) { runs[i][chain] = append(runs[i][chain], s.Point()...) })
 		}
 		if !slices.EqualFunc(runs[0][:], runs[1][:], slices.Equal) || slices.Equal(runs[0][0], runs[0][1]) {
 			t.Errorf("%s: the chains depend on the threads, or are the same", m.name)
@@ -118,8 +118,8 @@ func TestAStartMeetsManyConditions(t *testing.T) {
 	for range 40 {
 		w.Require(w.Apply(expr.OpLess, w.normal(w.k(0), w.k(1)), w.normal(w.k(0), w.k(1))), form.True)
 	}
-	advance(t, begin(t, w.Form, 1, 1, 1, nil), 1, func(_ int, _ []float64, logDensity float64) {
-		if math.IsInf(logDensity, 0) {
+	advance(t, begin(t, w.Form, 1, 1, 1, nil), 1, func(_ int, s State) {
+		if math.IsInf(s.LogDensity(), 0) {
 			t.Error("the point is impossible")
 		}
 	})
@@ -136,7 +136,7 @@ func TestChainsObeyTheirContext(t *testing.T) {
 	regression(w)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	if err := begin(t, w.Form, 1, 2, 2, nil).Advance(ctx, math.MaxInt, func(int, []float64, float64) { cancel() }); !errors.Is(err, context.Canceled) {
+	if err := begin(t, w.Form, 1, 2, 2, nil).Advance(ctx, math.MaxInt, func(int, State) { cancel() }); !errors.Is(err, context.Canceled) {
 		t.Errorf("the error is %v", err)
 	}
 }
