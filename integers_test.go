@@ -74,12 +74,11 @@ generated quantities { int both = z[1] * z[2]; real weighed = mu * z[1]; }`
 
 func TestIntegersThatCannotBeSummedAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
-		"parameters { array[40] int<lower=0, upper=1> z; } model { for (i in 1:40) for (j in 1:i) target += z[i] * z[j]; }": "depend on one another too much",
-		"parameters { int<lower=0, upper=1> z; real x; } model { real y = x; while (y < z) y += 1; }":                       "no bound in sight",
-		"parameters { int<lower=1, upper=0> z; }":                                             "z has no values",
-		"parameters { int<lower=0, upper=100000000> z; }":                                     "can be summed over",
-		"parameters { int<lower=0, upper=3> z; vector[3] x; } model { x[z] ~ std_normal(); }": "index 0 is out of range",
-		"parameters { int<lower=0, upper=3> z; } model { 5 ~ binomial(z, 0.5); }":             "no values of the parameters",
+		"parameters { int<lower=0, upper=1> z; real x; } model { real y = x; while (y < z) y += 1; }": "no bound in sight",
+		"parameters { int<lower=1, upper=0> z; }":                                                     "z has no values",
+		"parameters { int<lower=0, upper=100000000> z; }":                                             "can be summed over",
+		"parameters { int<lower=0, upper=3> z; vector[3] x; } model { x[z] ~ std_normal(); }":         "index 0 is out of range",
+		"parameters { int<lower=0, upper=3> z; } model { 5 ~ binomial(z, 0.5); }":                     "no values of the parameters",
 	} {
 		if _, err := must(hunch.Parse("m.stan", text)).Prepare(t.Context(), hunch.Data{}, hunch.Options{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s\ngives %v, and should say %q", text, err, want)

@@ -42,7 +42,7 @@ func (p *Prepared) Explain(ctx context.Context, question Question) (*outline.Mod
 }
 
 func (r *run) explainStan(ctx context.Context, model *outline.Model) error {
-	b, err := r.bound(ctx)
+	b, err := r.boundAnyhow(ctx)
 	if err != nil {
 		return err
 	}

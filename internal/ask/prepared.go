@@ -59,7 +59,7 @@ func (m *Model) Prepare(ctx context.Context, given Data, options Options) (_ *Pr
 		if options.OneQuery { // whose method may need no density
 			break
 		}
-		if _, err = p.bound(); errors.As(err, new(incomplete)) || errors.As(err, new(plan.NotSummed)) {
+		if _, err = p.bound(); errors.As(err, new(incomplete)) || errors.As(err, new(plan.Entangled)) {
 			err = nil
 		}
 	}

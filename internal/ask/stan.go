@@ -95,6 +95,16 @@ func (r *run) bound(ctx context.Context) (*bound, error) {
 	return r.prepared.bind(ctx, r.model.compiled, r.data)
 }
 
+// boundAnyhow is bound, but takes Gibbs sampling for a model whose integers are too entangled to be summed out, if no method is named.
+func (r *run) boundAnyhow(ctx context.Context) (*bound, error) {
+	b, err := r.bound(ctx)
+	if method, _ := r.stanMethod(); method == core.Auto && !r.MostProbable && !r.LogEvidence && errors.As(err, new(plan.Entangled)) {
+		r.Method = core.Gibbs.String()
+		return r.bound(ctx)
+	}
+	return b, err
+}
+
 func (r *run) checkStanQuestion() error {
 	if len(r.Observe)+len(r.Likelihood)+len(r.Do) > 0 {
 		return BadOption("%s is a Stan model, so give it data in place of evidence or interventions", r.model.file.Name)
@@ -118,10 +128,8 @@ func (r *run) stanMethod() (core.Method, error) {
 }
 
 func (r *run) answerStan(ctx context.Context) (*Result, error) {
-	b, err := r.bound(ctx)
-	if method, _ := r.stanMethod(); method == core.Auto && !r.MostProbable && errors.As(err, new(plan.NotSummed)) {
-		return r.sampleIntegers(ctx, err)
-	} else if err != nil {
+	b, err := r.boundAnyhow(ctx)
+	if err != nil {
 		return nil, err
 	}
 	r.start, r.readTime = time.Now().Add(-b.bindTime), r.readTime+b.readTime
@@ -141,18 +149,6 @@ func (r *run) answerStan(ctx context.Context) (*Result, error) {
 	sampled.Summary.Model, sampled.Summary.Backend = r.model.name(), b.Backend
 	result := &Result{draws: sampled.Draws, summary: sampled.Summary, threads: r.Threads}
 	return result.Select(r.Variables...)
-}
-
-// sampleIntegers answers by Gibbs sampling where there is no density. If that fails too, the first refusal stands.
-func (r *run) sampleIntegers(ctx context.Context, refusal error) (*Result, error) {
-	r.Method = core.Gibbs.String()
-	result, err := r.answerStan(ctx)
-	if errors.As(err, new(*source.Error)) {
-		return nil, refusal
-	} else if err == nil {
-		result.summary.Warnings = append(result.summary.Warnings, "The integer parameters could not be summed out, so this is by Gibbs sampling.")
-	}
-	return result, err
 }
 
 func (r *run) sampleOptions(variables []view.Variable) (plan.SampleOptions, error) {

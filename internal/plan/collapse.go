@@ -20,10 +20,17 @@ const collapsing = 100_000_000
 // collapse gives a model the density of its real parameters, with the integer ones summed out, and a report that
 // draws those back.
 func (m *Model) collapse(ctx context.Context, p *Program, instance *vm.Instance, backend string) error {
-	collapsed, err := instance.Collapse(ctx, collapse.Summer(ctx), collapsing)
+	var unsummed error
+	collapsed, err := instance.Collapse(ctx, func(f *view.Traced, add, logAddExp func(a, b core.Value) core.Value) (sum view.Summation, _ error) {
+		sum, unsummed = collapse.Summer(ctx)(f, add, logAddExp)
+		return sum, unsummed
+	}, collapsing)
 	if refusal, refused := errors.AsType[*source.Error](err); refused {
 		refusal.Message = "the integer parameters cannot be summed out: " + refusal.Message
-		return NotSummed{refusal}
+		if unsummed != nil {
+			return Entangled{refusal}
+		}
+		return refusal
 	} else if err != nil {
 		return err
 	}
@@ -41,10 +48,11 @@ func (m *Model) collapse(ctx context.Context, p *Program, instance *vm.Instance,
 	return ctx.Err()
 }
 
-// NotSummed is the error of a model whose integer parameters cannot be summed out. Gibbs sampling may still serve it.
-type NotSummed struct{ error }
+// Entangled is the error of a model whose integer parameters depend on one another too much to be summed out.
+// Gibbs sampling may still serve it.
+type Entangled struct{ error }
 
-func (e NotSummed) Unwrap() error { return e.error }
+func (e Entangled) Unwrap() error { return e.error }
 
 // Collapse returns the compiled density of a function's continuous choices, with its finite ones summed out, or nil.
 func Collapse(ctx context.Context, m core.Machine, function core.Value) view.Density {

@@ -36,7 +36,13 @@ func (m *Model) Outline(ctx context.Context, file *source.File, method core.Meth
 		elements += v.Size()
 	}
 	o := &outline.Query{Unstaged: m.Unstaged}
-	if err := outlineDensity(ctx, o, file, m.Density, m.Summed, elements, method); err != nil {
+	var err error
+	if m.listed != nil {
+		o.Parts, err = outlineForm(ctx, m.listed.Form, method)
+	} else {
+		err = outlineDensity(ctx, o, file, m.Density, m.Summed, elements, method)
+	}
+	if err != nil {
 		return nil, err
 	}
 	if o.Nodes == nil {
@@ -161,6 +167,12 @@ func (q *question) explain(o *outline.Query) error {
 	case q.Method >= core.Elimination && q.Method <= core.Structured && staged != nil:
 		_, err := q.explainFactors(o, staged, q.Method)
 		return err
+	case OnForm(q.Method):
+		listed, err := q.x.List()
+		if o.Unstaged = nil; err == nil {
+			o.Parts, err = outlineForm(q.x.Context(), listed.Form(), q.Method)
+		}
+		return cannotServe(q.Method, err)
 	case q.Method >= core.Elimination && q.Method <= core.Structured:
 		o.Parts = []outline.Part{{Method: q.Method.String(), Reason: "the query names it, but will be refused unless it stages"}}
 		return nil

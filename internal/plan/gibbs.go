@@ -12,6 +12,7 @@ import (
 	"github.com/hunch/hunch/internal/form"
 	"github.com/hunch/hunch/internal/infer/nuts"
 	"github.com/hunch/hunch/internal/infer/sweep"
+	"github.com/hunch/hunch/internal/outline"
 	"github.com/hunch/hunch/internal/posterior"
 	"github.com/hunch/hunch/internal/view"
 )
@@ -127,7 +128,7 @@ func (m *Model) sampleListed(ctx context.Context, options SampleOptions) (*Resul
 		return nil, err
 	}
 	r.recorder = newRecorder(m.Report, space{}, options)
-	r.draws.Run = posterior.Run{Method: core.Gibbs.String(), Seed: options.Seed, Warmup: s.warmup, WarmupTime: time.Since(began)}
+	r.draws.Run = posterior.Run{Method: posterior.Gibbs, Seed: options.Seed, Warmup: s.warmup, WarmupTime: time.Since(began)}
 	if left != nil && !named {
 		r.note("%s", leftOut(left))
 	}
@@ -213,4 +214,19 @@ func (q *question) bySweeps() (*core.Marginal, error) {
 		answer.Draws, answer.Chains = answer.Draws[:samples], 0
 	}
 	return answer, nil
+}
+
+// outlineForm describes a method that works on a factor graph.
+func outlineForm(ctx context.Context, f *form.Form, method core.Method) (parts []outline.Part, _ error) {
+	if method != core.Gibbs {
+		return []outline.Part{{Variables: len(f.Variables), Method: method.String(), Reason: "it is named"}}, nil
+	}
+	planned, err := sweep.Prepare(ctx, f.Unmixed())
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc([]outline.Part{
+		{Variables: planned.Exact, Method: method.String(), Reason: "these are finite or conjugate, so each is drawn exactly, given the others"},
+		{Variables: planned.Sliced, Method: method.String(), Reason: "these are not conjugate, so they take slice steps"},
+	}, func(part outline.Part) bool { return part.Variables == 0 }), nil
 }

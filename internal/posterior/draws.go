@@ -33,6 +33,7 @@ func (s Statistic) String() string {
 // The methods that make draws.
 const (
 	NUTS       = "nuts"
+	Gibbs      = "gibbs"
 	Conjugate  = "conjugate"   // independent draws from a posterior that has a closed form
 	FixedParam = "fixed_param" // for a model without parameters
 )
@@ -53,8 +54,10 @@ type Run struct {
 	Notes        []string // sentences for the user, such as that sampling was restarted
 }
 
-// adapted reports whether the draws come from a sampler that has a warm-up.
-func (r *Run) adapted() bool { return r.Method != FixedParam && r.Method != Conjugate && r.Worth == 0 }
+// adapted reports whether the draws come from a sampler that adapts a step size and a metric.
+func (r *Run) adapted() bool {
+	return r.Method != FixedParam && r.Method != Conjugate && r.Method != Gibbs && r.Worth == 0
+}
 
 // Draws are the draws of several chains, which may differ in length.
 type Draws struct {

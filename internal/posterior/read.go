@@ -1,6 +1,7 @@
 package posterior
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -73,7 +74,7 @@ func (f *csvFile) run() Run {
 		Notes:        f.notes,
 	}
 	if f.settings["algorithm"] == FixedParam {
-		run.Method, run.Warmup = FixedParam, 0
+		run.Method, run.Warmup = cmp.Or(f.settings["hunch_method"], FixedParam), 0
 	}
 	return run
 }

@@ -88,6 +88,8 @@ func heading(s *posterior.Summary, elapsed time.Duration) string {
 		text = counted(s.Draws, "draw") + " by " + methodName(s.Method)
 	case s.Method == posterior.NUTS || s.Method == "mcmc":
 		text += " of " + strings.ToUpper(s.Method)
+	case s.Method == posterior.Gibbs:
+		text = counted(s.Draws, "draw") + " by " + methodName(s.Method)
 	case s.Method == "branches":
 		text = counted(s.Draws, "draw") + " from branches weighed by their evidence"
 	case s.Method == posterior.Conjugate:

@@ -175,7 +175,7 @@ func (m *Model) route(ctx context.Context, q Question) (*Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if v.density != nil && (seeksMode || slices.Contains(plan.FitMethods(), query.Method)) {
+	if v.density != nil && (seeksMode || slices.Contains(plan.FitMethods(), query.Method) && !plan.OnForm(query.Method)) {
 		if answer, err := m.fit(ctx, v, whole, query.Method); answer != nil || err != nil {
 			return answer, err
 		}

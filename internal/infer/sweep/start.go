@@ -13,8 +13,9 @@ import (
 	"github.com/hunch/hunch/internal/source"
 )
 
-// start returns a chain at a possible point. A mixture can lose a component for good in its first sweeps, so a model
-// with labels has several trials, and keeps that whose labels fit best.
+// start returns a chain at a possible point. A model with labels has several trials, and keeps that whose labels fit
+// best. Some begin from the priors, which may lose a mixture's component for good if they are vague. The others begin
+// from random labels, which may give the components one another's priors, so they must be better by more than chance.
 func (p *Plan) start(ctx context.Context, w *workspace, r *rand.Rand) (best *chain, _ error) {
 	const trials, trialSweeps = 4, 8
 	if len(p.forks) == 0 || len(p.labels) == len(p.updates) {
@@ -36,6 +37,9 @@ func (p *Plan) start(ctx context.Context, w *workspace, r *rand.Rand) (best *cha
 			}
 		}
 		fit := 0.0
+		if !fromPrior {
+			fit = -3 * math.Sqrt(float64(len(p.forks)))
+		}
 		for i := range p.forks {
 			fit += c.caseDensity(c.caseOf(&p.forks[i]))
 		}
