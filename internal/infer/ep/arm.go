@@ -94,6 +94,20 @@ func (s *terms) setOuter(in *integral, roots ...form.Term) {
 	in.outer = len(linear)
 }
 
+// dimension bounds that of the quadrature.
+func (in *integral) dimension(g *graph) (total int) {
+	var read []multiple
+	for _, l := range in.lines[:in.outer] {
+		for _, m := range l.sum {
+			read = append(read, multiple{m.variable, 1})
+		}
+	}
+	for _, v := range in.variables {
+		total += coordinates(g.beliefs[v].family)
+	}
+	return total + min(in.outer, len(collected(read)))
+}
+
 // tilting is an integral's effect on its site's cavities. Their Gaussian part is a standard normal vector t, whose mean
 // becomes Σ aᵢ·directionᵢ, and whose second moments gain Σ bᵢⱼ·directionᵢ·directionⱼᵀ.
 type tilting struct {

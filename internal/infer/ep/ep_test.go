@@ -164,6 +164,7 @@ func TestSaysWhatIsWrong(t *testing.T) {
 		"const x = gaussian(0, 1), y = gaussian(0, 1)\ncondition(x - y > 1)\ncondition(x - y < 0)":             "model.wppl:2:",
 		"parameters { vector[2] m; cov_matrix[2] P; }\nmodel { [1, 1]' ~ multi_normal_prec(m, P); }":           "vmp and gibbs",
 		"const a = gaussian(0, 1), b = gaussian(0, 1), c = gaussian(0, 1); condition(a > b && b > c && c > a)": "not to be trusted",
+		"parameters { vector[30] x; } model { x ~ std_normal(); 1 ~ normal(sum(exp(x)), 1); }":                 "more than 24 unknowns",
 		"parameters { real x, y; } model { 1 ~ normal(x + y, 1); }":                                            "no proper distribution",
 		"parameters { real x; } model { 1 ~ bernoulli_logit(x); }":                                             "not to be trusted",
 	} {

@@ -91,7 +91,7 @@ func (r *run) settle(ctx context.Context, random *rand.Rand) error {
 		}
 		before, after = after, before
 	}
-	r.scoring = true
+	r.scoring, r.space.Doubtful = true, false
 	if err := r.sweep(ctx, true); err != nil {
 		return err
 	}
@@ -187,6 +187,8 @@ func (r *run) conclude() {
 		r.logEvidence = math.Inf(-1)
 	} else if r.propped >= 0 {
 		r.fault = "the messages leave the variable at " + r.where(r.Variables[r.propped].Pos) + " with no proper distribution"
+	} else if r.space.Doubtful {
+		r.fault = "a factor of several unknowns is too sharp to integrate"
 	}
 }
 

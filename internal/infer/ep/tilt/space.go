@@ -14,14 +14,15 @@ type Field func(t, features []float64) float64
 
 // Space integrates over any number of coordinates. It holds working memory, and its zero value is ready.
 type Space struct {
-	lines  [2]Line
-	scores [][]float64 // of the cloud, for each coordinate
+	Doubtful bool // some cloud has had few points with any weight
+	lines    [2]Line
+	scores   [][]float64 // of the cloud, for each coordinate
 }
 
 const (
 	cloudSize, cloudRounds = 2048, 12
-	// A cloud whose effective size is this share of it is good enough to keep.
-	goodCloud = 0.5
+	// The effective size of a cloud, as a share of it, that is good enough to keep, and that is too poor to trust.
+	goodCloud, poorCloud = 0.5, 0.02
 )
 
 // Average is Line's. Beyond two coordinates it weighs a fixed cloud of points, and has only two or three digits.
@@ -59,7 +60,7 @@ func (s *Space) byCloud(dimension int, f Field, means []float64) (logMass float6
 	}
 	centre, logScale, t := make([]float64, dimension), make([]float64, dimension), make([]float64, dimension)
 	weights, features := make([]float64, cloudSize), make([]float64, cloudSize*len(means))
-	for range cloudRounds {
+	for round := range cloudRounds {
 		for i := range weights {
 			logProposal := 0.0
 			for k := range t {
@@ -80,8 +81,10 @@ func (s *Space) byCloud(dimension int, f Field, means []float64) (logMass float6
 				floats.AddScaled(means, weights[i], features[i*len(means):][:len(means)])
 			}
 		}
-		if floats.Dot(weights, weights)*goodCloud*cloudSize < 1 {
+		if share := 1 / (floats.Dot(weights, weights) * cloudSize); share > goodCloud {
 			break
+		} else if round == cloudRounds-1 && share < poorCloud {
+			s.Doubtful = true
 		}
 		for k := range t {
 			var z sums
