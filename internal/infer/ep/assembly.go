@@ -8,13 +8,15 @@ import (
 	"github.com/hunch/hunch/internal/form"
 )
 
+const maxPooled = 5
+
 // assembly is a graph that is taking its factors.
 type assembly struct {
 	*graph
 	arms   int
-	gated  map[int][]*junction  // by their first switch
-	lone   map[[2]int]*integral // the factors that read only one or two bounded variables
-	last   *ray                 // the last site, if it is one
+	gated  map[int][]*junction // by their first switch
+	pools  map[[maxPooled]int]*integral
+	last   *ray // the last site, if it is one
 	factor form.Factor
 }
 
@@ -42,7 +44,7 @@ func (a *assembly) add() error {
 	for _, t := range pieces {
 		piece := form.Scaled{Times: a.factor.Weight, Term: t}
 		if r := a.rayOf(piece); r == nil {
-			if err := a.addArm(a.armOf(piece), t); err != nil {
+			if err := a.addArm(piece); err != nil {
 				return err
 			}
 		} else if a.last == nil || !a.last.narrow(r) {
@@ -63,7 +65,8 @@ func (a *assembly) place(s site, t form.Term) {
 	}
 }
 
-func (a *assembly) addArm(own arm, t form.Term) error {
+func (a *assembly) addArm(piece form.Scaled) error {
+	own := a.armOf(piece)
 	if a.logConstant += own.logConstant; !(own.logConstant > math.Inf(-1)) && !a.void {
 		a.void, a.ruledOut = true, a.factor.Pos
 	}
@@ -74,17 +77,39 @@ func (a *assembly) addArm(own arm, t form.Term) error {
 	if in == nil {
 		return nil
 	}
-	if len(in.lines) == 0 && len(in.variables) <= 2 && !a.online { // as one site, these give exact moments
-		pair := [2]int{slices.Min(in.variables), slices.Max(in.variables)}
-		if all := a.lone[pair]; all != nil {
-			all.pieces = append(all.pieces, in.pieces...)
+	if !a.online && (len(in.lines) == 0 || in.dimension(a.graph) > 2) {
+		if own.integral = a.pool(in, piece); own.integral == nil {
 			return nil
 		}
-		a.lone[pair] = in
 	}
 	s := &junction{arms: make([]arm, 1)}
-	a.place(s, t)
+	a.place(s, piece.Term)
 	return a.fill(s, []arm{own})
+}
+
+// pool makes one integral of the factors that read the same few variables, which then has their exact moments and computes
+// what they share once. It returns nil if that has its site already.
+func (a *assembly) pool(in *integral, piece form.Scaled) *integral {
+	read := a.Reads(piece.Term)
+	if len(read) > maxPooled {
+		return in
+	}
+	var key [maxPooled]int
+	slices.Sort(read)
+	for k, v := range read {
+		key[k] = v + 1
+	}
+	if all := a.pools[key]; all != nil {
+		all.pieces = append(all.pieces, piece)
+		return nil
+	}
+	all, roots := &integral{pieces: []form.Scaled{piece}}, make([]form.Term, len(read))
+	for k, v := range read {
+		roots[k] = a.Variables[v].Term
+	}
+	a.setOuter(all, roots...)
+	a.pools[key] = all
+	return all
 }
 
 func (a *assembly) addSwitched(switches []int) error {

@@ -78,7 +78,7 @@ func newGraph(ctx context.Context, s *terms, states []int, counts int, online bo
 			ungated[v.Prior] = true
 		}
 	}
-	a := assembly{graph: g, gated: map[int][]*junction{}, lone: map[[2]int]*integral{}}
+	a := assembly{graph: g, gated: map[int][]*junction{}, pools: map[[maxPooled]int]*integral{}}
 	for i, count := 0, 0; i < len(s.Factors); i += count {
 		if a.factor, count = s.whole(s.Factors[i:]); ungated[i] {
 			a.factor.Gate = form.True
