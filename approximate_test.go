@@ -165,6 +165,12 @@ func TestApproximationsNameWhatTheyCannotServe(t *testing.T) {
 	}
 }
 
+func TestAnApproximationRefusesTheSettingsOfNUTS(t *testing.T) {
+	if _, err := sampleText(t, grid, hunch.Data{}, hunch.Question{Method: "advi", Sampler: hunch.Sampler{Warmup: 5}}); err == nil || !strings.Contains(err.Error(), "no warm-up") {
+		t.Errorf("it gave %v", err)
+	}
+}
+
 func TestAnApproximationGivesItsFitSoFar(t *testing.T) {
 	for _, model := range []*hunch.Model{
 		parsed(t, "m.stan", "parameters { vector[20] x; } model { x ~ logistic(3, 1); }"),

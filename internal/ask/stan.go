@@ -160,7 +160,9 @@ func (r *run) sampleOptions(variables []view.Variable) (plan.SampleOptions, erro
 	if r.Draws > 0 {
 		planned.Draws = (r.Draws-1)/max(cmp.Or(o.Chains, view.Lanes), 1) + 1
 	}
-	if err := planned.Check(); err != nil {
+	if method, _ := r.stanMethod(); method >= core.Laplace && method <= core.FullRank && o != (Sampler{Chains: o.Chains}) {
+		return planned, BadOption("%v has no warm-up, target acceptance or tree depth; those are for nuts", method)
+	} else if err := planned.Check(); err != nil {
 		return planned, &OptionError{Err: err}
 	}
 	queried := map[string]bool{}
