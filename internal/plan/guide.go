@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// checkedRuns is how many runs of a guide are weighed, to judge it, if its training took as many.
+	// checkedRuns is how many runs of a guide are weighed, to judge it, if its training took ten times as many.
 	checkedRuns = 1000
 	// automaticRuns is how many go to each gradient, on the automatic schedule.
 	automaticRuns = 8
@@ -99,7 +99,7 @@ func (q *question) sampleTrained(t *variational.Trainer, sample *variational.Sam
 	if corrects {
 		draws = max(draws, checkedRuns)
 	}
-	if err := t.Fill(sample, draws, min(checkedRuns, len(t.History)*t.Runs)); err != nil {
+	if err := t.Fill(sample, draws, min(checkedRuns, len(t.History)*t.Runs/10)); err != nil {
 		return nil, q.blameGuide(err)
 	}
 	answer := core.Empirical(core.Optimize, sample.Draws[:q.Samples], math.NaN())
@@ -107,16 +107,23 @@ func (q *question) sampleTrained(t *variational.Trainer, sample *variational.Sam
 		q.problems = once(q.problems, q.x.Blame("this guide is not to be trusted: the model rules out some of its samples"))
 		return answer, nil
 	}
+	total, ess := importance.Summarise(sample.LogWeights)
 	switch near := q.judgeGuide(answer, sample.LogWeights); {
-	case near && corrects:
-		total, _ := importance.Summarise(sample.LogWeights)
+	case corrects && ess >= min(posterior.MinESS, float64(draws)/4) && (near || bounded(sample.LogWeights)):
 		answer.Draws, answer.LogEvidence = q.resampled(sample), total-math.Log(float64(draws))
-	case !near && corrects:
+	case corrects:
 		q.problems = once(q.problems, q.errorf(poorGuide, answer.Fit.ParetoK).WithHint("Name no method."))
 	case !near && q.depth == 1:
 		q.warnings = once(q.warnings, q.errorf(poorGuide, answer.Fit.ParetoK).WithHint("Give it more steps or a richer guide, or name no method."))
 	}
 	return answer, nil
+}
+
+// bounded reports whether the greatest weight has come up several times, as it does if the choices are finite.
+func bounded(logWeights []float64) bool {
+	const several = 5
+	sorted := slices.Sorted(slices.Values(logWeights))
+	return sorted[len(sorted)-1]-sorted[len(sorted)-several] < 1e-9
 }
 
 const poorGuide = "the guide is a poor fit to the posterior (Pareto k is %.2f), so spreads and tails may be wrong"
@@ -168,7 +175,7 @@ func (q *question) judgeGuide(answer *core.Marginal, logWeights []float64) bool 
 		return true
 	}
 	answer.Fit = &core.Fit{ELBO: stat.Mean(logWeights, nil)}
-	answer.Fit.ParetoK = posterior.ParetoSmooth(logWeights)
+	answer.Fit.ParetoK = posterior.ParetoSmooth(slices.Clone(logWeights))
 	return answer.Fit.ParetoK <= posterior.MaxParetoK || ess > float64(len(logWeights))/2
 }
 

@@ -84,7 +84,7 @@ func heading(s *posterior.Summary, elapsed time.Duration) string {
 	switch {
 	case s.Exact || s.Computed:
 		text = "by " + methodName(s.Method)
-	case s.Worth > 0:
+	case s.Worth > 0 || s.Method == "optimize":
 		text = counted(s.Draws, "draw") + " by " + methodName(s.Method)
 	case s.Method == posterior.NUTS || s.Method == "mcmc":
 		text += " of " + strings.ToUpper(s.Method)
@@ -115,7 +115,7 @@ func methodName(method string) string {
 		"gibbs": "Gibbs sampling", "structured": "structured inference", "lazy": "lazy inference",
 		"map": "the posterior mode", "mle": "maximum likelihood",
 		"laplace": "Laplace's method", "pathfinder": "Pathfinder", "advi": "mean-field ADVI", "fullrank": "full-rank ADVI",
-		"ep": "expectation propagation", "adf": "assumed density filtering",
+		"optimize": "variational inference", "ep": "expectation propagation", "adf": "assumed density filtering",
 	}[method], method)
 }
 

@@ -35,6 +35,7 @@ func TestOptimizeAnswersAFileThatIsTheModel(t *testing.T) {
 		want       float64 // the mean of x, or NaN if the answer is not to be trusted
 	}{
 		{"m.wppl", "const x = flip(0.3), y = flip(x ? 0.9 : 0.3); factor(y ? 0 : -2)", 0.5},
+		{"m.wppl", "const x = flip(0.3), y = flip(), z = flip(x && y ? 0.8 : 0.1)", 0.3},
 		{"m.wppl", "const x = gaussian(0, 1); observe(Gaussian({mu: x, sigma: 1}), 1)", 0.5},
 		{"m.church", "(define x (gaussian 0 1)) (define b (flip 0.2)) (factor (* -0.5 (- x 1) (- x 1)))", 0.5},
 		{"m.wppl", "const x = gaussian(0, 1), y = gaussian(x, 0.02)", math.NaN()},
