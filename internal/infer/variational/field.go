@@ -10,6 +10,7 @@ import (
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/view"
+	"gonum.org/v1/gonum/floats"
 )
 
 // maxLogits is the most values that a finite choice may have, to be given a weight for each.
@@ -193,7 +194,7 @@ func (f *field) pick() int {
 			return i
 		}
 	}
-	return slices.Index(f.chances, slices.Max(f.chances))
+	return floats.MaxIdx(f.chances)
 }
 
 // countAt is the count at a coordinate, in the form of the choice's own values.

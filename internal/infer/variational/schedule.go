@@ -101,11 +101,12 @@ func (t *Trainer) endRound() (travelling bool) {
 		for i := range l.bells {
 			b := &l.bells[i]
 			s := b.shape()
-			if math.Abs(s.location-b.start) > 0.4*roundSteps*t.settings.StepSize*b.stride {
+			switch {
+			case math.Abs(s.location-b.start) > 0.4*roundSteps*t.settings.StepSize*b.stride:
 				b.stride, travelling = 4*b.stride, true
-			} else if b.stride > 4*s.scale {
+			case b.stride > 4*s.scale:
 				b.stride, travelling = b.stride/4, true
-			} else {
+			default:
 				b.stride = s.scale
 			}
 			b.start = s.location

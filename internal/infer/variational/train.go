@@ -193,7 +193,7 @@ func (t *Trainer) step() error {
 	return t.compile()
 }
 
-// descend moves the parameters that the runs have read, and reports whether their gradient was finite.
+// descend moves the parameters that the runs have read, and reports whether they and their gradient are finite.
 func (t *Trainer) descend(runs int) bool {
 	squares := 0.0
 	for _, l := range t.touched {
@@ -215,7 +215,9 @@ func (t *Trainer) descend(runs int) bool {
 		}
 		l.optimiser.StepSize = t.settings.StepSize
 		t.move(l)
-		l.Changed()
+		if l.Changed(); !finite(floats.Sum(l.Values)) {
+			return false
+		}
 	}
 	t.settings.StepSize *= t.settings.StepDecay
 	return true

@@ -22,6 +22,8 @@ func learner(m machine) core.Learner { return m.(core.Learner) }
 func guidance(m machine) core.Guidance { return learner(m).Guidance() }
 
 // guideHosts are how the library speaks to the algorithm that steers a query.
+//
+//nolint:unparam // a host gives a value
 func guideHosts() hostMap {
 	return hostMap{
 		"$guiding": func(m machine, _ core.Args) value { return core.Bool(guidance(m) != nil) },
@@ -46,14 +48,14 @@ func guideHosts() hostMap {
 			guidance(m).Draws(core.Drawing{OfGuide: a.At(0).Number != 0, Scored: a.At(1).Number != 0, OfData: a.At(2).Number != 0})
 			return value{}
 		},
-		"$scored": func(m machine, a core.Args) value { guidance(m).Guided(a[0]); return a[0] },
-		"$splitRows":  splitRows,
+		"$scored":    func(m machine, a core.Args) value { guidance(m).Guided(a[0]); return a[0] },
+		"$splitRows": splitRows,
 		"$beginRow": func(m machine, a core.Args) value {
 			lap, dreamt := guidance(m).Row(int(a[0].Number))
 			learner(m).Lap(lap)
 			return dreamt
 		},
-		"$joinRows":     func(m machine, _ core.Args) value { guidance(m).Join(); return value{} },
+		"$joinRows": func(m machine, _ core.Args) value { guidance(m).Join(); return value{} },
 		"$dreaming": func(m machine, _ core.Args) value { return core.Bool(guidance(m) != nil && guidance(m).Dreaming()) },
 		"$dreamt":   func(m machine, a core.Args) value { guidance(m).Dreamt(a[0]); return a[0] },
 		"$dream": func(m machine, a core.Args) value {
@@ -114,6 +116,8 @@ func fieldsOf(m machine, v value, what string) *core.Record {
 }
 
 // parameterHosts read and set the parameters. A program may keep several sets of them, each under an id.
+//
+//nolint:unparam // a host gives a value
 func parameterHosts() hostMap {
 	setID := func(m machine, id string) value {
 		learner(m).Trainables().Switch(id)
@@ -152,6 +156,8 @@ func parameterHosts() hostMap {
 }
 
 // checkNetwork is given a network's name and options, and then the names of those that are its sizes.
+//
+//nolint:unparam // a host gives a value
 func checkNetwork(m machine, a core.Args) value {
 	if name, _ := a[0].Object.(core.String); name == "" {
 		m.Fail("a network must be given a name")

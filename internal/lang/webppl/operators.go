@@ -29,12 +29,16 @@ func toNumber(m machine, v value) value {
 // numeric is an operation on values that are not all numbers.
 func numeric(op expr.Op) script.Func {
 	return func(m machine, a core.Args) value {
-		for _, v := range a {
-			if _, ok := v.Object.(*core.Tensor); ok {
+		operand := func(v value) value {
+			t, isTensor := v.Object.(*core.Tensor)
+			if !isTensor {
+				return toNumber(m, v)
+			} else if t.Size() != 1 { // as getParams gives a number
 				m.Fail("a tensor is not a number; use the functions of T, such as T.add and T.get")
 			}
+			return t.At(0)
 		}
-		return m.Apply(op, toNumber(m, a.At(0)), toNumber(m, a.At(1)))
+		return m.Apply(op, operand(a.At(0)), operand(a.At(1)))
 	}
 }
 
