@@ -33,6 +33,10 @@ func (r *room) take(n int) []float64 {
 	return taken
 }
 
+func (r *room) clone(numbers []float64) []float64 {
+	return append(r.take(len(numbers))[:0], numbers...)
+}
+
 // sandwich returns A·S·Aᵀ, for matrices of order k of which S is symmetric.
 func (r *room) sandwich(a, s []float64, k int) []float64 {
 	product, half := r.take(k*k), r.take(k)

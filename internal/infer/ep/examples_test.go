@@ -102,7 +102,8 @@ func TestTrueSkill(t *testing.T) {
 	miss := func(result *hunch.Result) (squares float64) {
 		fitted := result.Summaries()
 		for i := 0; i < len(skills); i += 2 {
-			squares += math.Pow(fitted[i].Mean-fitted[i+1].Mean-skills[i]+skills[i+1], 2)
+			gap := fitted[i].Mean - fitted[i+1].Mean - skills[i] + skills[i+1]
+			squares += gap * gap
 		}
 		return math.Sqrt(squares / matches)
 	}

@@ -138,7 +138,7 @@ func (a *arm) tilt(g *graph, s *junction) (t tilting) {
 		t = a.integral.tilt(g, s)
 	} else if c := a.conjugate; c != nil {
 		p := s.port(c.variable)
-		natural := append(g.room.take(len(p.cavity))[:0], p.cavity...)
+		natural := g.room.clone(p.cavity)
 		c.addTo(natural)
 		t.logMass, t.moments = g.logMass(p.family, natural)-p.logMass, g.room.take(2*elements(p.family))
 		moments(p.family, natural, t.moments)

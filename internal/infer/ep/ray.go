@@ -141,11 +141,12 @@ func (r *ray) update(g *graph) (logScale float64, _ outcome) {
 		rest += v
 	}
 	s := r.tilted(g, mean, widest+rest)
-	if math.IsInf(s.LogMass, -1) && (r.curve != nil || !(r.lo < r.hi)) {
+	switch {
+	case math.IsInf(s.LogMass, -1) && (r.curve != nil || !(r.lo < r.hi)):
 		return 0, impossible
-	} else if !(s.Keep > 0) || math.IsNaN(s.Pull+s.Curve) || math.IsInf(s.LogMass, 0) {
+	case !(s.Keep > 0) || math.IsNaN(s.Pull+s.Curve) || math.IsInf(s.LogMass, 0):
 		return 0, improper
-	} else if s.Curve < 0 && g.onlyProper {
+	case s.Curve < 0 && g.onlyProper:
 		s.Curve, s.Keep = 0, 1
 	}
 	for i := range r.legs {

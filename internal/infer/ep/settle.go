@@ -183,11 +183,12 @@ func (r *run) conclude() {
 			r.propped = v
 		}
 	}
-	if r.void {
+	switch {
+	case r.void:
 		r.logEvidence = math.Inf(-1)
-	} else if r.propped >= 0 {
+	case r.propped >= 0:
 		r.fault = "the messages leave the variable at " + r.where(r.Variables[r.propped].Pos) + " with no proper distribution"
-	} else if r.space.Doubtful {
+	case r.space.Doubtful:
 		r.fault = "a factor of several unknowns is too sharp to integrate"
 	}
 }

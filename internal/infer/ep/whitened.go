@@ -74,7 +74,7 @@ func (s *junction) addFrame(g *graph, p *patch) {
 
 // whiten writes a line as mean + direction·t.
 func (s *junction) whiten(g *graph, a *axis) (mean float64, direction []float64) {
-	mean, direction = a.offset, append(g.room.take(s.rows)[:0], a.rows[:s.rows]...)
+	mean, direction = a.offset, g.room.clone(a.rows[:s.rows])
 	for i := range s.frames {
 		f := &s.frames[i]
 		part := direction[f.first:][:len(f.rows)]
@@ -90,7 +90,7 @@ func (f *whitened) open(g *graph) bool {
 	k := len(f.rows)
 	f.cavity = floats.ScaleTo(g.room.take(f.size()), 1+trace, f.belief(g))
 	floats.Sub(f.cavity, g.state[f.message:][:f.size()])
-	solved := append(g.room.take(f.size())[:0], f.cavity...)
+	solved := g.room.clone(f.cavity)
 	if f.root, f.mean = solved[:k*k], solved[k*k:]; math.IsNaN(expo.Cholesky(f.root, k)) {
 		return false
 	}

@@ -1,0 +1,48 @@
+package ep
+
+import (
+	"context"
+	"errors"
+	"math"
+	"testing"
+
+	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
+	"github.com/hunch/hunch/internal/form"
+	"github.com/hunch/hunch/internal/source"
+)
+
+// brief is a context that ends after so many looks at it.
+type brief struct {
+	context.Context
+	looks int
+}
+
+func (b *brief) Err() error {
+	if b.looks--; b.looks < 0 {
+		return context.DeadlineExceeded
+	}
+	return nil
+}
+
+func TestGivesTheFitSoFar(t *testing.T) {
+	b, last := form.NewBuilder(&source.File{Name: "ranking"}), form.False
+	for range 10 {
+		x := b.Add(form.Variable{Lo: math.Inf(-1), Hi: math.Inf(1)})
+		if b.Draws(b.Score(form.Law{Family: families.Lookup("std_normal")}, x)); last != form.False {
+			b.Require(b.Apply(expr.OpLess, last, x), form.True)
+		}
+		last = x
+	}
+	if fit, err := Fit(&brief{t.Context(), 3}, b.Form, 1); fit != nil || !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("before the first sweep: %v, %v", fit, err)
+	}
+	const greatestOfTen = 1.53875
+	fit, err := Fit(&brief{t.Context(), 60}, b.Form, 1)
+	if fit == nil || fit.Fault == "" || math.Abs(fit.Mean[9]-greatestOfTen) > 0.1 || !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("after a few sweeps: %+v, %v", fit, err)
+	}
+	if fit, err = Fit(t.Context(), b.Form, 1); err != nil || fit.Fault != "" || math.Abs(fit.Mean[9]-greatestOfTen) > 0.01 {
+		t.Errorf("at the end: %+v, %v", fit, err)
+	}
+}
