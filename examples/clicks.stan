@@ -1,7 +1,7 @@
 // Click-through rates. An impression has one value of each field (advert, page, region, …), and each value has a weight, so
 // it reads 4 of the 1,200. The model simulates its own data, and reports how its weights compare with the true ones.
 //
-//   hunch run clicks.stan --method ep --query base,agreement
+//   hunch run clicks.stan --method ep --query bias,agreement
 transformed data {
   int N = 20000, fields = 4, values = 300;
   real true_base = -1, spread = 0.5;
@@ -24,5 +24,6 @@ model {
   for (n in 1:N) clicked[n] ~ bernoulli(Phi(base + sum(weight[feature[n]])));
 }
 generated quantities {
+  real bias = base - true_base + fields * mean(weight - truth);  // of the average score, which is all that the data tell of base
   real agreement = dot_product(weight, truth) / (norm2(weight) * norm2(truth));  // 1 at best, and 0 for a guess
 }
