@@ -24,6 +24,6 @@ model {
   for (n in 1:N) clicked[n] ~ bernoulli(Phi(base + sum(weight[feature[n]])));
 }
 generated quantities {
-  real bias = base - true_base + fields * mean(weight - truth);  // of the average score, which is all that the data tell of base
+  real bias = base - true_base + fields * mean(weight - truth);  // the error of the average score
   real agreement = dot_product(weight, truth) / (norm2(weight) * norm2(truth));  // 1 at best, and 0 for a guess
 }

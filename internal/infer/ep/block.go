@@ -31,8 +31,8 @@ type patch struct {
 }
 
 // A block costs the square of its size for each message. Where the factors each read a small part of it, the covariances
-// matter less, and it may cost less.
-const maxBlock, denseBudget, sparseBudget = 1000, 4e9, 1e8
+// matter less, and all such blocks share a smaller budget.
+const maxBlock, denseBudget, sparseBudget = 1000, 4e9, 2e7
 
 // findBlocks joins the variables that lines couple, where they are few enough.
 func (g *graph) findBlocks() {
@@ -86,12 +86,16 @@ func (g *graph) join(may func(variable int) bool) {
 			}
 		})
 	}
+	sparseCost := 0.0
+	isDense := func(all *group) bool { return 10*all.length >= all.size*all.messages }
 	for v := range groups {
-		all, budget := find(v), sparseBudget
-		if 10*all.length >= all.size*all.messages {
-			budget = denseBudget
+		if all := &groups[v]; all.leader == v && all.size <= maxBlock && !isDense(all) {
+			sparseCost += all.size * all.size * all.messages
 		}
-		if n := all.size; n > 1 && n <= maxBlock && n*n*all.messages <= budget {
+	}
+	for v := range groups {
+		all := find(v)
+		if n := all.size; n > 1 && n <= maxBlock && n*n*all.messages <= denseBudget && (isDense(all) || sparseCost <= sparseBudget) {
 			if all.block == nil {
 				all.block = &block{base: make([]float64, int(n*n+n)), mean: make([]float64, int(n)), covariance: make([]float64, int(n*n))}
 				g.blocks = append(g.blocks, all.block)

@@ -33,7 +33,7 @@ func TestBayesPointMachine(t *testing.T) {
 func TestClicks(t *testing.T) {
 	result := answer(t, example(t, "clicks.stan"), hunch.Question{Method: "ep", Draws: 40})
 	near(t, "the bias", summary(t, result, "bias").Mean, 0, 0.05)
-	near(t, "the agreement", summary(t, result, "agreement").Mean, 0.86, 0.04)
+	near(t, "the agreement", summary(t, result, "agreement").Mean, 0.85, 0.04)
 }
 
 const (

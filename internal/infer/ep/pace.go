@@ -46,7 +46,7 @@ func (p *pacer) next(r *run, moves []float64, change float64) bool {
 
 // extrapolate moves the messages to where the last rounds point, if the beliefs are proper there. It returns their snapshot.
 func (p *pacer) extrapolate(r *run, moves, snapshot []float64, change float64) []float64 {
-	if !p.extrapolates || !(change < 0.5) || r.sweeps < 8 {
+	if !p.extrapolates || r.sweeps < 8 || !(change < 0.5 || change < 2 && r.sweeps > 10) {
 		return snapshot
 	}
 	plain := p.history.mix(r.state, moves)
