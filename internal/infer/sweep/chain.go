@@ -19,6 +19,8 @@ type chain struct {
 	totals     []total
 	moments    []moments
 	precisions []precision
+	terms      []kept // of the heaps
+	moves      int64
 	widths     []float64 // of the slices
 	adapting   bool
 	epoch      int64 // changes whenever an atom may have
@@ -31,6 +33,11 @@ type workspace struct {
 	shifts, pull           []float64 // as long as any bell is wide
 	vector, natural, spare []float64
 	line                   line
+}
+
+type kept struct {
+	move  int64
+	value float64
 }
 
 // total is the weight of some rows. It is exactly 0 when there are none, whatever has been added and taken away.
@@ -63,7 +70,7 @@ func (c *chain) moved(v *variable) {
 	for _, s := range v.spreads {
 		c.precisions[s].fresh = false
 	}
-	if v.inAtom {
+	if c.moves++; v.inAtom {
 		c.epoch++
 	}
 	c.eval.Move(c.point)
@@ -196,11 +203,22 @@ func (c *chain) caseDensity(when int32) (logDensity float64) {
 	for i := range rows {
 		if r := &rows[i]; r.numbers >= 0 {
 			logDensity += c.residualDensity(r)
-		} else if h := &c.heaps[r.pool]; r.weight != 0 && c.open(h.gate) {
-			logDensity += r.weight * c.eval.Number(h.term)
+		} else if known := &c.terms[r.pool]; known.move == c.moves {
+			logDensity += r.weight * known.value
+		} else {
+			logDensity += r.weight * c.term(r.pool)
 		}
 	}
 	return possible(logDensity)
+}
+
+// term computes a heap's term, or 0 if its gate fails, and keeps that until the point moves.
+func (c *chain) term(pool int32) (value float64) {
+	if h := &c.heaps[pool]; c.open(h.gate) {
+		value = c.eval.Number(h.term)
+	}
+	c.terms[pool] = kept{c.moves, value}
+	return value
 }
 
 func (c *chain) residualDensity(r *row) float64 {

@@ -215,7 +215,9 @@ func (p *pooler) heap(t form.Term, weight float64) {
 	}
 	for last := len(p.rows) - 1; last >= max(len(p.rows)-3, 0); last-- {
 		if r := &p.rows[last]; r.pool == i && r.numbers < 0 && r.when == p.when {
-			r.weight += weight
+			if r.weight += weight; r.weight == 0 {
+				p.rows = slices.Delete(p.rows, last, last+1)
+			}
 			return
 		}
 	}

@@ -17,19 +17,22 @@ import (
 // best. Some begin from the priors, which may lose a mixture's component for good if they are vague. The others begin
 // from random labels, which may give the components one another's priors, so they must be better by more than chance.
 func (p *Plan) start(ctx context.Context, w *workspace, r *rand.Rand) (best *chain, _ error) {
-	const trials, trialSweeps = 4, 8
+	const trials, trialSweeps = 5, 8
 	if len(p.forks) == 0 || len(p.labels) == len(p.updates) {
 		c := p.newChain(w, r)
 		return c, c.findStart(ctx, false)
 	}
 	bestFit := math.Inf(-1)
 	for trial := range trials {
-		c, fromPrior := p.newChain(w, r), trial%2 == 0
+		c, fromPrior := p.newChain(w, r), trial%2 == 1
 		if err := c.findStart(ctx, fromPrior); err != nil {
 			return nil, err
 		}
-		for i := 0; fromPrior && i < len(p.labels); i++ {
-			p.labels[i].update(c)
+		if !fromPrior {
+			c.fitFew()
+		}
+		for _, label := range p.labels {
+			label.update(c)
 		}
 		for range trialSweeps {
 			if err := c.sweep(ctx); err != nil {
@@ -48,6 +51,35 @@ func (p *Plan) start(ctx context.Context, w *workspace, r *rand.Rand) (best *cha
 		}
 	}
 	return best, nil
+}
+
+// fitFew fits the other variables to a few of the labelled rows. All of them would make the components alike.
+func (c *chain) fitFew() {
+	const rowsEach, sweeps = 4, 3
+	var out []int32
+	for i := range c.forks {
+		if f := &c.forks[i]; c.r.IntN(len(c.forks)) >= rowsEach*c.Variables[f.variables[0]-1].States() {
+			out = append(out, c.caseOf(f))
+		}
+	}
+	was := slices.Clone(c.point)
+	for _, when := range out {
+		c.count(when, -1)
+	}
+	for range sweeps {
+		for _, u := range c.updates[:len(c.updates)-len(c.labels)] {
+			u.update(c)
+		}
+	}
+	for _, when := range out {
+		c.count(when, 1)
+	}
+	if faults, _ := c.faults(&c.all); faults > 0 { // the other rows rule it out
+		copy(c.point, was)
+		for i := range c.variables {
+			c.moved(&c.variables[i])
+		}
+	}
 }
 
 // findStart guesses each variable, and then guesses again those that have a part in something impossible.

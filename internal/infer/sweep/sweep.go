@@ -146,7 +146,7 @@ func (p *Plan) newChain(w *workspace, r *rand.Rand) *chain {
 	c := &chain{
 		Plan: p, workspace: w, r: r, point: make([]float64, p.Size), widths: slices.Repeat([]float64{1}, p.Size), adapting: true,
 		holds: slices.Clone(p.common.holds), totals: slices.Clone(p.common.totals), moments: slices.Clone(p.common.moments),
-		precisions: make([]precision, len(p.spreads)), epoch: 1,
+		precisions: make([]precision, len(p.spreads)), terms: make([]kept, len(p.heaps)), epoch: 1, moves: 1,
 	}
 	size := 0
 	for _, b := range p.bells {

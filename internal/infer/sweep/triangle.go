@@ -3,6 +3,8 @@ package sweep
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // triangle is the layout of a sparse Cholesky factor L, by columns. Each begins with its diagonal.
@@ -51,8 +53,12 @@ func (t *triangle) factorise(entries, work []float64) bool {
 			work[row] = column[k]
 		}
 		for _, s := range across {
-			earlier := entries[s.from:s.to]
-			for k, row := range t.rows[s.from:s.to] {
+			earlier, places := entries[s.from:s.to], t.rows[s.from:s.to]
+			if n := len(places); n >= 8 && int(places[n-1]-places[0]) == n-1 { // as in the dense corner that fill makes
+				floats.AddScaled(work[places[0]:][:n], -earlier[0], earlier)
+				continue
+			}
+			for k, row := range places {
 				work[row] -= earlier[k] * earlier[0]
 			}
 		}

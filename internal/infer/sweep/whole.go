@@ -16,8 +16,11 @@ type finite struct{ *variable }
 
 func (v finite) update(c *chain) {
 	was, shaping := c.point[v.First], len(v.heaps)+len(v.bells) > 0 // some pool reads it
-	logWeights := zeros(c.natural, v.States()+1)
-	c.natural, logWeights = logWeights, logWeights[:v.States()]
+	logWeights := c.natural[:0]
+	for range v.States() {
+		logWeights = append(logWeights, 0)
+	}
+	c.natural = logWeights
 	if shaping {
 		c.countCases(v.variable, -1)
 		for k := range logWeights {
@@ -36,8 +39,8 @@ func (v finite) update(c *chain) {
 			}
 		}
 	}
-	drawn := c.natural[len(logWeights):]
-	drawn[0], c.point[v.First] = was, was
+	drawn := []float64{was}
+	c.point[v.First] = was
 	switch expo.Categorical(len(logWeights)).Draw(c.r, logWeights, drawn); {
 	case shaping:
 		c.set(v.variable, drawn[0])
