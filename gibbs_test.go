@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/hunch/hunch"
+	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/element"
 )
 
@@ -28,6 +30,15 @@ func TestGibbsServesEveryNotation(t *testing.T) {
 	} {
 		prepared := must(must(hunch.Parse(name, text)).Prepare(t.Context(), hunch.Data{}, hunch.Options{}))
 		expectMoments(t, must(prepared.Query(t.Context(), hunch.Question{Method: "gibbs", Seed: 1})), "rate", mean, sd)
+	}
+	function := hunch.Func(func(r *hunch.Run) float64 {
+		rate := hunch.Sample(r, "rate", dist.Gamma(2, 1))
+		hunch.Observe(r, dist.Poisson(rate), 3)
+		return rate
+	})
+	_, err := must(function.Prepare(t.Context(), hunch.Data{}, hunch.Options{})).Query(t.Context(), hunch.Question{Method: "gibbs", Seed: 1})
+	if err == nil || !strings.Contains(err.Error(), "a Go function can be run, but not read") {
+		t.Errorf("a Go function gives %v", err)
 	}
 	rate := element.Gamma(2.0, 1.0)
 	count := element.Poisson(rate)

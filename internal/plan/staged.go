@@ -99,11 +99,12 @@ func (q *question) sampleByFactors() (*core.Marginal, error) {
 // byNamedFactors runs a method that works on the factor view.
 func (q *question) byNamedFactors() (*core.Marginal, error) {
 	staged, err := q.stage(lastStaging)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	} else if staged == nil && q.Method == core.Gibbs {
+	case staged == nil && q.Method == core.Gibbs:
 		return q.bySweeps()
-	} else if staged == nil {
+	case staged == nil:
 		refusal := *q.memory().refusal
 		refusal.Message = "the method " + q.Method.String() + " needs the program as a table of factors, but " + refusal.Message
 		return nil, refusal.WithHint("Name no method, and Hunch chooses one that works.")

@@ -11,7 +11,7 @@ import (
 	"github.com/hunch/hunch/internal/special"
 )
 
-// Dirichlet, on so many shares, has the log of each as its statistics, and so the natural parameters α − 1.
+// Dirichlet is on so many shares. It has the log of each as its statistics, and so the natural parameters α − 1.
 type Dirichlet int
 
 // Len implements Family.
@@ -74,7 +74,7 @@ func (d Dirichlet) Draw(r *rand.Rand, natural, x []float64) bool {
 	return true
 }
 
-// Categorical, on so many states from 0, has an indicator of each as its statistics. Its natural parameters are
+// Categorical is on so many states from 0. It has an indicator of each as its statistics. Its natural parameters are
 // log weights, and may be −∞.
 type Categorical int
 

@@ -10,7 +10,7 @@ import (
 	"github.com/hunch/hunch/internal/special"
 )
 
-// MultiGaussian, on vectors of a length, has the statistics x and xxᵀ, and so the natural parameters Λμ and −Λ/2.
+// MultiGaussian is on vectors of a length. It has the statistics x and xxᵀ, and so the natural parameters Λμ and −Λ/2.
 type MultiGaussian int
 
 // Len implements Family.
@@ -56,7 +56,7 @@ func (g MultiGaussian) Draw(r *rand.Rand, natural, x []float64) bool {
 	return true
 }
 
-// Wishart, on matrices of an order n, has the statistics log|X| and X, and so the natural parameters (ν − n − 1)/2 and
+// Wishart is on matrices of an order n. It has the statistics log|X| and X, and so the natural parameters (ν − n − 1)/2 and
 // −V⁻¹/2.
 type Wishart int
 
@@ -126,7 +126,7 @@ func (w Wishart) draw(r *rand.Rand, freedom float64, linear, x []float64) bool {
 	return true
 }
 
-// InvWishart, on matrices of an order n, has the statistics log|X| and X⁻¹, and so the natural parameters
+// InvWishart is on matrices of an order n. It has the statistics log|X| and X⁻¹, and so the natural parameters
 // −(ν + n + 1)/2 and −S/2.
 type InvWishart int
 

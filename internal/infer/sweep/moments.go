@@ -39,8 +39,8 @@ func (c *chain) accumulate(r *row, sign float64) {
 		clear(removed)
 		return
 	}
-	u := append(c.vector[:0], c.numbers[r.numbers:][:len(origin)+b.order]...)
-	c.vector = u
+	c.vector = append(c.vector[:0], c.numbers[r.numbers:][:len(origin)+b.order]...)
+	u := c.vector
 	for j, s := range b.slots {
 		u[len(origin)+int(s.component)] += u[j] * origin[j]
 	}

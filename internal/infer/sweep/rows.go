@@ -101,11 +101,12 @@ func (p *pooler) category(place, weights form.Term, weight float64) bool {
 		return false
 	}
 	items, k := p.Args(weights), int(p.Value(place))
-	if k < 0 || k >= len(items) {
+	switch {
+	case k < 0 || k >= len(items):
 		p.constant(math.Inf(-1))
-	} else if p.isSimplex(weights) {
+	case p.isSimplex(weights):
 		p.heap(p.Apply(expr.OpLog, items[k]), weight)
-	} else {
+	default:
 		return false
 	}
 	return true

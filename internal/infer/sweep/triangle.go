@@ -21,7 +21,8 @@ type span struct{ from, to int32 }
 func (t *triangle) lay(below [][]int32, budget int) bool {
 	t.starts, t.across = []int32{0}, make([][]span, len(below))
 	for j := range below {
-		column := append(below[j], int32(j))
+		below[j] = append(below[j], int32(j))
+		column := below[j]
 		slices.Sort(column)
 		column = slices.Compact(column)
 		if t.cost += len(column) * len(column) / 2; t.cost > budget {

@@ -84,7 +84,7 @@ func (p *Plan) newWhole(v *variable) whole {
 		args, joint := p.Args(h.term), p.Law(h.term).Joint
 		share := v.Kind == form.Simplex && p.Op(h.term) == expr.OpLog && p.Kind(args[0]) == form.Element
 		prior := tables[joint] != nil && args[0] == v.Term
-		if !(share && agree(tables[form.Dirichlet], h.gate) || prior && agree(tables[joint], h.gate, slices.Clone(args[1:])...)) {
+		if conjugate := share && agree(tables[form.Dirichlet], h.gate) || prior && agree(tables[joint], h.gate, args[1:]...); !conjugate {
 			return whole{variable: v}
 		}
 	}
