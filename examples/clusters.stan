@@ -1,6 +1,6 @@
 // A mixture of K vector Gaussians, fitted to points that are simulated from three. The evidence bound is highest for
 // the true number:
-//   hunch run examples/clusters.stan --method vmp --set K=3
+//   hunch run clusters.stan --method vmp --data size.json, where size.json holds {"K": 3}
 data {
   int<lower=1> K;
 }

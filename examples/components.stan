@@ -1,6 +1,6 @@
 // Bayesian principal components. The rows are simulated from two components and noise of sd 0.5. The model has room
 // for five, and switches off those that it does not need:
-//   hunch run examples/components.stan --method vmp --query strength,noise
+//   hunch run components.stan --method vmp --query strength,noise
 transformed data {
   int N = 150, D = 8, K = 5;
   matrix[2, D] truth = [[2, 2, 2, 2, -2, -2, -2, -2], [1, 1, -1, -1, 1, 1, -1, -1]];

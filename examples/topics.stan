@@ -1,6 +1,6 @@
 // Latent Dirichlet allocation, on D simulated documents of 500 words. Each of ten topics truly puts 0.9 of its
 // weight on its own hundred words. With 2,000 documents there are a million tokens:
-//   hunch run examples/topics.stan --method vmp --set D=2000 --query purity
+//   hunch run topics.stan --method vmp --query purity --data size.json, where size.json holds {"D": 2000}
 data {
   int<lower=1> D;
 }
