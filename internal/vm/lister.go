@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	listingBudget = 1 << 31
-	maxTerms      = 1 << 27
+	listingBudget  = 1 << 31
+	maxNestedGates = 256
+	maxTerms       = 1 << 27
 	// typical is the number that an unknown shows to code that checks it.
 	typical = 0.3
 )
@@ -36,6 +37,7 @@ func (s *stager) beginListing() *lister {
 		Builder: form.NewBuilder(file), s: s, selectors: map[int]form.Term{}, symbols: map[form.Term]core.Value{},
 		vectors: map[vectorKey]form.Term{}, weights: map[core.Object]form.Term{},
 	}
+	s.branches = maxNestedGates
 	s.x.tape.trace = &Trace{File: file, lister: s.lister}
 	return s.lister
 }
@@ -225,6 +227,10 @@ func (l *lister) merge(condition core.Value, each []core.Value) core.Value {
 	yes, no := l.asTraced(each[0]), l.asTraced(each[1])
 	if yes.Scalar && no.Scalar && yes.Slot >= 0 && no.Slot >= 0 && (yes.IsNumber() == no.IsNumber() || !s.x.instance.program.Dynamic) {
 		return l.value(max(yes.Type, no.Type), yes.Number, l.Apply(expr.OpSelect, truth, l.term(yes), l.term(no)))
+	}
+	if shape := s.x.shapeKey(each[0]); l.Op(truth) != expr.OpEq && l.Op(truth) != expr.OpNot && l.Kind(truth) == form.Operation &&
+		shape != (core.Digest{}) && shape == s.x.shapeKey(each[1]) {
+		return s.zip(each, func(parts []core.Value) core.Value { return l.merge(condition, parts) })
 	}
 	return s.condense(l.choose(truth, []core.Value{each[1], each[0]}), nil)
 }

@@ -38,7 +38,7 @@ func compile(ctx context.Context, f *form.Form) (_ *network, err error) {
 		}
 	}()
 	c := &compiler{network: &network{shown: len(f.Variables)}, integrated: map[form.Term]int32{}}
-	c.algebra = algebra{Builder: f.Unmixed().Extend(), numbers: map[statistic]int32{}, links: make([]link, 1), products: map[link]product{}, places: make([]int32, 1)}
+	c.algebra = algebra{ctx: ctx, Builder: f.Unmixed().Extend(), numbers: map[statistic]int32{}, links: make([]link, 1), products: map[link]product{}, places: make([]int32, 1)}
 	c.expanded, c.form = map[form.Term]polynomial{}, c.Form
 	c.narrow()
 	var factors []form.Factor

@@ -126,11 +126,11 @@ func (e *expander) expandAfresh(t form.Term) polynomial {
 	case op == expr.OpSelect:
 		return e.sum(e.times(e.expand(e.Truth(args[0])), e.expand(args[1])), e.times(e.expand(e.Apply(expr.OpNot, args[0])), e.expand(args[2])))
 	case op == expr.OpMul || op == expr.OpWeigh:
-		return e.times(e.expand(args[0]), e.expand(args[1]))
+		return e.timesWithin(t, e.expand(args[0]), e.expand(args[1]))
 	case op == expr.OpAnd:
 		return e.times(e.expand(e.Truth(args[0])), e.expand(e.Truth(args[1])))
 	case op == expr.OpDiv:
-		return e.times(e.expand(args[0]), e.power(args[1], -1))
+		return e.timesWithin(t, e.expand(args[0]), e.power(args[1], -1))
 	case op == expr.OpSqrt || op == expr.OpPow && e.Kind(args[1]) == form.Constant:
 		return e.power(t, 1)
 	case op == expr.OpLog:
@@ -139,6 +139,17 @@ func (e *expander) expandAfresh(t form.Term) polynomial {
 		return e.logRest(e.Apply(expr.OpNeg, args[0]))
 	}
 	return e.opaque(t)
+}
+
+// timesWithin multiplies the operands of a term, unless that would only make several integrals of one.
+func (e *expander) timesWithin(t form.Term, p, q polynomial) polynomial {
+	integrated := func(m monomial) bool {
+		return slices.ContainsFunc(e.factors(m.of, nil), func(number int32) bool { return e.statistics[number].variable < 0 })
+	}
+	if e.reads(t).finite == none && len(p)*len(q) > 1 && (slices.ContainsFunc(p, integrated) || slices.ContainsFunc(q, integrated)) {
+		return e.opaque(t)
+	}
+	return e.times(p, q)
 }
 
 // opaque makes a statistic of a term that cannot be taken apart.

@@ -177,19 +177,23 @@ func (w *network) climb(n *node) {
 		own := size + i*size + i
 		n.restless = n.restless || !(pull*pull < -2*from[own] && math.Abs(to[own]/from[own]-1) < 0.5)
 	}
-	for step := min(2*n.step, 1); step > 1e-12; step /= 3 {
+	for step, loss := min(2*n.step, 1), math.Inf(1); step > 1e-12; step /= 3 {
 		for k := range natural {
 			natural[k] = from[k] + step*(to[k]-from[k])
 		}
 		if !w.expect(n) {
 			continue
 		}
-		if gain := w.local(n) - before; gain >= 0 || math.IsNaN(before) {
+		gain := w.local(n) - before
+		if gain >= 0 || math.IsNaN(before) {
 			n.step = step
 			return
-		} else if gain > -1e-9*(1+math.Abs(before)) { // within the error of the quadrature
+		}
+		// A small loss that shrinks only as the step does is the error of the quadrature.
+		if -gain < 1e-9*(1+math.Abs(before)) || loss < 0.1 && loss < -4*gain {
 			break
 		}
+		loss = -gain
 	}
 	n.step = 1
 	copy(natural, from)

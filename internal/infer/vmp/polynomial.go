@@ -1,6 +1,7 @@
 package vmp
 
 import (
+	"context"
 	"slices"
 
 	"github.com/hunch/hunch/internal/expr"
@@ -39,6 +40,8 @@ type polynomial []monomial
 // algebra numbers statistics and their products.
 type algebra struct {
 	*form.Builder
+	ctx        context.Context
+	unchecked  int // products since that was looked at
 	statistics []statistic
 	numbers    map[statistic]int32
 	links      []link // by product
@@ -136,6 +139,11 @@ func (a *algebra) combine(s, t statistic) statistic {
 func (a *algebra) times(p, q polynomial) polynomial {
 	if len(p)*len(q) > maxProducts {
 		a.refuse("this multiplies sums that are too long")
+	}
+	if a.unchecked += len(p) * len(q); a.unchecked > 1<<16 {
+		if a.unchecked = 0; a.ctx.Err() != nil {
+			panic(refusal{a.ctx.Err()})
+		}
 	}
 	result := make(polynomial, 0, len(p)*len(q))
 	for _, m := range p {
