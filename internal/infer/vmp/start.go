@@ -13,10 +13,10 @@ import (
 	"github.com/hunch/hunch/internal/source"
 )
 
-// hasRivals reports whether the bound is likely to have several peaks.
+// hasRivals reports whether the bound is likely to have several peaks, or might have and is cheap to climb.
 func (w *network) hasRivals() bool {
 	return len(w.tokens.kinds) > 0 || slices.ContainsFunc(w.nodes, func(n *node) bool { return n.multiplied || n.rank() == finite }) ||
-		slices.ContainsFunc(w.integrals, func(in *integral) bool { return len(in.inputs) > 1 })
+		w.work < restartWork/startSweeps/8 && slices.ContainsFunc(w.integrals, func(in *integral) bool { return len(in.inputs) > 1 })
 }
 
 // start puts each node somewhere harmless, lets the data set the scales, and then breaks the symmetries.
@@ -26,16 +26,7 @@ func (w *network) start(ctx context.Context, r *rand.Rand, attempt int) {
 		own := n.of(natural)
 		switch family := n.family.(type) {
 		case expo.MultiGaussian:
-			precision, spread := 1.0, 0.0
-			if n.integrals != nil { // where a wide start could overflow
-				precision, spread = 1e6, 0.1*float64(min(attempt, 1))
-			}
-			if n.multiplied {
-				precision, spread = max(precision, 100), 1
-			}
-			for i, size := 0, int(family); i < size; i++ {
-				own[i], own[size+i*size+i] = precision*spread*r.NormFloat64(), -precision/2
-			}
+			n.startGaussian(r, own)
 		case expo.Gamma:
 			own[0], own[1] = 9, -10
 		case expo.InvGamma:
@@ -52,7 +43,8 @@ func (w *network) start(ctx context.Context, r *rand.Rand, attempt int) {
 			g.start(n.of(w.moments))
 		}
 	}
-	for range 2 + attempt%3 {
+	// A scale that saw its variables before they had spread out would shrink to nothing.
+	for sweep := 0; sweep < 2+attempt%3 || sweep < startSweeps && slices.ContainsFunc(w.nodes, func(n *node) bool { return n.restless }) && ctx.Err() == nil; sweep++ {
 		w.sweep(location, location)
 	}
 	for range 3 {
@@ -78,6 +70,26 @@ func (w *network) loosen(ctx context.Context, sweeps int) {
 			}
 		}
 		w.sweep(finite, finite)
+	}
+}
+
+// startGaussian begins away from 0, which may be a saddle, and narrowly enough that no integral overflows.
+func (n *node) startGaussian(r *rand.Rand, natural []float64) {
+	size := len(n.variables)
+	scales := slices.Repeat([]float64{1}, size)
+	for _, in := range n.integrals {
+		for _, l := range in.loads {
+			if l.node == n {
+				scales[l.index] = max(scales[l.index], 3, 3*math.Abs(l.times))
+			}
+		}
+	}
+	for i, scale := range scales {
+		precision := 100 * scale * scale
+		natural[i], natural[size+i*size+i] = precision*r.NormFloat64()/scale, -precision/2
+		if !n.multiplied {
+			natural[i] /= 10
+		}
 	}
 }
 
