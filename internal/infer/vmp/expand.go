@@ -95,6 +95,15 @@ func (e *expander) expand(t form.Term) polynomial {
 	} else if e.Kind(t) == form.Score {
 		return e.score(t)
 	}
+	if offset, parts := e.Linear(t, make([]form.Scaled, 0, 4)); len(parts) != 1 || parts[0].Term != t {
+		p := append(make(polynomial, 0, len(parts)+1), monomial{offset, 0})
+		for _, part := range parts {
+			for _, m := range e.expand(part.Term) {
+				p = append(p, monomial{part.Times * m.times, m.of})
+			}
+		}
+		return e.collect(p)
+	}
 	p, known := e.expanded[t]
 	if !known {
 		p = slices.Clip(e.expandAfresh(t))
@@ -105,13 +114,6 @@ func (e *expander) expand(t form.Term) polynomial {
 
 func (e *expander) expandAfresh(t form.Term) polynomial {
 	args, r := e.Args(t), e.reads(t)
-	if offset, parts := e.Linear(t, nil); len(parts) != 1 || parts[0].Term != t {
-		p := constant(offset)
-		for _, part := range parts {
-			p = append(p, scaled(part.Times, e.expand(part.Term))...)
-		}
-		return e.collect(p)
-	}
 	switch op := e.Op(t); {
 	case r.continuous == none && r.finite >= 0:
 		return e.byCases(t, e.expand)

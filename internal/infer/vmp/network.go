@@ -115,6 +115,21 @@ func (w *network) expectAlone(n *node) bool {
 	return !math.IsNaN(logNormaliser)
 }
 
+// product is the value of a term, but for one of its operands.
+func (w *network) product(term, without int32) float64 {
+	t, start := &w.terms[term], int32(0)
+	if term > 0 {
+		start = w.terms[term-1].end
+	}
+	value := t.times
+	for place := start; place < t.end; place++ {
+		if place != without {
+			value *= w.moments[w.operands[place]]
+		}
+	}
+	return value
+}
+
 // update gives a node its best distribution, or where it is in integrals takes a natural gradient step towards that.
 func (w *network) update(n *node) {
 	slopes := w.gradient[n.first:][:n.size+1]
@@ -123,17 +138,7 @@ func (w *network) update(n *node) {
 		w.gradient[in.slot] = 0
 	}
 	for _, u := range n.uses {
-		t, start := &w.terms[u.term], int32(0)
-		if u.term > 0 {
-			start = w.terms[u.term-1].end
-		}
-		slope := t.times
-		for place := start; place < t.end; place++ {
-			if place != u.operand {
-				slope *= w.moments[w.operands[place]]
-			}
-		}
-		w.gradient[w.operands[u.operand]] += slope
+		w.gradient[w.operands[u.operand]] += w.product(u.term, u.operand)
 	}
 	natural, gate := n.of(w.natural), slopes[n.size]
 	if !(gate > 0) {
@@ -214,13 +219,8 @@ func (w *network) sweep(from, to rank) {
 
 // bound is the evidence bound after a whole sweep. If it is not finite, the position is of a term that is not.
 func (w *network) bound() (total float64, culprit source.Pos) {
-	start := int32(0)
-	for _, t := range w.terms {
-		value := t.times
-		for _, slot := range w.operands[start:t.end] {
-			value *= w.moments[slot]
-		}
-		if total, start = total+value, t.end; !(math.Abs(total) <= math.MaxFloat64) {
+	for i, t := range w.terms {
+		if total += w.product(int32(i), -1); !(math.Abs(total) <= math.MaxFloat64) {
 			return math.Inf(-1), t.pos
 		}
 	}

@@ -46,7 +46,13 @@ type algebra struct {
 	numbers    map[statistic]int32
 	links      []link // by product
 	products   map[link]product
-	places     []int32 // by product: scratch for collect, from 1
+	recent     [1 << 12]multiplication // by hash
+	places     []int32                 // by product: scratch for collect, from 1
+}
+
+type multiplication struct {
+	p, q, result product
+	nonzero      bool
 }
 
 // refusal unwinds the compiler.
@@ -100,6 +106,15 @@ func (a *algebra) multiply(p, q product) (_ product, nonzero bool) {
 	if p == 0 || q == 0 {
 		return p + q, true
 	}
+	recent := &a.recent[(uint32(p)*0x9e3779b1+uint32(q))*0x85ebca6b>>20]
+	if recent.p != p || recent.q != q {
+		result, nonzero := a.merge(p, q)
+		*recent = multiplication{p, q, result, nonzero}
+	}
+	return recent.result, recent.nonzero
+}
+
+func (a *algebra) merge(p, q product) (_ product, nonzero bool) {
 	left, right := a.links[p], a.links[q]
 	s, t := a.statistics[left.last], a.statistics[right.last]
 	last := left.last
@@ -136,15 +151,19 @@ func (a *algebra) combine(s, t statistic) statistic {
 	return s
 }
 
-func (a *algebra) times(p, q polynomial) polynomial {
-	if len(p)*len(q) > maxProducts {
+// spend is told of some multiplications before they are made.
+func (a *algebra) spend(count int) {
+	if count > maxProducts {
 		a.refuse("this multiplies sums that are too long")
-	}
-	if a.unchecked += len(p) * len(q); a.unchecked > 1<<16 {
+	} else if a.unchecked += count; a.unchecked > 1<<16 {
 		if a.unchecked = 0; a.ctx.Err() != nil {
 			panic(refusal{a.ctx.Err()})
 		}
 	}
+}
+
+func (a *algebra) times(p, q polynomial) polynomial {
+	a.spend(len(p) * len(q))
 	result := make(polynomial, 0, len(p)*len(q))
 	for _, m := range p {
 		for _, n := range q {
@@ -158,8 +177,14 @@ func (a *algebra) times(p, q polynomial) polynomial {
 
 // square is times for equal polynomials, in half the work.
 func (a *algebra) square(p polynomial) (result polynomial) {
+	a.spend(len(p) * len(p) / 2)
+	result = make(polynomial, 0, len(p)*(len(p)+1)/2)
 	for i, m := range p {
-		result = append(result, a.times(p[i:i+1], append(scaled(2, p[:i]), m))...)
+		for j, n := range p[:i+1] {
+			if of, nonzero := a.multiply(m.of, n.of); nonzero {
+				result = append(result, monomial{float64(1+min(i-j, 1)) * m.times * n.times, of})
+			}
+		}
 	}
 	return result
 }

@@ -23,12 +23,19 @@ const (
 	// The gain in one sweep, for each node, that ends a start; and the least and the most that end a fit.
 	roughGain, finestGain, coarsestGain = 2e-4, 1e-10, 1e-5
 	// unsettled is the gain for each node, in as many sweeps again, that shows a fit not to be finished.
-	unsettled = 0.05
+	unsettled    = 0.05
+	mostRounding = 1e-3 // of the bound
 )
 
 // Fit approximates a posterior. A *source.Error says why it cannot. When ctx ends it gives the fit so far, if there
 // is one, with the context's error.
 func Fit(ctx context.Context, f *form.Form, seed uint64) (*form.Fit, error) {
+	const mostShifts = 2
+	return fitWithin(ctx, f, seed, mostShifts)
+}
+
+// fitWithin may shift the origin so many times, to where a fit finds the Reals.
+func fitWithin(ctx context.Context, f *form.Form, seed uint64, shifts int) (*form.Fit, error) {
 	w, err := compile(ctx, f)
 	if err != nil {
 		return nil, err
@@ -37,13 +44,19 @@ func Fit(ctx context.Context, f *form.Form, seed uint64) (*form.Fit, error) {
 	w.search(ctx, fit, r)
 	sweeps := min(max(finalWork/max(w.work, 1), fewestSweeps), mostSweeps)
 	bound, gain := w.ascend(ctx, fit, min(max(1e-12*float64(w.work), finestGain), coarsestGain), sweeps)
-	if i := slices.IndexFunc(w.nodes, func(n *node) bool { return n.improper }); i >= 0 {
+	rounded := w.rounding() > mostRounding*math.Sqrt(w.size())
+	if rounded && shifts > 0 && ctx.Err() == nil {
+		return w.shifted(ctx, f, seed, shifts-1)
+	} else if i := slices.IndexFunc(w.nodes, func(n *node) bool { return n.improper }); i >= 0 {
 		return nil, f.Errorf(w.position(w.nodes[i]), "the messages to this variable give no proper distribution; it may need a prior")
 	} else if _, culprit := w.bound(); math.IsInf(bound, 0) {
 		return nil, f.Errorf(culprit, "the expectation of this log density is not finite")
 	}
 	fit.LogEvidence, fit.Fault = bound, w.fault(gain, min(sweeps, fit.Sweeps))
 	w.describe(fit, f.Size)
+	if rounded {
+		fit.Fault = "its numbers are so large beside their spread that the bound is lost in rounding"
+	}
 	if err := w.checkTies(fit, r); err != nil {
 		return nil, err
 	}

@@ -179,3 +179,17 @@ func TestABoundThatRunsAwayIsAProblem(t *testing.T) {
 		t.Errorf("an improper posterior gives %+v", s.Elements[0])
 	}
 }
+
+func TestDataFarFromZeroKeepTheirDigits(t *testing.T) {
+	var fits [2]*posterior.Summary
+	for i, offset := range []string{"0", "1e11"} {
+		var err error
+		text := "parameters { real<lower=0> s; real m; } model { " + offset + " + linspaced_vector(50, -1, 1) ~ normal(m, s); }"
+		if fits[i], err = tryFit(t.Context(), text, "{}", plan.SampleOptions{}); err != nil || fits[i].Problems != nil {
+			t.Fatal(err, fits[i])
+		}
+	}
+	near(t, "the scale", fits[1].Elements[0].Mean, fits[0].Elements[0].Mean, 1e-4)
+	near(t, "the mean", fits[1].Elements[1].Mean, 1e11, 1e-4)
+	near(t, "the bound", *fits[1].ELBO, *fits[0].ELBO, 1e-4)
+}
