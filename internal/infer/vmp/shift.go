@@ -15,7 +15,9 @@ import (
 // rounding estimates the error in the bound. Its terms are raw moments, which cancel if a mean is many deviations from 0.
 func (w *network) rounding() (total float64) {
 	for i := range w.terms {
-		total += math.Abs(w.product(int32(i), -1))
+		if value := w.product(int32(i), -1); !math.IsNaN(value) {
+			total += math.Abs(value)
+		}
 	}
 	return total * 0x1p-52
 }

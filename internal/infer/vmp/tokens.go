@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/hunch/hunch/internal/form"
 )
 
@@ -185,9 +187,12 @@ func (t *tokens) update(moments, counts []float64) {
 	product := 1.0
 	for i := range t.kinds {
 		k := &t.kinds[i]
-		var total, logScale float64
-		weights, total, logScale = t.chances(k, weights)
-		t.bound += k.count * logScale
+		var total float64
+		if k.rows == 2 {
+			total = t.addPair(k)
+		} else {
+			weights, total = t.add(k, weights)
+		}
 		for n := 0.0; n < k.count && k.count <= fewTokens; n++ { // a product saves logarithms
 			if product *= total; product < 1e-100 || product > 1e100 {
 				t.bound, product = t.bound+math.Log(product), 1
@@ -196,16 +201,36 @@ func (t *tokens) update(moments, counts []float64) {
 		if k.count > fewTokens {
 			t.bound += k.count * math.Log(total)
 		}
-		times := k.count / total
-		for _, r := range t.lists[k.first:][:k.rows] {
-			totals := t.totals[t.rows[r].first:][:len(weights)]
-			for state, w := range weights {
-				totals[state] += times * w
-			}
-		}
 	}
 	t.bound += math.Log(product)
 	t.count(counts)
+}
+
+// add adds a kind to the totals of its rows, and returns its chances.
+func (t *tokens) add(k *kind, buffer []float64) (weights []float64, total float64) {
+	weights, total, logScale := t.chances(k, buffer)
+	t.bound += k.count * logScale
+	for _, r := range t.lists[k.first:][:k.rows] {
+		floats.AddScaled(t.totals[t.rows[r].first:][:len(weights)], k.count/total, weights)
+	}
+	return weights, total
+}
+
+// addPair is add for a word in a document, which is most of the work of a topic model.
+func (t *tokens) addPair(k *kind) (total float64) {
+	first, second := &t.rows[t.lists[k.first]], t.rows[t.lists[k.first+1]].first
+	a := t.weights[first.first:][:first.states]
+	b, toA, toB := t.weights[second:][:len(a)], t.totals[first.first:][:len(a)], t.totals[second:][:len(a)]
+	for state, w := range a {
+		total += w * b[state]
+	}
+	times := k.count / total
+	for state, w := range a {
+		share := times * w * b[state]
+		toA[state] += share
+		toB[state] += share
+	}
+	return total
 }
 
 func (t *tokens) count(counts []float64) {

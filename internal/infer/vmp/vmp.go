@@ -24,7 +24,7 @@ const (
 	roughGain, finestGain, coarsestGain = 2e-4, 1e-10, 1e-5
 	// unsettled is the gain for each node, in as many sweeps again, that shows a fit not to be finished.
 	unsettled    = 0.05
-	mostRounding = 1e-3 // of the bound
+	mostRounding = 1e-3 // of the bound, for one factor
 )
 
 // Fit approximates a posterior. A *source.Error says why it cannot. When ctx ends it gives the fit so far, if there
@@ -44,7 +44,7 @@ func fitWithin(ctx context.Context, f *form.Form, seed uint64, shifts int) (*for
 	w.search(ctx, fit, r)
 	sweeps := min(max(finalWork/max(w.work, 1), fewestSweeps), mostSweeps)
 	bound, gain := w.ascend(ctx, fit, min(max(1e-12*float64(w.work), finestGain), coarsestGain), sweeps)
-	rounded := w.rounding() > mostRounding*math.Sqrt(w.size())
+	rounded := w.rounding() > mostRounding*math.Sqrt(float64(1+len(f.Factors)))
 	if rounded && shifts > 0 && ctx.Err() == nil {
 		return w.shifted(ctx, f, seed, shifts-1)
 	} else if i := slices.IndexFunc(w.nodes, func(n *node) bool { return n.improper }); i >= 0 {
