@@ -44,10 +44,16 @@ func (b *Builder) Row(indexes []*Node, value func(index *Node) *Node) *Node {
 }
 
 // Column computes a Fixed value at every combination of loop indexes, in row-major order.
-func (t *Tables) Column(n *Node, indexes []*Node) []float64 {
+func (t *Tables) Column(n *Node, indexes []*Node) []float64 { return t.Sample(n, indexes, nil) }
+
+// Sample is some places of a Column, or all if they are nil.
+func (t *Tables) Sample(n *Node, indexes []*Node, places []int) []float64 {
 	strides, rows := make([]int, len(indexes)), 1
 	for k, index := range slices.Backward(indexes) {
 		strides[k], rows = rows, rows*int(Extent(index))
+	}
+	if places != nil {
+		rows = len(places)
 	}
 	var order []*Node
 	values := map[*Node][]float64{}
@@ -71,6 +77,12 @@ func (t *Tables) Column(n *Node, indexes []*Node) []float64 {
 				continue
 			}
 			stride, size := strides[slices.Index(indexes, step)], int(Extent(step))
+			if places != nil {
+				for i := range out {
+					out[i] = float64(places[start+i] / stride % size)
+				}
+				continue
+			}
 			at, left := start/stride%size, stride-start%stride
 			for i := range out {
 				out[i] = float64(at)
@@ -101,6 +113,14 @@ func (t *Tables) compute(n *Node, out []float64, values map[*Node][]float64) {
 		table := t.Of(n.Buffer)
 		for i := range out {
 			out[i] = table[min(max(int(a[i]), 0), n.Buffer.Size-1)]
+		}
+	case OpAdd: // which with the next is most of any subscript
+		for i := range out {
+			out[i] = a[i] + b[i]
+		}
+	case OpMul:
+		for i := range out {
+			out[i] = a[i] * b[i]
 		}
 	default:
 		for i := range out {

@@ -3,6 +3,7 @@ package graph
 import (
 	"cmp"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/hunch/hunch/internal/expr"
@@ -22,6 +23,9 @@ type condensed struct {
 
 // group returns the plate's groups on some data, or nil if they would not save enough rows.
 func (p *plate) group(data *expr.Tables) *condensed {
+	if p.allDiffer(data) {
+		return nil
+	}
 	c := &condensed{plate: p, data: data, columns: map[*expr.Node][]float64{}}
 	keys := make([][]float64, len(p.keys))
 	for i, key := range p.keys {
@@ -38,6 +42,26 @@ func (p *plate) group(data *expr.Tables) *condensed {
 		return nil
 	}
 	return c
+}
+
+// allDiffer reports whether no two of some random rows have the same keys. If the rows were worth condensing, dozens of
+// pairs would be expected to, as birthdays are.
+func (p *plate) allDiffer(data *expr.Tables) bool {
+	const leastRows = 1 << 14
+	if p.rows < leastRows {
+		return false
+	}
+	random, places := rand.New(rand.NewPCG(1, 1)), make([]int, 16*int(math.Sqrt(float64(p.rows))))
+	for i := range places {
+		places[i] = random.IntN(p.rows)
+	}
+	slices.Sort(places)
+	places = slices.Compact(places)
+	keys := make([][]float64, len(p.keys))
+	for i, key := range p.keys {
+		keys[i] = data.Sample(key, []*expr.Node{p.loop.Index}, places)
+	}
+	return groupRows(keys, len(places), len(places)-1) == nil
 }
 
 func (c *condensed) column(n *expr.Node) []float64 {
