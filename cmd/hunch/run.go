@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -165,10 +166,9 @@ func (c *runCommand) sample(ctx context.Context, model *hunch.Model, question hu
 	defer status.clear()
 	var prepared *hunch.Prepared
 	var err error
-	switch strings.ToLower(c.method) {
-	case "gibbs", "vmp", "ep", "adf": // which need no density
+	if question.MostProbable || slices.Contains([]string{"gibbs", "vmp", "ep", "adf", "map", "mle"}, strings.ToLower(c.method)) { // which need no density, or their own
 		prepared, err = c.prepare(ctx, model, hunch.Options{Print: status.print, OneQuery: true})
-	default:
+	} else {
 		prepared, err = c.prepareStan(ctx, model, status)
 	}
 	if err != nil {
