@@ -65,7 +65,7 @@ func (s *stager) branch(on core.Value, begin func(value core.Value)) (result cor
 	given := s.given
 	for _, place := range places {
 		if s.lister != nil {
-			s.given = append(given[:len(given):len(given)], s.lister.is(on, place))
+			s.given = append(slices.Clip(given), s.lister.is(on, place))
 		}
 		s.Enter(s.Where(on, func(k int32) bool { return k == place }))
 		possible := s.follow(f, place, func() { begin(values[place]) })

@@ -13,13 +13,14 @@ import (
 // score expands a Score. The densities of the exponential families are written out, so that conjugacy shows.
 func (e *expander) score(t form.Term) polynomial {
 	law, args, r := e.Law(t), e.Args(t), e.reads(t)
-	if r.finite >= 0 || r.finite == several && law.Joint != form.Scalar && slices.ContainsFunc(args, e.chosen) {
+	switch {
+	case r.finite >= 0 || r.finite == several && law.Joint != form.Scalar && slices.ContainsFunc(args, e.chosen):
 		return e.byCases(t, e.expand)
-	} else if law.Joint != form.Scalar {
+	case law.Joint != form.Scalar:
 		return e.joint(law.Joint, args)
-	} else if law.Measure != families.LogDensity || r.finite == none && r.continuous == none {
+	case law.Measure != families.LogDensity || r.finite == none && r.continuous == none:
 		return e.opaque(t)
-	} else if e.Kind(args[0]) == form.Constant && law.Family.Name != "normal" && !e.possible(t) {
+	case e.Kind(args[0]) == form.Constant && law.Family.Name != "normal" && !e.possible(t):
 		return constant(logOfZero)
 	}
 	var all [4]form.Term

@@ -116,11 +116,12 @@ func (g *grid) place(share float64) float64 {
 // Expect is that of an expo.Family.
 func (g *grid) Expect(natural, stats []float64) float64 {
 	const mostMoves = 60
-	if floats.Norm(natural, 1) == 0 && math.IsInf(g.variable.Hi-g.variable.Lo, 0) {
+	switch {
+	case floats.Norm(natural, 1) == 0 && math.IsInf(g.variable.Hi-g.variable.Lo, 0):
 		return math.NaN()
-	} else if g.points == nil && g.variable.Kind == form.Count {
+	case g.points == nil && g.variable.Kind == form.Count:
 		g.move(0, 32)
-	} else if g.points == nil {
+	case g.points == nil:
 		g.move(0, 1)
 	}
 	for range mostMoves {

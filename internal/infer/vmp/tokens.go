@@ -145,7 +145,8 @@ func (t *tokens) place(slotOf func(share form.Term) int32) {
 func (t *tokens) chances(k *kind, buffer []float64) (weights []float64, total, logScale float64) {
 	list := t.lists[k.first:][:k.rows]
 	first := &t.rows[list[0]]
-	weights = append(buffer[:0], t.weights[first.first:][:first.states]...)
+	weights = buffer[:0]
+	weights = append(weights, t.weights[first.first:][:first.states]...)
 	for i := 0; len(list) == 1 && i < len(weights); i++ {
 		total += weights[i]
 	}
