@@ -51,11 +51,11 @@ func (q *question) byGuide() (*core.Marginal, error) {
 
 // resampled returns the draws that were asked for, picked by their weights.
 func (q *question) resampled(sample *variational.Sample) []core.Draw {
-	draws := make([]core.Draw, q.Samples)
-	for i, from := range importance.Resample(q.r, sample.LogWeights, make([]int32, q.Samples)) {
-		draws[i] = core.Draw{Value: sample.Draws[from].Value, Score: sample.Draws[from].Score + sample.LogWeights[from]}
+	weighted := make([]core.Draw, len(sample.Draws))
+	for i, draw := range sample.Draws {
+		weighted[i] = core.Draw{Value: draw.Value, Score: draw.Score + sample.LogWeights[i]}
 	}
-	return draws
+	return importance.Redraw(q.r, weighted, sample.LogWeights, q.Samples)
 }
 
 func (q *question) optimize() (*core.Marginal, error) {

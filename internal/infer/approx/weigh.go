@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/infer/importance"
 	"github.com/hunch/hunch/internal/posterior"
 )
@@ -141,10 +142,10 @@ func (p *proposals) weigh(ctx context.Context, turn int32) error {
 	for lane, logDensity := range p.whole.LogDensity() {
 		fitted, wide := math.Inf(-1), math.Inf(-1)
 		for k, height := range p.logHeights {
-			fitted = logAdd(fitted, p.logShares[k]+height-halves[k][lane])
-			wide = logAdd(wide, p.logShares[k]+height-halves[k][lane]/(p.widening*p.widening))
+			fitted = core.LogAdd(fitted, p.logShares[k]+height-halves[k][lane])
+			wide = core.LogAdd(wide, p.logShares[k]+height-halves[k][lane]/(p.widening*p.widening))
 		}
-		weight := logDensity - logAdd(math.Log(1-wideShare)+fitted, logWide+wide)
+		weight := logDensity - core.LogAdd(math.Log(1-wideShare)+fitted, logWide+wide)
 		if !finite(weight) {
 			weight = math.Inf(-1)
 		}
@@ -154,13 +155,6 @@ func (p *proposals) weigh(ctx context.Context, turn int32) error {
 	}
 	p.blocks, p.turns = append(p.blocks, x), append(p.turns, turn)
 	return nil
-}
-
-func logAdd(a, b float64) float64 {
-	if math.IsInf(a, -1) {
-		return b
-	}
-	return floats.LogSumExp([]float64{a, b})
 }
 
 func (p *proposals) judge() *Sample {
