@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/plan"
@@ -45,29 +44,17 @@ func factorMethods() []core.Method {
 	return []core.Method{core.Auto, core.Enumerate, core.Elimination, core.JunctionTree, core.BeliefPropagation, core.Gibbs, core.Structured}
 }
 
-// listMethods words the names of the factor methods, and then some others.
-func listMethods(others ...string) string {
-	var names []string
-	for _, method := range factorMethods() {
-		names = append(names, method.String())
-	}
-	return posterior.Series(append(names, others...))
-}
+func listMethods(methods []core.Method) string { return posterior.Series(core.MethodNames(methods)) }
 
 // factorMethod finds one of the factor methods by its name.
 func factorMethod(name string) (core.Method, bool) {
-	for _, method := range factorMethods() {
-		if strings.EqualFold(cmp.Or(name, "auto"), method.String()) {
-			return method, true
-		}
-	}
-	return 0, false
+	return core.FindMethod(factorMethods(), cmp.Or(name, "auto"))
 }
 
 func (r *run) inquire(ctx context.Context, n *preparedNetwork) (_ *inquiry, err error) {
 	q, known := &inquiry{run: r}, false
 	if q.method, known = factorMethod(q.Method); !known {
-		return nil, BadOption("there is no method %q for a network; there are %s", q.Method, listMethods())
+		return nil, BadOption("there is no method %q for a network; there are %s", q.Method, listMethods(factorMethods()))
 	}
 	var key []byte
 	if r.MostProbable {

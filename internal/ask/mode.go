@@ -3,7 +3,6 @@ package ask
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/hunch/hunch/internal/core"
@@ -37,7 +36,8 @@ func (m *Model) compileForModes() map[core.Method]func() (modeProgram, error) {
 
 // namesMode reports whether a method finds the most probable values.
 func namesMode(name string) bool {
-	return strings.EqualFold(name, core.MAP.String()) || strings.EqualFold(name, core.MLE.String())
+	method, _ := core.FindMethod(core.NamedMethods(), name)
+	return method.FindsMode()
 }
 
 // ContinuousMode returns the mode of a program whose choices are all continuous, and otherwise nil.

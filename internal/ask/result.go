@@ -111,11 +111,6 @@ func (r *Result) Value() string {
 	return r.value.json
 }
 
-// ResultOf returns the result of some draws, whose variables are scalars, and their summary.
-func ResultOf(draws *posterior.Draws, summary *posterior.Summary, elapsed time.Duration) *Result {
-	return &Result{draws: draws, summary: summary, dynamic: true, inferTime: elapsed}
-}
-
 // Known returns a figure that a method may not give, and whether it has.
 func Known(figure *float64) (_ float64, known bool) {
 	if figure == nil {

@@ -14,7 +14,6 @@ import (
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/outline"
 	"github.com/hunch/hunch/internal/plan"
-	"github.com/hunch/hunch/internal/posterior"
 	"github.com/hunch/hunch/internal/source"
 	"github.com/hunch/hunch/internal/view"
 )
@@ -81,7 +80,7 @@ func (r *run) bound(ctx context.Context) (*bound, error) {
 		return nil, err
 	case r.MostProbable:
 		return r.boundForMode(ctx)
-	case plan.OnForm(method):
+	case method.OnForm():
 		program, err := r.model.choices()
 		if err != nil {
 			return nil, err
@@ -113,18 +112,17 @@ func (r *run) checkStanQuestion() error {
 }
 
 func (r *run) stanMethod() (core.Method, error) {
-	var names []string
 	if r.MostProbable && strings.EqualFold(cmp.Or(r.Method, "auto"), "auto") {
 		return core.MAP, nil
 	} else if strings.EqualFold(r.Method, core.Optimize.String()) { // whose automatic guide is the same
 		return core.ADVI, nil
 	}
-	for _, method := range append(plan.FitMethods(), core.MAP, core.MLE) {
-		if names = append(names, method.String()); strings.EqualFold(cmp.Or(r.Method, "auto"), method.String()) {
-			return method, nil
-		}
+	methods := append(plan.FitMethods(), core.MAP, core.MLE)
+	method, known := core.FindMethod(methods, cmp.Or(r.Method, "auto"))
+	if !known {
+		return 0, BadOption("there is no method %q for a Stan model; there are %s", r.Method, listMethods(methods))
 	}
-	return 0, BadOption("there is no method %q for a Stan model; there are %s", r.Method, posterior.Series(names))
+	return method, nil
 }
 
 func (r *run) answerStan(ctx context.Context) (*Result, error) {
@@ -160,7 +158,9 @@ func (r *run) sampleOptions(variables []view.Variable) (plan.SampleOptions, erro
 	if r.Draws > 0 {
 		planned.Draws = (r.Draws-1)/max(cmp.Or(o.Chains, view.Lanes), 1) + 1
 	}
-	if method, _ := r.stanMethod(); method >= core.Laplace && method <= core.FullRank && o != (Sampler{Chains: o.Chains}) {
+	if method, _ := r.stanMethod(); method == core.Gibbs && o != (Sampler{Chains: o.Chains, Warmup: o.Warmup}) {
+		return planned, BadOption("%v has no target acceptance or tree depth; those are for nuts", method)
+	} else if method != core.Gibbs && (method.FitsNormal() || method.OnForm()) && o != (Sampler{Chains: o.Chains}) {
 		return planned, BadOption("%v has no warm-up, target acceptance or tree depth; those are for nuts", method)
 	} else if err := planned.Check(); err != nil {
 		return planned, &OptionError{Err: err}

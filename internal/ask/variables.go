@@ -81,7 +81,7 @@ func (r *run) prepareProgram(ctx context.Context, t *caseTable) (asker, error) {
 				return warnOfLengths(result, err)
 			}
 		}
-		return warnOfLengths(r.asModel(ctx, query, findings, staged == nil && (len(findings) > 0 || query.Method >= core.Elimination)))
+		return warnOfLengths(r.asModel(ctx, query, findings, staged == nil && (len(findings) > 0 || query.Method.OnFactors())))
 	}, nil
 }
 
@@ -105,7 +105,7 @@ func warnOfLengths(result *Result, err error) (*Result, error) {
 func (r *run) isBetterRun(err error) bool {
 	method, _ := factorMethod(r.Method)
 	impossible, ok := errors.AsType[*ImpossibleError](err)
-	return errors.Is(err, errNotExact) || ok && len(impossible.Conflict) == 0 && method < core.Elimination
+	return errors.Is(err, errNotExact) || ok && len(impossible.Conflict) == 0 && !method.OnFactors()
 }
 
 // QueryFor is what the name of a method and a number of draws ask of Infer.
@@ -114,11 +114,10 @@ func QueryFor(name string, draws int) (query core.Query, _ error) {
 	if method, ok := factorMethod(name); ok {
 		query.Method = method
 	} else if !webppl.SetMethod(&query, name) || query.Method == core.Annealing {
-		return query, BadOption("there is no method %q; there are %s", name,
-			listMethods("forward", "rejection", "importance", "mcmc", "hmc", "nuts", "smc", "pmcmc", "lazy",
-				"ep", "adf", "vmp", "laplace", "pathfinder", "advi", "fullrank", "map", "mle", "optimize"))
+		methods := slices.DeleteFunc(core.NamedMethods(), func(m core.Method) bool { return m == core.Annealing }) // which gives no draws
+		return query, BadOption("there is no method %q; there are %s", name, posterior.Series(append(core.MethodNames(methods), "hmc")))
 	}
-	if query.Method != core.Auto && (query.Method < core.Laplace || query.Method > core.MLE) {
+	if query.Method != core.Auto && !query.Method.Climbs() {
 		query.Samples = cmp.Or(draws, DefaultDraws)
 		if query.Particles = query.Samples; query.Method == core.MCMC {
 			query.Burn = query.Samples / 2
@@ -198,7 +197,7 @@ func (r *run) inquireOf(ctx context.Context, m core.Machine, model core.Value) (
 	if err == nil {
 		n.fleeting = true
 		return r.inquire(ctx, n)
-	} else if method, _ := factorMethod(r.Method); method < core.Elimination || method == core.Gibbs {
+	} else if method, _ := factorMethod(r.Method); !method.OnFactors() || method == core.Gibbs {
 		err = nil
 	}
 	return nil, err

@@ -21,9 +21,6 @@ const (
 	fitShare, weighShare = 0.6, 0.6
 )
 
-// climbs reports whether a method works by climbing a density.
-func climbs(method core.Method) bool { return method >= core.Laplace && method <= core.MLE }
-
 // tooMany says why a method cannot take so many coordinates, or returns "".
 func tooMany(method core.Method, dimension int) string {
 	most := map[core.Method]int{core.Laplace: approx.MostLaplace, core.FullRank: approx.MostFullRank}[method]

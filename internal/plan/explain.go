@@ -57,7 +57,7 @@ func (m *Model) Outline(ctx context.Context, file *source.File, method core.Meth
 
 func outlineDensity(ctx context.Context, o *outline.Query, file *source.File, density view.Density, summed *view.Traced, elements int, named core.Method) error {
 	decisions, method, err := Decisions(ctx, density, named == core.Auto)
-	if climbs(named) && density.Dimension() > 0 {
+	if named.Climbs() && density.Dimension() > 0 {
 		decisions, method = nil, named.String()
 	}
 	for _, d := range decisions {
@@ -164,16 +164,16 @@ func (q *question) explain(o *outline.Query) error {
 		if done, err := q.explainExact(o, staged); done || err != nil {
 			return err
 		}
-	case q.Method >= core.Elimination && q.Method <= core.Structured && staged != nil:
+	case q.Method.OnFactors() && staged != nil:
 		_, err := q.explainFactors(o, staged, q.Method)
 		return err
-	case OnForm(q.Method):
+	case q.Method.OnForm():
 		listed, err := q.x.List()
 		if o.Unstaged = nil; err == nil {
 			o.Parts, err = outlineForm(q.x.Context(), listed.Form(), q.Method)
 		}
 		return cannotServe(q.Method, err)
-	case q.Method >= core.Elimination && q.Method <= core.Structured:
+	case q.Method.OnFactors():
 		o.Parts = []outline.Part{{Method: q.Method.String(), Reason: "the query names it, but will be refused unless it stages"}}
 		return nil
 	}
@@ -228,7 +228,7 @@ func (q *question) explainSampler(o *outline.Query) error {
 	if q.Method == core.Auto && q.seemsEndless() {
 		q.Method, part = core.Lazy, outline.Part{Method: core.Lazy.String(), Reason: "some of its runs seem never to end"}
 	}
-	if q.Method == core.Lazy || q.Method >= core.Elimination {
+	if q.Method == core.Lazy || q.Method.OnFactors() {
 		o.Parts = []outline.Part{part}
 		return nil
 	}
@@ -254,7 +254,7 @@ func (q *question) explainSampler(o *outline.Query) error {
 	case auto && made.answer != nil && made.fault == "":
 		part.Method, part.Reason = core.Importance.String(), "runs from the prior soon give enough effective samples"
 		runs = float64(pool.Runs)
-	case fitted.Parts != nil && (auto && (pool.Mixed() || pool.Len() == pool.Runs) || q.Method == core.NUTS || climbs(q.Method)):
+	case fitted.Parts != nil && (auto && (pool.Mixed() || pool.Len() == pool.Runs) || q.Method == core.NUTS || q.Method.Climbs()):
 		o.Parts, o.Notes, o.Quicker = fitted.Parts, fitted.Notes, fitted.Quicker
 	case auto:
 		part.Method, part.Reason = nextSampler(pool)

@@ -20,18 +20,17 @@ func FitMethods() []core.Method {
 
 // Fit answers by one of the FitMethods.
 func (m *Model) Fit(ctx context.Context, method core.Method, options SampleOptions) (*Result, error) {
-	if method == core.Gibbs {
+	switch {
+	case method == core.Gibbs:
 		return m.sampleListed(ctx, options)
-	} else if OnForm(method) {
+	case method.OnForm():
 		return m.fitListed(ctx, method, options)
-	}
-	switch method {
-	case core.Auto:
+	case method == core.Auto:
 		return sampleInTime(ctx, m.Density, m.Report, options)
-	case core.NUTS:
+	case method == core.NUTS:
 		options.OnlyNUTS = true
 		return Sample(ctx, m.Density, m.Report, options)
-	case core.Laplace, core.Pathfinder, core.ADVI, core.FullRank:
+	case method.FitsNormal():
 		if err := m.checkSize(method); err != nil {
 			return nil, err
 		}

@@ -29,11 +29,6 @@ const (
 	mostIntegers = 100_000
 )
 
-// OnForm reports whether a method works on a model's factor graph.
-func OnForm(method core.Method) bool {
-	return method == core.VMP || method == core.EP || method == core.ADF || method == core.Gibbs
-}
-
 // fitForm approximates a posterior. When ctx ends it gives the fit so far, if there is one, with the context's error.
 func fitForm(ctx context.Context, method core.Method, f *form.Form, seed uint64) (*form.Fit, error) {
 	switch method {
@@ -86,8 +81,8 @@ func (q *question) byForm() (*core.Marginal, error) {
 		}
 	}
 	answer := core.Empirical(q.Method, draws, fit.LogEvidence)
-	if q.Method == core.VMP {
-		answer.Fit = &core.Fit{ELBO: fit.LogEvidence, ParetoK: math.NaN()}
+	if q.Method == core.VMP { // which has only a bound on the evidence
+		answer.Fit, answer.LogEvidence = &core.Fit{ELBO: fit.LogEvidence, ParetoK: math.NaN()}, math.NaN()
 	}
 	if answer.Worth = float64(len(draws)); hurried {
 		q.offer(func() attempt { return attempt{answer: answer, fault: fit.Fault} })

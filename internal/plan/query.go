@@ -120,11 +120,11 @@ func (q *question) answer() (*core.Marginal, error) {
 		return q.choose()
 	case q.Method == core.Lazy:
 		return q.bound()
-	case q.Method >= core.Elimination && q.Method <= core.Structured:
+	case q.Method.OnFactors():
 		return q.byNamedFactors()
 	case !q.Seeded:
 		return nil, nil
-	case OnForm(q.Method):
+	case q.Method.OnForm():
 		return q.byForm()
 	}
 	q.Samples, q.Particles = cmp.Or(q.Samples, namedSamples), cmp.Or(q.Particles, namedSamples)

@@ -116,6 +116,7 @@ func methodName(method string) string {
 		"map": "the posterior mode", "mle": "maximum likelihood",
 		"laplace": "Laplace's method", "pathfinder": "Pathfinder", "advi": "mean-field ADVI", "fullrank": "full-rank ADVI",
 		"optimize": "variational inference", "ep": "expectation propagation", "adf": "assumed density filtering",
+		"vmp": "variational message passing",
 	}[method], method)
 }
 

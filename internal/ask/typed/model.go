@@ -162,9 +162,9 @@ func (m *Model) route(ctx context.Context, q Question) (*Answer, error) {
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
-	seeksMode := query.Method.Omits() != core.OmitNothing
+	seeksMode := query.Method.FindsMode()
 	q.MostProbable = q.MostProbable || seeksMode
-	byFactors := query.Method == core.Auto || query.Method == core.Enumerate || query.Method >= core.Elimination
+	byFactors := query.Method == core.Auto || query.Method == core.Enumerate || query.Method.OnFactors()
 	if m.network != nil && byFactors {
 		if answer, err := m.network.answer(ctx, m, q, query.Method); answer != nil || err != nil {
 			return answer, err
@@ -175,7 +175,7 @@ func (m *Model) route(ctx context.Context, q Question) (*Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if v.density != nil && (seeksMode || slices.Contains(plan.FitMethods(), query.Method) && !plan.OnForm(query.Method)) {
+	if v.density != nil && (seeksMode || slices.Contains(plan.FitMethods(), query.Method) && !query.Method.OnForm()) {
 		if answer, err := m.fit(ctx, v, whole, query.Method); answer != nil || err != nil {
 			return answer, err
 		}

@@ -92,7 +92,7 @@ func (m *Model) infer(ctx context.Context, v *variant, q Question, query core.Qu
 			a = m.newAnswer(q, found.Method.String(), found.LogEvidence, rowsOf(machine, found, p.Results, q))
 			a.Exact, a.Unexplored = found.Exact, found.Unexplored
 			a.ELBO, a.ParetoK = found.Fit.Figures()
-			if found.Method.Omits() != core.OmitNothing {
+			if found.Method.FindsMode() {
 				a.LogProbability = found.Draws[0].Score
 			}
 		}); err != nil {

@@ -33,7 +33,7 @@ func TestQueries(t *testing.T) {
 			var mixes = map(function(word) { var mix = dirichlet(Vector([0.1, 0.1])); repeat(50, function() { observe(Discrete({ps: topics[discrete(mix)]}), word) }); return mix }, [0, 2]);
 			return Math.abs(T.get(mixes[0], 0) - T.get(mixes[1], 0))`, 0.996, 0.003, math.NaN()},
 	} {
-		text := "var d = Infer({method: 'VMP'}, function() {" + c.body + "}); console.log(JSON.stringify([expectation(d), d.normalizationConstant]))"
+		text := "var d = Infer({method: 'VMP'}, function() {" + c.body + "}); console.log(JSON.stringify([expectation(d), d.elbo]))"
 		lowered, err := webppl.Compile(&source.File{Name: "model.wppl", Text: text}, script.Reading{})
 		if err != nil {
 			t.Fatal(err)

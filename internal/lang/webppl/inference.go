@@ -10,15 +10,11 @@ import (
 	"github.com/hunch/hunch/internal/lang/script"
 )
 
-const methodNames = "auto enumerate forward rejection importance MCMC incrementalMH HMC NUTS SMC asyncPF PMCMC AIS lazy elimination junction-tree BP gibbs structured EP ADF VMP laplace pathfinder ADVI fullrank MAP MLE optimize"
-
 // SetMethod sets a query's method by its name, in any case, and reports whether there is such a method.
 func SetMethod(q *core.Query, name string) bool {
 	switch strings.ToLower(name) {
-	case "auto", "defaultinfer":
+	case "defaultinfer":
 		q.Method = core.Auto
-	case "enumerate":
-		q.Method = core.Enumerate
 	case "hmc":
 		q.Method, q.Kernel = core.MCMC, hamiltonian()
 	case "incrementalmh":
@@ -26,12 +22,9 @@ func SetMethod(q *core.Query, name string) bool {
 	case "asyncpf":
 		q.Method = core.SMC
 	default:
-		for q.Method = core.Forward; q.Method <= core.Structured; q.Method++ {
-			if strings.EqualFold(name, q.Method.String()) && q.Method != core.Branches && q.Method != core.Conjugate { // which only the planner chooses
-				return true
-			}
-		}
-		return false
+		var known bool
+		q.Method, known = core.FindMethod(core.NamedMethods(), name)
+		return known
 	}
 	return true
 }
@@ -66,7 +59,7 @@ func readOption(m machine, q *core.Query, name string, option value) {
 	switch name {
 	case "method":
 		if method := toString(m, option); !SetMethod(q, method) {
-			m.Fail("there is no method %q; there are %s", method, strings.ReplaceAll(methodNames, " ", ", "))
+			m.Fail("there is no method %q; there are %s and hmc", method, strings.Join(core.MethodNames(core.NamedMethods()), ", "))
 		}
 	case "samples":
 		q.Samples = count(1)
@@ -160,7 +153,7 @@ func distributionField(m machine, distribution value, name string) value {
 		return core.Bool(isFamily && !d.Family.Discrete || !isFamily && values == nil)
 	case name == "normalizationConstant" && isAnswer && !math.IsNaN(answer.LogEvidence):
 		return core.Real(answer.LogEvidence)
-	case name == "paretoK" && isAnswer && answer.Fit != nil:
+	case name == "paretoK" && isAnswer && answer.Fit != nil && !math.IsNaN(answer.Fit.ParetoK):
 		return core.Real(answer.Fit.ParetoK)
 	case name == "elbo" && isAnswer && answer.Fit != nil:
 		return core.Real(answer.Fit.ELBO)
