@@ -148,11 +148,13 @@ func (m *Model) fitListed(ctx context.Context, method core.Method, options Sampl
 	if left != nil && asksFor == nil {
 		s.Warnings = append(s.Warnings, leftOut(left))
 	}
-	if fit.Fault != "" {
+	switch {
+	case fit.Fault != "":
 		s.Problems = append(s.Problems, "The approximation is not to be trusted, since "+fit.Fault+". Sample with nuts.")
-	} else if !math.IsNaN(fit.LogEvidence) && method == core.VMP {
+	case math.IsNaN(fit.LogEvidence):
+	case method == core.VMP:
 		s.ELBO = &fit.LogEvidence
-	} else if !math.IsNaN(fit.LogEvidence) {
+	default:
 		s.LogEvidence = &fit.LogEvidence
 	}
 	r.draws.Notes = slices.Concat(r.draws.Notes, []string{fmt.Sprintf("These draws are from an approximation, by %v.", method)}, s.Problems)
@@ -164,7 +166,11 @@ func (m *Model) fitListed(ctx context.Context, method core.Method, options Sampl
 func (m *Model) leaveOutIntegers(options *SampleOptions, named bool) (left []string) {
 	keep := options.Keep
 	for _, v := range m.Report.Variables() {
-		if v.Role == core.Sampled && v.Integer && (v.Size() > mostIntegers || named) && !(named && keep(view.Variable{Name: v.Name, Role: core.Generated})) {
+		wanted := v.Size() <= mostIntegers
+		if named {
+			wanted = keep(view.Variable{Name: v.Name, Role: core.Generated})
+		}
+		if v.Role == core.Sampled && v.Integer && !wanted {
 			left = append(left, v.Name)
 		}
 	}
