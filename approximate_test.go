@@ -89,12 +89,49 @@ func TestApproximationsOfHardShapes(t *testing.T) {
 	}
 }
 
+func TestApproximationsFollowANarrowRidge(t *testing.T) {
+	// The residuals are orthogonal to the years, so the slope is 900. Its deviation is 4000·√(32/27/2728) = 83.
+	const text = `transformed data {
+		vector[32] year = linspaced_vector(32, 1990, 2021), y = 3e5 + 900 * (year - 1990);
+		for (n in 1:32) y[n] += n % 4 < 2 ? 4000 : -4000;
+	} parameters { real a, b; real<lower=0> s; } model { y ~ normal(a + b * year, s); }`
+	for _, method := range []string{"laplace", "pathfinder", "advi"} {
+		for seed := range uint64(3) {
+			b := must(must(sampleText(t, text, hunch.Data{}, hunch.Question{Method: method, Seed: seed})).Summary("b"))
+			if !(math.Abs(b.Mean-900) < 12 && (method == "advi" || math.Abs(b.SD-83) < 10)) {
+				t.Errorf("by %s with the seed %d: %v ± %v", method, seed, b.Mean, b.SD)
+			}
+		}
+	}
+}
+
+func TestMessagesKeepABoundThatIsAParameter(t *testing.T) {
+	// The greater of two standard normals has the mean 1/√π. A normal fit, cut off at the bound, is a little above it.
+	const text = "parameters { real a; real<lower=a> b; } model { a ~ std_normal(); b ~ std_normal(); }"
+	result := must(sampleText(t, text, hunch.Data{}, hunch.Question{Method: "ep", Seed: 1}))
+	if b := must(result.Summary("b")); !(math.Abs(b.Mean-1/math.SqrtPi) < 0.15) || !result.Trusted() {
+		t.Errorf("%v ± %v; %+v", b.Mean, b.SD, result.Diagnostics())
+	}
+}
+
+func TestMessagesFitAnOrdinalModel(t *testing.T) {
+	// The shares are a quarter, a half and a quarter, so the cut points are near ±log 3, give or take 0.26.
+	const text = `parameters { ordered[2] c; } model { c ~ normal(0, 5); for (n in 1:20) {1, 2, 2, 3} ~ ordered_logistic(rep_vector(0, 4), c); }`
+	for _, method := range []string{"ep", "vmp"} {
+		result := must(sampleText(t, text, hunch.Data{}, hunch.Question{Method: method, Seed: 1}))
+		if c := must(result.Summary("c[2]")); !(math.Abs(c.Mean-math.Log(3)) < 0.08) || !result.Trusted() {
+			t.Errorf("by %s: %v ± %v; %+v", method, c.Mean, c.SD, result.Diagnostics())
+		}
+	}
+}
+
 func TestAnObjectiveThatRunsAwayIsNotTrusted(t *testing.T) {
 	for _, model := range []*hunch.Model{
 		parsed(t, "m.stan", "parameters { real x; } model { target += x; }"),
 		parsed(t, "m.stan", "parameters { real x, y; } model { y ~ std_normal(); }"),
 		parsed(t, "m.stan", "parameters { real x, y; } model { x + y ~ std_normal(); }"),
 		parsed(t, "m.stan", "parameters { real x; } model { {1, 1, 1} ~ bernoulli_logit(x); }"),
+		parsed(t, "m.stan", "parameters { real x; } model { {0, 0, 1, 1} ~ bernoulli_logit(x * [-1, -0.01, 0.02, 2]'); }"),
 		parsed(t, "m.wppl", "var x = gaussian(0, 1); factor(x * x)"),
 	} {
 		for _, method := range append(approximations, "mle") {

@@ -185,7 +185,7 @@ func (b *Builder) Weigh(t Term, weight float64, gate Term) {
 	for _, part := range parts {
 		switch args, times := b.Args(part.Term), weight*part.Times; {
 		case gate == False || times == 0:
-		case b.Op(part.Term) == expr.OpSelect:
+		case b.Op(part.Term) == expr.OpSelect && !b.isPatch(args):
 			b.Weigh(args[1], times, b.Apply(expr.OpAnd, gate, args[0]))
 			b.Weigh(args[2], times, b.Apply(expr.OpAnd, gate, b.Apply(expr.OpNot, args[0])))
 		case b.Kind(part.Term) == Pick:
@@ -196,6 +196,20 @@ func (b *Builder) Weigh(t Term, weight float64, gate Term) {
 			b.Factors = append(grown(b.Factors), Factor{part.Term, gate, b.Pos, times})
 		}
 	}
+}
+
+// isPatch reports whether a selection adds a sum, over some range of the very reals that the sum reads. Such terms may all
+// but cancel, as those that mend the rounding of log1m_exp do, and each would have a cliff as a factor of its own.
+func (b *Builder) isPatch(selection []Term) bool {
+	if selection[2] != False {
+		return false
+	}
+	constant, parts := b.Linear(selection[1], nil)
+	if len(parts) < 2 || math.IsInf(constant, 0) || slices.ContainsFunc(parts, func(p Scaled) bool { return b.Kind(p.Term) == Score }) {
+		return false
+	}
+	deciders := b.Reads(selection[0])
+	return !slices.ContainsFunc(b.Reads(selection[1]), func(v int) bool { return b.Variables[v].Kind != Real || !slices.Contains(deciders, v) })
 }
 
 // Require rules out the points at which a gate holds and a truth does not.

@@ -32,6 +32,19 @@ func (fit *Fit) Drawer(f *Form, count int, seed uint64) func(i int, point []floa
 	return f.completing(fit.corrector(f, count, seed))
 }
 
+// PossibleDrawer is a Drawer that leaves out the draws that the form rules out, and reports whether enough remain.
+func (fit *Fit) PossibleDrawer(f *Form, count int, seed uint64) (_ func(i int, point []float64), enough bool) {
+	tries := count + count/2
+	draw, e, point := fit.Drawer(f, tries, seed), f.NewEvaluator(), make([]float64, f.Size)
+	var kept []int
+	for i := 0; i < tries && len(kept) < count; i++ {
+		if draw(i, point); e.LogDensity(point) > math.Inf(-1) {
+			kept = append(kept, i)
+		}
+	}
+	return func(i int, point []float64) { draw(kept[i], point) }, len(kept) == count
+}
+
 func (fit *Fit) corrector(f *Form, count int, seed uint64) func(i int, point []float64) {
 	stratified, isLone := fit.stratify(count, seed), make([]bool, f.Size)
 	stream := func(i int) *rand.Rand { return rand.New(rand.NewPCG(seed, mix(seed, uint64(i)))) }

@@ -132,6 +132,10 @@ func (a *approximation) fit(ctx context.Context, method core.Method) (*approxima
 	} else if err != nil && !isInterruption(err) {
 		return nil, err
 	}
+	if err == nil && !mixture.Unsettled {
+		// A model may well fail so far from its bulk, and that is no fault of the fit.
+		mixture.Unsettled, _ = a.IsLevel(view.Early(ctx, weighShare), mixture)
+	}
 	stopped := err != nil
 	sample, err := a.Draw(view.Early(ctx, weighShare), mixture, a.draws)
 	f := &approximated{Sample: sample, method: method, unsettled: mixture.Unsettled && !stopped, hurried: stopped || err != nil}

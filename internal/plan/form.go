@@ -126,18 +126,15 @@ func (m *Model) fitListed(ctx context.Context, method core.Method, options Sampl
 	if fit == nil {
 		return nil, cannotServe(method, err)
 	}
-	hurried, draw := err != nil, fit.Drawer(f, count, options.Seed^formStream)
-	r := newRecorder(m.Report, space{}, options)
-	if f.Size > mostIntegers {
-		r.reporters = r.reporters[:1] // each holds several points for each lane
+	hurried := err != nil
+	r, err := m.recordFit(ctx, fit.Drawer(f, count, options.Seed^formStream), count, options)
+	if err == nil && r.rejected.Lanes > 0 && fit.Fault == "" { // as when one parameter bounds another
+		if draw, enough := fit.PossibleDrawer(f, count, options.Seed^formStream); enough {
+			r, err = m.recordFit(ctx, draw, count, options)
+		} else {
+			fit.Fault = "over a third of its draws are impossible in the model"
+		}
 	}
-	points := sync.Pool{New: func() any { return new(make([]float64, f.Size)) }}
-	err = r.record(ctx, []batch{{make([]nuts.Transition, count), func(i int, position []float64, lane int) {
-		point := points.Get().(*[]float64)
-		draw(i, *point)
-		m.listed.Place(*point, position, lane)
-		points.Put(point)
-	}}})
 	if err != nil && (!isInterruption(err) || r.draws.Len() == 0) {
 		return nil, err
 	}
@@ -159,6 +156,21 @@ func (m *Model) fitListed(ctx context.Context, method core.Method, options Sampl
 	}
 	r.draws.Notes = slices.Concat(r.draws.Notes, []string{fmt.Sprintf("These draws are from an approximation, by %v.", method)}, s.Problems)
 	return &Result{Draws: r.draws, Summary: s}, nil
+}
+
+// recordFit turns some points of the form into draws of the report's variables.
+func (m *Model) recordFit(ctx context.Context, draw func(i int, point []float64), count int, options SampleOptions) (*recorder, error) {
+	r, size := newRecorder(m.Report, space{}, options), m.listed.Form.Size
+	if size > mostIntegers {
+		r.reporters = r.reporters[:1] // each holds several points for each lane
+	}
+	points := sync.Pool{New: func() any { return new(make([]float64, size)) }}
+	return r, r.record(ctx, []batch{{make([]nuts.Transition, count), func(i int, position []float64, lane int) {
+		point := points.Get().(*[]float64)
+		draw(i, *point)
+		m.listed.Place(*point, position, lane)
+		points.Put(point)
+	}}})
 }
 
 // leaveOutIntegers keeps no integer parameter that is vast, or is not among some named variables, unless it is

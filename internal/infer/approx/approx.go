@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/hunch/hunch/internal/view"
+	"gonum.org/v1/gonum/floats"
 )
 
 const (
@@ -43,6 +44,16 @@ func New(density view.Density, threads int, random *rand.Rand) *Fitter {
 	f := &Fitter{density: density, threads: threads, random: random}
 	f.whole = f.another()
 	return f
+}
+
+// gain is what a path stops for. Along a narrow ridge, as a regression on years has, the gain that a climb expects is
+// far below the true one, so the path goes to the very top wherever that is cheap.
+func (f *Fitter) gain() float64 {
+	const fewCoordinates, fewOperations = 32, 1e5
+	if f.density.Dimension() <= fewCoordinates || f.density.Cost() <= fewOperations {
+		return 0
+	}
+	return roughGain
 }
 
 func (f *Fitter) another() view.Evaluator { return view.WithRation(f.density.NewEvaluator(f.threads)) }
@@ -102,6 +113,38 @@ func onePerHill[T any](ctx context.Context, e view.Evaluator, candidates []T, pl
 		}
 	}
 	return kept, nil
+}
+
+// IsLevel reports whether the density is as high far from a fit as at its centre, as an improper one can be. No draw
+// goes so far, so the weights do not show it. It looks away from the origin, and along the axes unless they are many.
+func (f *Fitter) IsLevel(ctx context.Context, m *Mixture) (bool, error) {
+	const far = 1000 // widths
+	q := m.parts[0]
+	var points [][]float64
+	if reach := floats.Norm(floats.DivTo(make([]float64, len(q.mean)), q.mean, q.scale), math.Inf(1)); reach > 0 {
+		points = append(points, floats.ScaleTo(make([]float64, len(q.mean)), 1+far/reach, q.mean))
+	}
+	for i := 0; i < len(q.mean) && len(q.mean) <= mostMeasured; i++ {
+		for _, side := range []float64{-far, far} {
+			point := slices.Clone(q.mean)
+			point[i] += side * q.scale[i]
+			points = append(points, point)
+		}
+	}
+	view.SetLane(f.whole.Position(), 0, q.mean)
+	for some := range slices.Chunk(points, lanes-1) {
+		for k, point := range some {
+			view.SetLane(f.whole.Position(), 1+k, point)
+		}
+		if err := f.whole.Evaluate(ctx, view.LaneSet(1<<(1+len(some))-1)); err != nil {
+			return false, err
+		}
+		heights := f.whole.LogDensity()
+		if slices.ContainsFunc(heights[1:1+len(some)], func(h float64) bool { return finite(h-heights[0]) && h > heights[0]-1 }) {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 func finite(x float64) bool { return math.Abs(x) < math.Inf(1) }

@@ -14,7 +14,7 @@ const MostLaplace = 3000
 
 // Laplace gives each mode the normal distribution that has its curvature.
 func (f *Fitter) Laplace(ctx context.Context) (*Mixture, error) {
-	tops, err := lbfgs.Maximise(ctx, f.density, f.whole, f.random, lbfgs.Options{Gain: roughGain / 100})
+	tops, err := lbfgs.Maximise(ctx, f.density, f.whole, f.random, lbfgs.Options{})
 	if len(tops) == 0 {
 		return nil, err
 	}

@@ -107,7 +107,7 @@ func (c *compiler) newIntegral(t form.Term, slot int32) *integral {
 	var parts []form.Scaled
 	for k, input := range in.inputs {
 		in.offsets[k], parts = c.Linear(input, parts[:0])
-		for _, part := range parts {
+		for _, part := range uncancelled(parts) {
 			i := c.Owner(part.Term)
 			if in.loads = append(in.loads, load{c.nodeOf[i], int32(k), c.indexOf[i], part.Times}); !c.isFree(part.Term) {
 				in.bounded = append(in.bounded, make([]*form.Variable, n-len(in.bounded))...)
@@ -117,6 +117,20 @@ func (c *compiler) newIntegral(t form.Term, slot int32) *integral {
 	}
 	slices.SortStableFunc(in.loads, func(a, b load) int { return cmp.Compare(a.node.first, b.node.first) })
 	return in
+}
+
+// uncancelled adds up the multiples of each term, and drops those that cancel, as the first of an ordered vector does in
+// a gap. An input with no variance has slopes that are only rounding, and vast.
+func uncancelled(parts []form.Scaled) (sums []form.Scaled) {
+	slices.SortStableFunc(parts, func(a, b form.Scaled) int { return cmp.Compare(a.Term, b.Term) })
+	for _, part := range parts {
+		if last := len(sums) - 1; last >= 0 && sums[last].Term == part.Term {
+			sums[last].Times += part.Times
+		} else {
+			sums = append(sums, part)
+		}
+	}
+	return slices.DeleteFunc(sums, func(sum form.Scaled) bool { return sum.Times == 0 })
 }
 
 // connect tells each node of the terms and the integrals that it is in.
