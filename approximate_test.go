@@ -125,6 +125,35 @@ func TestMessagesFitAnOrdinalModel(t *testing.T) {
 	}
 }
 
+func TestMessagesFitTruncatedRows(t *testing.T) {
+	const text = `transformed data { vector[30] y = linspaced_vector(30, 0.2, 3.2); } parameters { real mu; real<lower=0> s; }
+		model { mu ~ normal(0, 3); s ~ exponential(1); for (n in 1:30) y[n] ~ normal(mu, s) T[0, ]; }`
+	sampled := must(must(sampleText(t, text, hunch.Data{}, hunch.Question{Seed: 1})).Summary("mu"))
+	result := must(sampleText(t, text, hunch.Data{}, hunch.Question{Method: "ep", Seed: 1}))
+	if mu := must(result.Summary("mu")); !(math.Abs(mu.Mean-sampled.Mean) < sampled.SD/2) || !result.Trusted() {
+		t.Errorf("%v, and not %v; %+v", mu.Mean, sampled.Mean, result.Diagnostics())
+	}
+}
+
+func TestMessagesFitAPrecisionWithAVaguePrior(t *testing.T) {
+	// The rows have a variance of 0.83, and their noise 0.25, so the precision is about 1/0.58.
+	const text = `transformed data { vector[30] y = linspaced_vector(30, 0.2, 3.2); } parameters { real mu; real<lower=0> tau; vector[30] x; }
+		model { mu ~ normal(0, 1000); tau ~ gamma(0.001, 0.001); x ~ normal(mu, 1 / sqrt(tau)); y ~ normal(x, 0.5); }`
+	result := must(sampleText(t, text, hunch.Data{}, hunch.Question{Method: "ep", Seed: 1}))
+	if tau := must(result.Summary("tau")); !(math.Abs(tau.Mean-1.9) < 0.3) || !result.Trusted() {
+		t.Errorf("%v ± %v; %+v", tau.Mean, tau.SD, result.Diagnostics())
+	}
+}
+
+func TestMessagesGiveUpOnAVastVariance(t *testing.T) {
+	// As phi goes to 0 the counts say nothing of the rate, whose variance is then nearly its prior's.
+	const text = `parameters { real<lower=0> rate, phi; }
+		model { rate ~ gamma(0.001, 0.001); phi ~ exponential(0.1); {3, 9, 1} ~ neg_binomial_2(rate * 1e7, phi); }`
+	if result := must(sampleText(t, text, hunch.Data{}, hunch.Question{Method: "ep", Seed: 1})); result.Trusted() {
+		t.Errorf("it is trusted: %+v", result.Summaries())
+	}
+}
+
 func TestAnObjectiveThatRunsAwayIsNotTrusted(t *testing.T) {
 	for _, model := range []*hunch.Model{
 		parsed(t, "m.stan", "parameters { real x; } model { target += x; }"),

@@ -39,7 +39,12 @@ func fit(ctx context.Context, f *form.Form, random *rand.Rand) (*form.Fit, error
 	var cases mixture
 	var first *run
 	for more := true; more; more = s.advance(states, gates) {
-		r, err := solve(ctx, s, slices.Clone(states), random)
+		r, err := solve(ctx, s, slices.Clone(states), random, false)
+		if err == nil && r.spread {
+			if again, failure := solve(ctx, s, slices.Clone(states), random, true); failure == nil && again.fault == "" {
+				r = again
+			}
+		}
 		if r != nil && err != nil && len(gates) == 0 && r.sweeps > 0 {
 			r.fault, r.logEvidence = "the time ran out before the messages had settled", math.NaN()
 			return mixture{r.approximation()}.fit(f), err
@@ -56,13 +61,13 @@ func fit(ctx context.Context, f *form.Form, random *rand.Rand) (*form.Fit, error
 	return cases.fit(f), nil
 }
 
-func solve(ctx context.Context, s *terms, states []int, random *rand.Rand) (*run, error) {
+func solve(ctx context.Context, s *terms, states []int, random *rand.Rand, narrow bool) (*run, error) {
 	for counts := fewestCounts; ; counts *= 2 {
 		g, err := newGraph(ctx, s, states, counts, random == nil)
 		if err != nil {
 			return nil, err
 		}
-		r := &run{graph: g}
+		r := &run{graph: g, narrow: narrow}
 		if random == nil {
 			err = r.filter(ctx)
 		} else if !g.void {

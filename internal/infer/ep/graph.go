@@ -1,6 +1,7 @@
 package ep
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -79,14 +80,26 @@ func newGraph(ctx context.Context, s *terms, states []int, counts int, online bo
 		}
 	}
 	a := assembly{graph: g, gated: map[int][]*junction{}, pools: map[[maxPooled]int]*integral{}}
-	for i, count := 0, 0; i < len(s.Factors); i += count {
-		if a.factor, count = s.whole(s.Factors[i:]); ungated[i] {
-			a.factor.Gate = form.True
+	add := func(factor form.Factor) error {
+		a.factor = factor
+		return cmp.Or(a.add(), ctx.Err())
+	}
+	// A division by a chance, as truncation makes, has no finite moments until the observations have narrowed the beliefs.
+	var divisors []form.Factor
+	for i := 0; i < len(s.Factors); {
+		factor, count := s.whole(s.Factors[i:])
+		if ungated[i] {
+			factor.Gate = form.True
 		}
-		if err := a.add(); err != nil {
+		if i += count; !online && factor.Weight < 0 && s.Kind(factor.Term) == form.Score {
+			divisors = append(divisors, factor)
+		} else if err := add(factor); err != nil {
 			return nil, err
-		} else if ctx.Err() != nil {
-			return nil, ctx.Err()
+		}
+	}
+	for _, factor := range divisors {
+		if err := add(factor); err != nil {
+			return nil, err
 		}
 	}
 	if !online {

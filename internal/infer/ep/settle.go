@@ -19,6 +19,7 @@ const (
 	harmlessChange = 1e-3
 	maxRounds      = 400
 	leastStep      = 1.0 / 16
+	collapsedShape = 0.01
 )
 
 // run is the passing of a graph's messages.
@@ -30,6 +31,8 @@ type run struct {
 	sweeps      int
 	logEvidence float64
 	fault       string
+	narrow      bool // see vagueShape
+	spread      bool // the fault is faultSpread's
 }
 
 func (r *run) sweep(ctx context.Context, backwards bool) error {
@@ -50,7 +53,7 @@ func (r *run) sweep(ctx context.Context, backwards bool) error {
 
 // filter is assumed density filtering.
 func (r *run) filter(ctx context.Context) error {
-	r.order, r.crutches, r.scoring = r.schedule(), r.prop(nil), true
+	r.order, r.crutches, r.scoring = r.schedule(), r.prop(nil, false), true
 	guessed := len(r.crutches) > 0
 	if err := r.sweep(ctx, false); err != nil {
 		return err
@@ -63,7 +66,7 @@ func (r *run) filter(ctx context.Context) error {
 
 // settle sweeps forwards and backwards until the beliefs stay as they are.
 func (r *run) settle(ctx context.Context, random *rand.Rand) error {
-	r.order, r.crutches = r.schedule(), r.prop(random)
+	r.order, r.crutches = r.schedule(), r.prop(random, r.narrow)
 	if err := r.sweep(ctx, false); err != nil {
 		return err
 	}
@@ -78,6 +81,10 @@ func (r *run) settle(ctx context.Context, random *rand.Rand) error {
 			if err := r.sweep(ctx, backwards); err != nil {
 				return err
 			}
+		}
+		if r.faultSpread(collapsedShape); r.fault != "" { // each further sweep would take seconds
+			r.logEvidence = math.NaN()
+			return nil
 		}
 		after = r.snapshot(after[:0])
 		for i := 0; i < len(after); i += 2 {
@@ -97,8 +104,26 @@ func (r *run) settle(ctx context.Context, random *rand.Rand) error {
 	}
 	if r.conclude(); r.fault == "" && !(change < harmlessChange) {
 		r.fault = fmt.Sprintf("the messages did not settle in %d sweeps", r.sweeps)
+	} else if r.fault == "" {
+		r.faultSpread(vagueShape)
 	}
 	return nil
+}
+
+// faultSpread finds fault if quadrature has left a gamma belief with less than some shape. A far tail then rules its
+// moments, and its draws are mostly near 0.
+func (r *run) faultSpread(leastShape float64) {
+	for _, p := range r.sites {
+		if j, ok := p.site.(*junction); ok && len(j.switches) == 0 {
+			for _, own := range j.ports {
+				if shape := r.natural(own.variable)[0] + 1; own.family == (expo.Gamma{}) && shape > 0 && shape < leastShape {
+					r.fault = "the variable at " + r.where(r.Variables[own.variable].Pos) + " has too heavy a tail for a gamma distribution"
+					r.spread = true
+					return
+				}
+			}
+		}
+	}
 }
 
 // largest is the greatest size of some numbers. It is infinite if one is NaN.

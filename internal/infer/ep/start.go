@@ -15,6 +15,10 @@ type crutch struct {
 	natural  []float64
 }
 
+// A gamma distribution whose shape is below vagueShape spans many orders of magnitude, and messages that begin from it
+// can settle far from the posterior. A narrow start adds firstShape to it for one sweep.
+const vagueShape, firstShape = 0.4, 2
+
 // vagueScale is well beyond the size of anything that the model observes.
 func (g *graph) vagueScale() float64 {
 	largest := 0.0
@@ -26,7 +30,7 @@ func (g *graph) vagueScale() float64 {
 
 // prop makes every belief proper that its prior's first message will not. With random numbers it also nudges the discrete
 // beliefs, since the parts of a mixture would otherwise stay alike.
-func (g *graph) prop(r *rand.Rand) (crutches []crutch) {
+func (g *graph) prop(r *rand.Rand, narrow bool) (crutches []crutch) {
 	scale := g.vagueScale()
 	for _, b := range g.blocks {
 		for vague := 0.0; !b.refresh(g, vague) && vague < math.MaxFloat64; {
@@ -53,6 +57,8 @@ func (g *graph) prop(r *rand.Rand) (crutches []crutch) {
 				if family == (expo.Gamma{}) {
 					natural[1] = -max(own[1], 0) - 1/scale
 				}
+			} else if shape := own[0] + 1; narrow && family == (expo.Gamma{}) && shape < vagueShape {
+				natural = []float64{firstShape, firstShape * own[1] / shape} // about the same mean
 			}
 		}
 		if natural != nil {
