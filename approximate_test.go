@@ -38,7 +38,7 @@ func TestApproximationsAreCorrectedByTheirWeights(t *testing.T) {
 	const mean, sd, logEvidence = 3, 1.2247449, -1.6739764
 	rate := hunch.Func(func(r *hunch.Run) float64 {
 		x := hunch.Sample(r, "x", dist.Gamma(3, 1))
-		r.Factor(3*math.Log(x)-x-math.Log(5))
+		r.Factor(3*math.Log(x) - x - math.Log(5))
 		return x
 	})
 	for name, model := range map[string]*hunch.Model{

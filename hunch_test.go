@@ -42,8 +42,12 @@ func TestExamplesRecoverWhatWasSimulated(t *testing.T) {
 		"outage":    {"repair": 24, "before": 4, "after": 1.5},
 		"cooling":   {"start": 92, "rate": 0.045, "sigma": 0.8},
 	}
+	forMessages := []string{"bayes-point", "clicks", "trueskill", "clusters", "components", "topics"} // which the tests of EP and VMP fit
 	for _, path := range must(filepath.Glob("examples/*.stan")) {
 		stem := strings.TrimSuffix(path, ".stan")
+		if slices.Contains(forMessages, filepath.Base(stem)) {
+			continue
+		}
 		files := slices.DeleteFunc(must(filepath.Glob(stem+".*")), func(file string) bool { return file == path })
 		posterior := must(must(hunch.Load(path)).Prepare(t.Context(), must(hunch.ReadData(files...)), hunch.Options{}))
 		result := must(posterior.Query(t.Context(), hunch.Question{Seed: 1}))

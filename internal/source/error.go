@@ -16,7 +16,7 @@ type Error struct {
 	Message string
 	Hint    string // the likely mend, if there is one
 	Calls   []Call // in progress, innermost first
-	Cause error // what errors.Is finds, if anything
+	Cause   error  // what errors.Is finds, if anything
 }
 
 // Unwrap returns the Cause.

@@ -49,11 +49,13 @@ func (x *execution) Number(v core.Value) float64 {
 	if v.Slot < 0 && x.lazy != nil {
 		x.abort(view.ErrOrderMatters)
 	}
-	if v.Slot < 0 {
+	switch {
+	case v.Slot == 0:
+	case v.Slot < 0:
 		x.refuse("what happens here depends on a value that is not yet known")
-	} else if v.Slot != 0 && x.tracing() {
+	case x.tracing():
 		x.inspect(v.Slot)
-	} else if v.Slot != 0 {
+	default:
 		x.tape.step(v.Slot)
 	}
 	return x.number(&v)

@@ -114,12 +114,13 @@ func logOf(holds bool) float64 {
 // Observe weighs the run by the density of a value.
 func Observe[T any, D dist.Distribution[T]](r *Run, d D, x T) {
 	c := r.enter()
-	if c == nil {
+	switch {
+	case c == nil:
 		return
-	} else if c.skims {
+	case c.skims:
 		c.weigh(0)
 		return
-	} else if c.watcher != nil {
+	case c.watcher != nil:
 		tellWatcher[T](c, d, x)
 		return
 	}
