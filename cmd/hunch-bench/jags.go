@@ -92,6 +92,7 @@ func (b *bench) measureJAGS(m model, monitored []string, seed int, modules strin
 	made, err := b.measure(func(output string) *exec.Cmd {
 		command := exec.Command(b.jags, "script")
 		command.Dir = filepath.Dir(output)
+		command.Env = append(os.Environ(), "OPENBLAS_NUM_THREADS=1") // whose idle threads would spin, and count against JAGS
 		for name, content := range files {
 			unwritten = errors.Join(unwritten, os.WriteFile(filepath.Join(command.Dir, name), []byte(content), 0o644))
 		}
