@@ -74,12 +74,8 @@ func (c *learnCommand) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	limited := untilSignal(ctx)
-	if c.limit > 0 {
-		var stop context.CancelFunc
-		limited, stop = context.WithTimeout(limited, c.limit)
-		defer stop()
-	}
+	limited, cancel := within(untilSignal(ctx), c.limit)
+	defer cancel()
 	learnt, training, err := model.Learn(limited, cases, c.lesson)
 	if err != nil {
 		return err
