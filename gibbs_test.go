@@ -42,7 +42,7 @@ func TestGibbsServesEveryNotation(t *testing.T) {
 	}
 	rate := element.Gamma(2.0, 1.0)
 	count := element.Poisson(rate)
-	answer := must(must(element.Prepare(count, rate)).Query(t.Context(), element.Is(count, 3), element.Method("gibbs"), element.Seed(1)))
+	answer := must(must(element.Prepare(t.Context(), count, rate)).Query(t.Context(), element.Is(count, 3), element.Method("gibbs"), element.Seed(1)))
 	if got := rate.In(answer).Mean(); !(math.Abs(got-mean) < 4*sd/math.Sqrt(4000)) {
 		t.Errorf("the element's mean is %v", got)
 	}

@@ -11,7 +11,7 @@ import (
 // The posterior is Beta(12, 8). Maximum likelihood leaves the prior out.
 func ExampleAnswer_ParetoK() {
 	bias := element.Beta(5, 5)
-	model, err := element.Prepare(element.Is(element.Binomial(10, bias), 7))
+	model, err := element.Prepare(context.Background(), element.Is(element.Binomial(10, bias), 7))
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 func failure(ctx context.Context, terms ...element.Term) error {
-	model, err := element.Prepare(terms...)
+	model, err := element.Prepare(ctx, terms...)
 	if err == nil {
 		_, err = model.Query(ctx)
 	}
@@ -74,7 +74,7 @@ func TestMistakesAreErrorsWithTheirPlaces(t *testing.T) {
 
 func TestImpossibleEvidence(t *testing.T) {
 	a := element.Flip(0.5)
-	model, err := element.Prepare(a)
+	model, err := element.Prepare(t.Context(), a)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,7 +102,7 @@ func TestZeroValuesDoNotPanic(t *testing.T) {
 	var model *element.Model
 	if _, err := model.Query(t.Context()); err == nil {
 		t.Error("a nil model answered")
-	} else if _, err := element.Prepare(nil, element.Evidence{}, element.Option{}); err == nil {
+	} else if _, err := element.Prepare(t.Context(), nil, element.Evidence{}, element.Option{}); err == nil {
 		t.Error("nothing was prepared")
 	}
 	for _, answer := range []*element.Answer{nil, {}} {
@@ -124,7 +124,7 @@ func TestACancelledQueryStops(t *testing.T) {
 		}
 		return x
 	})
-	model, err := element.Prepare(x, element.Method("mcmc"), element.Draws(10_000_000))
+	model, err := element.Prepare(t.Context(), x, element.Method("mcmc"), element.Draws(10_000_000))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -109,7 +109,7 @@ func TestSolvedNoiseNeedNotVary(t *testing.T) {
 }
 
 func TestImpossibleEvidenceByName(t *testing.T) {
-	model, err := element.Prepare(element.Flip(0).Named("never"))
+	model, err := element.Prepare(t.Context(), element.Flip(0).Named("never"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -137,7 +137,7 @@ func TestCountOfRandomSizeIsExact(t *testing.T) {
 
 func TestRareComparisonIsNoEquality(t *testing.T) {
 	x := element.Normal(0, 1)
-	model, err := element.Prepare(x, element.Is(element.Greater(x, 4.4), true))
+	model, err := element.Prepare(t.Context(), x, element.Is(element.Greater(x, 4.4), true))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -13,7 +13,7 @@ import (
 
 // ask prepares a model and queries it once.
 func ask(terms ...element.Term) *element.Answer {
-	model, err := element.Prepare(terms...)
+	model, err := element.Prepare(context.Background(), terms...)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -29,7 +29,7 @@ func Example() {
 	tall, cross, keeper := element.Flip(0.3), element.Flip(0.5), element.Flip(0.6)
 	header := element.If(element.And(tall, cross), element.Flip(0.8), element.Flip(0.1))
 	goal := element.If(element.And(header, element.Not(keeper)), element.Flip(0.7), element.Flip(0.3))
-	model, err := element.Prepare(goal)
+	model, err := element.Prepare(context.Background(), goal)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -161,7 +161,7 @@ func ExampleInput() {
 	ys := element.Map(xs, func(x element.Element[float64]) element.Element[float64] {
 		return element.Normal(element.Mul(slope, x), noise)
 	})
-	model, err := element.Prepare(ys)
+	model, err := element.Prepare(context.Background(), ys)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -199,7 +199,7 @@ func ExampleGiven() {
 func ExampleModel_MostProbable() {
 	flu, cold := element.Flip(0.1), element.Flip(0.3)
 	fever := element.If(flu, element.Flip(0.9), element.If(cold, element.Flip(0.2), element.Flip(0.01)))
-	model, err := element.Prepare(fever)
+	model, err := element.Prepare(context.Background(), fever)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -210,7 +210,7 @@ func ExampleModel_MostProbable() {
 
 func ExampleModel_ByName() {
 	rain := element.Flip(0.2).Named("rain")
-	model, err := element.Prepare(element.If(rain, element.Flip(0.9), element.Flip(0.1)).Named("wet"))
+	model, err := element.Prepare(context.Background(), element.If(rain, element.Flip(0.9), element.Flip(0.1)).Named("wet"))
 	if err != nil {
 		log.Fatal(err)
 	}

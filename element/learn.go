@@ -76,6 +76,6 @@ func (m *Model) Save(w io.Writer) error {
 }
 
 // Load returns a new model with the parameters that [Model.Save] wrote for the same elements, perhaps in another process.
-func (m *Model) Load(r io.Reader) (*Model, error) {
-	return m.derived(func() (*typed.Model, error) { return m.inner.Load(r) })
+func (m *Model) Load(ctx context.Context, r io.Reader) (*Model, error) {
+	return m.derived(func() (*typed.Model, error) { return m.inner.Load(ask.OrBackground(ctx), r) })
 }

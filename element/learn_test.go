@@ -20,7 +20,7 @@ import (
 func ExampleParameter() {
 	bias := element.Parameter(element.Beta(1, 1)).Named("bias")
 	first, second := element.Flip(bias), element.Flip(bias)
-	model, err := element.Prepare(first, second)
+	model, err := element.Prepare(context.Background(), first, second)
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -83,17 +83,17 @@ func wantNumbers(t *testing.T, m *element.Model, tolerance float64, want map[str
 }
 
 // conjugate makes a model afresh, as another process would, and some cases for it.
-func conjugate() (*element.Model, []element.Case) {
+func conjugate(t *testing.T) (*element.Model, []element.Case) {
 	p, shares := element.Parameter(element.Beta(2, 3)).Named("p"), element.Parameter(element.Dirichlet(1, 2, 3)).Named("shares")
 	rate, mean := element.Parameter(element.Gamma(2, 1)).Named("rate"), element.Parameter(element.Normal(0, 1)).Named("mean")
 	coin, face, count, x := element.Flip(p), element.Categorical(shares), element.Poisson(rate), element.Normal(mean, 1)
-	return ok(element.Prepare(coin, face, count, x)), append(
+	return ok(element.Prepare(t.Context(), coin, face, count, x)), append(
 		slices.Repeat([]element.Case{{element.Is(coin, true), element.Is(face, 0), element.Is(count, 3), element.Is(x, 2)}}, 7),
 		element.Case{element.Is(coin, false)}, element.Case{element.Is(face, 1), element.Is(x, -5)}, nil)
 }
 
 func TestConjugateUpdatesAreExactAndGoOnAfterSaving(t *testing.T) {
-	model, cases := conjugate()
+	model, cases := conjugate(t)
 	want := map[string][]float64{"p": {9, 4}, "shares": {8, 3, 3}, "rate": {23, 8}, "mean": {1, 1.0 / 3}}
 	wantNumbers(t, ok(model.Update(t.Context(), cases...)), 1e-4, want)
 	wantNumbers(t, ok(model.Learn(t.Context(), cases...)), 1e-5, map[string][]float64{"p": {8.0 / 11}, "shares": {7.0 / 11, 2.0 / 11, 2.0 / 11}, "rate": {2.75}, "mean": {1}})
@@ -103,8 +103,8 @@ func TestConjugateUpdatesAreExactAndGoOnAfterSaving(t *testing.T) {
 	if err := ok(model.Update(t.Context(), cases[:4]...)).Save(&file); err != nil {
 		t.Fatal(err)
 	}
-	restarted, cases := conjugate()
-	wantNumbers(t, ok(ok(restarted.Load(&file)).Update(t.Context(), cases[4:]...)), 1e-4, want)
+	restarted, cases := conjugate(t)
+	wantNumbers(t, ok(ok(restarted.Load(t.Context(), &file)).Update(t.Context(), cases[4:]...)), 1e-4, want)
 }
 
 const savedByVersion1 = `{"format": "hunch-parameters", "version": 1, "parameters": [
@@ -112,13 +112,13 @@ const savedByVersion1 = `{"format": "hunch-parameters", "version": 1, "parameter
 	{"name": "rate", "family": "Gamma", "parameters": [3, 2]}, {"name": "mean", "family": "Normal", "parameters": [-1, 0.5]}]}`
 
 func TestSavedParametersOpenOrAreRefused(t *testing.T) {
-	model, _ := conjugate()
-	wantNumbers(t, ok(model.Load(strings.NewReader(savedByVersion1))), 0, map[string][]float64{"p": {0.25}, "shares": {4, 5, 6}, "rate": {3, 2}, "mean": {-1, 0.5}})
+	model, _ := conjugate(t)
+	wantNumbers(t, ok(model.Load(t.Context(), strings.NewReader(savedByVersion1))), 0, map[string][]float64{"p": {0.25}, "shares": {4, 5, 6}, "rate": {3, 2}, "mean": {-1, 0.5}})
 	for _, c := range [][3]string{
 		{`"version": 1`, `"version": 2`, "format 2"}, {`]}]}`, ``, "damaged"}, {`hunch-`, `other-`, "not a file of parameters"},
 		{`"rate"`, `"speed"`, "another model"}, {`[4, 5, 6]`, `[4, 5]`, "another model"}, {`[3, 2]`, `[3, -2]`, "not valid"}, {`[0.25]`, `[1.25]`, "not valid"},
 	} {
-		if _, err := model.Load(strings.NewReader(strings.Replace(savedByVersion1, c[0], c[1], 1))); err == nil || !strings.Contains(err.Error(), c[2]) {
+		if _, err := model.Load(t.Context(), strings.NewReader(strings.Replace(savedByVersion1, c[0], c[1], 1))); err == nil || !strings.Contains(err.Error(), c[2]) {
 			t.Errorf("with %s: %v", c[1], err)
 		}
 	}
@@ -151,7 +151,7 @@ func TestLearningFindsThePointOfEM(t *testing.T) {
 		}
 		s, h = cases/float64(len(counts)), positives/all
 	}
-	learnt := ok(ok(element.Prepare(tests[0])).Learn(t.Context(), cases...))
+	learnt := ok(ok(element.Prepare(t.Context(), tests[0])).Learn(t.Context(), cases...))
 	wantNumbers(t, learnt, 1e-5, map[string][]float64{"sick": {s}, "hit": {h}})
 	answer := ok(learnt.Query(t.Context(), element.Is(tests[0], true)))
 	if near(t, "the chance of illness", ill.In(answer).Mean(), s*h/(s*h+(1-s)*noise), 1e-4); !answer.Exact() {
@@ -162,17 +162,17 @@ func TestLearningFindsThePointOfEM(t *testing.T) {
 func TestParametersOfInputsAndOfContinuousCauses(t *testing.T) {
 	slope, x := element.Parameter(element.Normal(0, 1)).Named("slope"), element.Input[float64]()
 	y := element.Normal(element.Normal(element.Mul(slope, x), 0.6), 0.8)
-	updated := ok(ok(element.Prepare(y)).Update(t.Context(), element.Case{element.Set(x, 1), element.Is(y, 2)}, element.Case{element.Set(x, -2), element.Is(y, -5)}))
+	updated := ok(ok(element.Prepare(t.Context(), y)).Update(t.Context(), element.Case{element.Set(x, 1), element.Is(y, 2)}, element.Case{element.Set(x, -2), element.Is(y, -5)}))
 	wantNumbers(t, updated, 5*math.Sqrt(1.0/6/400), map[string][]float64{"slope": {2, math.Sqrt(1.0 / 6)}})
 }
 
 func TestLearningRefusesWhatItCannotDo(t *testing.T) {
 	p := element.Parameter(element.Beta(1, 1))
 	coin := element.Flip(p)
-	model := ok(element.Prepare(coin))
+	model := ok(element.Prepare(t.Context(), coin))
 	for want, err := range map[string]error{
-		"nothing to learn":  errorOf(ok(element.Prepare(element.Flip(0.5))).Learn(t.Context())),
-		"must be a Beta":    errorOf(element.Prepare(element.Parameter(element.Uniform(0, 1)))),
+		"nothing to learn":  errorOf(ok(element.Prepare(t.Context(), element.Flip(0.5))).Learn(t.Context())),
+		"must be a Beta":    errorOf(element.Prepare(t.Context(), element.Parameter(element.Uniform(0, 1)))),
 		"about a parameter": errorOf(model.Learn(t.Context(), element.Case{element.Is(p, 0.5)})),
 		"impossible":        errorOf(model.Learn(t.Context(), element.Case{element.Is(coin, true), element.Is(element.Not(coin), true)})),
 		"known beforehand":  errorOf(model.Learn(t.Context(), element.Case{element.Is(opened(coin), true)})),

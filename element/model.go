@@ -17,12 +17,13 @@ var errUnprepared = errors.New("the model is not one that Prepare has made")
 // Model is some elements, with all that they depend on, compiled. It is immutable, and safe for concurrent use.
 type Model struct{ inner *typed.Model }
 
-// Prepare checks and compiles the model of some elements, and of any evidence that holds for all of its queries.
-func Prepare(terms ...Term) (_ *Model, err error) {
+// Prepare checks and compiles the model of some elements, and of any evidence that holds for all of its queries. If ctx
+// ends first, the error is the context's. The model does not keep ctx.
+func Prepare(ctx context.Context, terms ...Term) (_ *Model, err error) {
 	defer ask.Catch(&err)
 	var q typed.Question
 	tell(&q, terms)
-	inner, err := typed.Prepare(q)
+	inner, err := typed.Prepare(ask.OrBackground(ctx), q)
 	if err != nil {
 		return nil, err
 	}

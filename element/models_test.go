@@ -14,7 +14,7 @@ import (
 
 func query(t testing.TB, terms ...element.Term) *element.Answer {
 	t.Helper()
-	model, err := element.Prepare(terms...)
+	model, err := element.Prepare(t.Context(), terms...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -312,7 +312,7 @@ func TestConcurrentQueriesMatchSerialOnes(t *testing.T) {
 		"a density": {mu, func(i int) element.Evidence { return element.Is(reading, float64(i)) }},
 		"tasks":     {opened(mu), func(i int) element.Evidence { return element.Is(reading, float64(i)) }},
 	} {
-		model, err := element.Prepare(c.asked, element.Draws(400))
+		model, err := element.Prepare(t.Context(), c.asked, element.Draws(400))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -342,7 +342,7 @@ func TestConcurrentQueriesMatchSerialOnes(t *testing.T) {
 
 func TestTheModeAndTheEvidenceOfADensity(t *testing.T) {
 	rate := element.Gamma(2, 1)
-	model, err := element.Prepare(element.Is(element.Poisson(rate), 4))
+	model, err := element.Prepare(t.Context(), element.Is(element.Poisson(rate), 4))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -148,7 +148,7 @@ func seedDraws(seed uint64) int {
 }
 
 func agrees(t *testing.T, terms [2][]element.Term, asked element.Element[int], want [3]float64) error {
-	model, err := element.Prepare(terms[0]...)
+	model, err := element.Prepare(t.Context(), terms[0]...)
 	if err != nil {
 		return err
 	}

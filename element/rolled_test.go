@@ -47,7 +47,7 @@ func TestRolledObservationsKeepTheirDensity(t *testing.T) {
 			leaves[1] = fixed(element.Normal(element.Add(mu, mean.Element), 1), y)
 			seen, misses = append(seen, element.Is(leaves[1].Element, y)), append(misses, func(x float64) float64 { return y - x - mean.at(x) })
 		}
-		model, err := element.Prepare(element.All(seen))
+		model, err := element.Prepare(t.Context(), element.All(seen))
 		if err != nil {
 			t.Fatal(seed, err)
 		}

@@ -52,7 +52,7 @@ func TestNUTSThroughAnAppliedFunction(t *testing.T) {
 	mu := element.Normal(0.0, 1.0).Named("mu")
 	z := element.Repeat(2, func(element.Element[int]) element.Element[bool] { return element.Flip(0.3) }).Named("z")
 	y := element.Normal(element.Apply2(mu, z, func(mu float64, z []bool) float64 { return map[bool]float64{true: mu}[z[1]] }), 1.0).Named("y")
-	m := must(trace.New(t.Context(), must(must(element.Prepare(y)).ByName()), trace.Given{Observe: hunch.Evidence{"y": 2.5}}))
+	m := must(trace.New(t.Context(), must(must(element.Prepare(t.Context(), y)).ByName()), trace.Given{Observe: hunch.Evidence{"y": 2.5}}))
 	mean, last := mixtureMeans(2.5)
 	k := trace.Cycle(trace.NUTS(trace.Select("mu")), trace.Gibbs(trace.Select("z[0]", "z[1]")))
 	wantChainMeans(t, m, k, map[string]float64{"mu": mean, "z[0]": 0.3, "z[1]": last})
@@ -66,7 +66,7 @@ func TestNUTSAndGibbsOnElements(t *testing.T) {
 		y := element.Map(z, func(k element.Element[bool]) element.Element[float64] {
 			return element.Normal(element.If(k, centre, element.Constant(0.0)), 1)
 		})
-		m := must(trace.New(t.Context(), must(must(element.Prepare(mu, element.Is(y, []float64{-0.5, 1, 2.5}))).ByName()), trace.Given{}))
+		m := must(trace.New(t.Context(), must(must(element.Prepare(t.Context(), mu, element.Is(y, []float64{-0.5, 1, 2.5}))).ByName()), trace.Given{}))
 		wantChainMeans(t, m, trace.Cycle(trace.NUTS(trace.Select("mu")), trace.Gibbs(trace.Select("z"))), map[string]float64{"mu": wantMu, "z[2]": last})
 	}
 }

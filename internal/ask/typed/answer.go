@@ -67,7 +67,7 @@ func (a *Answer) values(n *elements.Node, rowsOf func([]*elements.Node) (*table,
 		}
 		return values, t.weights, nil
 	}
-	d, err := a.derive(a.found.known(), []*elements.Node{n}, elements.OnlyWanted)
+	d, err := a.derive(context.Background(), a.found.known(), []*elements.Node{n}, elements.OnlyWanted)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -88,7 +88,7 @@ func (a *Answer) extend(ctx context.Context, t *table, wanted []*elements.Node, 
 	if wanted = slices.DeleteFunc(slices.Clone(wanted), t.has); len(wanted) == 0 {
 		return nil
 	}
-	d, err := a.derive(t.nodes, wanted, extent)
+	d, err := a.derive(ctx, t.nodes, wanted, extent)
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,7 @@ type derivation struct {
 	reads    []int               // and their places in the evidence
 }
 
-func (a *Answer) derive(known, wanted []*elements.Node, extent elements.Extent) (*derivation, error) {
+func (a *Answer) derive(ctx context.Context, known, wanted []*elements.Node, extent elements.Extent) (*derivation, error) {
 	d, q, set := &derivation{}, elements.Question{Wanted: wanted}, make(map[*elements.Node]bool, len(known)+len(a.evidence))
 	add := func(n *elements.Node, v core.Value) {
 		if !set[n] {
@@ -121,9 +121,9 @@ func (a *Answer) derive(known, wanted []*elements.Node, extent elements.Extent) 
 			add(e.Node, e.Value)
 		}
 	}
-	g, err := elements.Resolve(a.places, q)
+	g, err := elements.Resolve(ctx, a.places, q)
 	if err == nil {
-		d.program, err = lower(g, extent)
+		d.program, err = lower(ctx, g, extent)
 	}
 	if err != nil {
 		return nil, err

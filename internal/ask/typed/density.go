@@ -7,7 +7,6 @@ import (
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/elements"
-	"github.com/hunch/hunch/internal/lang/native"
 	"github.com/hunch/hunch/internal/plan"
 	"github.com/hunch/hunch/internal/posterior"
 	"github.com/hunch/hunch/internal/view"
@@ -19,22 +18,19 @@ type density struct {
 	compiled *plan.Program
 }
 
-func lowerDensity(places *native.Places, q elements.Question, omitted core.Omission) *density {
-	if lowered := elements.LowerDensity(places, q, omitted); lowered != nil {
-		return &density{lowered, plan.Compile(lowered.Program)}
-	}
-	return nil
-}
-
 // fit treats what the evidence depends on as Stan's models are treated, and then draws the rest forwards. It returns
 // nil if the data do not suit a density.
 func (m *Model) fit(ctx context.Context, v *variant, q Question, method core.Method) (*Answer, error) {
-	d := v.density
+	omitted := core.OmitNothing
 	if q.MostProbable {
 		if method != core.MLE {
 			method = core.MAP
 		}
-		d = v.forMode[method]()
+		omitted = method.Omits()
+	}
+	d, err := v.densityWithout(ctx, omitted)
+	if err != nil {
+		return nil, err
 	}
 	data := d.Data(q.Evidence)
 	if data == nil {
@@ -55,7 +51,7 @@ func (m *Model) fit(ctx context.Context, v *variant, q Question, method core.Met
 	}
 	rows := tableOf(sampled.Draws, d.Results, q)
 	a := m.summarised(q, sampled.Summary, rows)
-	return a, a.extend(view.Respite(ctx, forwardRespite), rows, q.Wanted, v.extent)
+	return a, a.extend(view.Respite(ctx, forwardRespite), rows, q.Wanted, v.sources)
 }
 
 func (m *Model) summarised(q Question, s *posterior.Summary, rows *table) *Answer {

@@ -46,9 +46,9 @@ func (m *Model) Learn(ctx context.Context, cases [][]elements.Evidence, bayesian
 		}
 	}
 	var err error
-	if l.beliefs, err = m.beliefsAbout(subjects); err != nil {
+	if l.beliefs, err = m.beliefsAbout(ctx, subjects); err != nil {
 		return nil, err
-	} else if err = l.list(cases); err != nil {
+	} else if err = l.list(ctx, cases); err != nil {
 		return nil, err
 	}
 	if summed, err := l.sumOut(ctx); err != nil {
@@ -58,12 +58,13 @@ func (m *Model) Learn(ctx context.Context, cases [][]elements.Evidence, bayesian
 			return nil, err
 		}
 	}
-	return m.holding(l.beliefs, slices.Concat(m.problems, l.problems))
+	// What was learnt before the context ended is not to be lost.
+	return m.holding(context.WithoutCancel(ctx), l.beliefs, slices.Concat(m.problems, l.problems))
 }
 
 // beliefsAbout lists the model's parameters, and those that some further nodes depend on.
-func (m *Model) beliefsAbout(more []*elements.Node) ([]belief, error) {
-	nodes, err := elements.Parameters(m.places, append(m.written.question().Roots(), more...))
+func (m *Model) beliefsAbout(ctx context.Context, more []*elements.Node) ([]belief, error) {
+	nodes, err := elements.Parameters(ctx, m.places, append(m.written.question().Roots(), more...))
 	if err != nil {
 		return nil, err
 	}
@@ -80,13 +81,13 @@ func (m *Model) beliefsAbout(more []*elements.Node) ([]belief, error) {
 }
 
 // holding prepares the model as it was written, with some beliefs.
-func (m *Model) holding(beliefs []belief, problems []string) (*Model, error) {
+func (m *Model) holding(ctx context.Context, beliefs []belief, problems []string) (*Model, error) {
 	q := m.written
 	q.Evidence = slices.Clip(q.Evidence)
 	for i := range beliefs {
 		q.Evidence = append(q.Evidence, beliefs[i].evidence()...)
 	}
-	trained, err := Prepare(q)
+	trained, err := Prepare(ctx, q)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +96,7 @@ func (m *Model) holding(beliefs []belief, problems []string) (*Model, error) {
 }
 
 // list sorts the cases into kinds, and counts equal ones.
-func (l *lesson) list(cases [][]elements.Evidence) error {
+func (l *lesson) list(ctx context.Context, cases [][]elements.Evidence) error {
 	nodes := make([]*elements.Node, len(l.beliefs))
 	for i := range nodes {
 		nodes[i] = l.beliefs[i].node
@@ -116,7 +117,7 @@ func (l *lesson) list(cases [][]elements.Evidence) error {
 		kind, known := kinds[string(key)]
 		if !known {
 			var err error
-			if kind, err = l.course.AddKind((&Question{Evidence: evidence}).question().Subjects); err != nil {
+			if kind, err = l.course.AddKind(ctx, (&Question{Evidence: evidence}).question().Subjects); err != nil {
 				return err
 			}
 			kinds[string(key)] = kind

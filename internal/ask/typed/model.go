@@ -4,12 +4,8 @@ package typed
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"errors"
-	"reflect"
 	"slices"
-	"strconv"
-	"sync"
 
 	"github.com/hunch/hunch/internal/ask"
 	"github.com/hunch/hunch/internal/core"
@@ -47,64 +43,26 @@ type Model struct {
 	problems []string // of the learning
 }
 
-// variant is a model with some subjects and wanted nodes added, and the forms of it that have been needed so far.
-type variant struct {
-	elements.Question
-	extent  elements.Extent
-	density *density // nil if it has none
-	forMode map[core.Method]func() *density
-	graph   func() (*elements.Graph, error)
-	whole   func() (*program, error) // which gives every node that it can, for staging
-	sources func() (*program, error)
-}
-
 // Prepare checks a model, and stages it if its choices are finite.
-func Prepare(q Question) (*Model, error) {
+func Prepare(ctx context.Context, q Question) (*Model, error) {
 	m := &Model{Question: q, written: q, places: native.NewPlaces("the model")}
 	if len(q.Wanted)+len(q.Evidence) == 0 {
 		return nil, ask.BadOption("a model needs an element, or some evidence")
 	} else if _, err := q.query(); err != nil {
 		return nil, err
+	} else if err := ctx.Err(); err != nil {
+		return nil, err
 	}
-	base, err := m.newVariant(q)
+	base, err := m.newVariant(ctx, q)
 	if errors.Is(err, elements.ErrNotSet) {
 		return m, nil
 	} else if err != nil {
 		return nil, err
 	}
 	if m.base = base; base.density == nil {
-		m.network, m.endless, err = base.stage(context.Background(), q)
+		m.network, m.endless, err = base.stage(ctx, q)
 	}
-	return m, err
-}
-
-func (m *Model) newVariant(q Question) (*variant, error) {
-	v := &variant{Question: q.question(), extent: elements.Sources}
-	whole := elements.Everything
-	if q.Only {
-		v.extent, whole = elements.OnlyWanted, elements.OnlyWanted
-	}
-	v.graph = sync.OnceValues(func() (*elements.Graph, error) { return elements.Resolve(m.places, v.Question) })
-	v.whole, v.sources = v.lowering(whole), v.lowering(v.extent)
-	v.forMode = map[core.Method]func() *density{}
-	for _, method := range []core.Method{core.MAP, core.MLE} {
-		v.forMode[method] = sync.OnceValue(func() *density { return lowerDensity(m.places, v.Question, method.Omits()) })
-	}
-	if v.density = lowerDensity(m.places, v.Question, core.OmitNothing); v.density != nil {
-		return v, nil
-	}
-	_, err := v.sources()
-	return v, err
-}
-
-func (v *variant) lowering(extent elements.Extent) func() (*program, error) {
-	return sync.OnceValues(func() (*program, error) {
-		g, err := v.graph()
-		if err != nil {
-			return nil, err
-		}
-		return lower(g, extent)
-	})
+	return m, cmp.Or(ctx.Err(), err) // staging that was cut short has only refused
 }
 
 // with joins a query to the model's own question.
@@ -118,21 +76,6 @@ func (m *Model) with(q Question) Question {
 		q.Evidence = slices.Concat(m.Evidence, q.Evidence)
 	}
 	return q
-}
-
-// variantOf returns the variant for a query, whose key is the addresses of the nodes that the variant keeps alive.
-func (m *Model) variantOf(ctx context.Context, q, whole Question) (*variant, error) {
-	if m.base != nil && len(q.Wanted)+len(q.Evidence) == 0 && !q.Only {
-		return m.base, nil
-	}
-	key := binary.AppendUvarint(strconv.AppendBool(nil, q.Only), uint64(len(q.Wanted)))
-	for _, n := range q.Wanted {
-		key = binary.AppendUvarint(key, uint64(reflect.ValueOf(n).Pointer()))
-	}
-	for _, e := range q.Evidence {
-		key = binary.AppendUvarint(binary.AppendUvarint(append(key, byte(e.Relation)), uint64(e.Site)), uint64(reflect.ValueOf(e.Node).Pointer()))
-	}
-	return m.variants.Get(ctx, string(key), func() (*variant, error) { return m.newVariant(whole) })
 }
 
 func (q *Question) query() (core.Query, error) {

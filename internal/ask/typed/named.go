@@ -2,6 +2,7 @@ package typed
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"math"
@@ -71,7 +72,7 @@ func (m *Model) lowerReading(named []*elements.Node, reading script.Reading) (*s
 	if unknown != nil {
 		return nil, unknown
 	}
-	g, err := elements.Resolve(m.places, q)
+	g, err := elements.Resolve(context.Background(), m.places, q)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +84,7 @@ func (m *Model) lowerReading(named []*elements.Node, reading script.Reading) (*s
 		}
 		return p.Start(evidence).Alone().Given(machine)
 	})
-	if p, err = g.Lower(elements.OnlyWanted, input, recordOf); err != nil {
+	if p, err = g.Lower(context.Background(), elements.OnlyWanted, input, recordOf); err != nil {
 		return nil, err
 	}
 	return &script.Lowered{Program: p.Program, LooksLikeModel: true, Grows: g.Open()}, nil

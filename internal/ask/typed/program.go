@@ -23,8 +23,8 @@ type program struct {
 	idle sync.Pool
 }
 
-func lower(g *elements.Graph, extent elements.Extent) (*program, error) {
-	lowered, err := g.Lower(extent, nil, nil)
+func lower(ctx context.Context, g *elements.Graph, extent elements.Extent) (*program, error) {
+	lowered, err := g.Lower(ctx, extent, nil, nil)
 	return &program{Program: lowered, open: g.Open()}, err
 }
 
@@ -52,10 +52,13 @@ func withoutCalls(err error) error {
 
 // stage returns nil unless a variant's choices are finite, and its factors can be listed.
 func (v *variant) stage(ctx context.Context, q Question) (n *network, endless bool, _ error) {
-	if g, err := v.graph(); err != nil || !g.MayBeFinite() {
+	if g, err := v.graph(ctx); err != nil || !g.MayBeFinite() {
 		return nil, false, err
 	}
-	p, err := v.whole()
+	p, err := v.program(ctx, v.whole)
+	if err != nil {
+		return nil, false, err
+	}
 	for run := p.Start(q.Evidence); run != nil && err == nil; run = run.Again() {
 		_, err = p.execute(view.Unhurried(ctx), run, q, func(m core.Machine, model core.Value) {
 			factors, parts, refusal := plan.Parts(ctx, m, model, !p.open)
@@ -69,7 +72,7 @@ func (v *variant) stage(ctx context.Context, q Question) (n *network, endless bo
 
 // infer leaves the method to the planner of programs.
 func (m *Model) infer(ctx context.Context, v *variant, q Question, query core.Query) (*Answer, error) {
-	p, err := v.sources()
+	p, err := v.program(ctx, v.sources)
 	if err != nil {
 		return nil, err
 	}

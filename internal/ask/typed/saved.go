@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,7 +27,7 @@ type saved struct {
 
 // namedBeliefs returns the model's, which must each have a name of its own.
 func (m *Model) namedBeliefs() ([]belief, error) {
-	beliefs, err := m.beliefsAbout(nil)
+	beliefs, err := m.beliefsAbout(context.Background(), nil)
 	taken := map[string]bool{"": true}
 	for _, b := range beliefs {
 		if taken[b.Name] {
@@ -49,7 +50,7 @@ func (m *Model) Save(w io.Writer) error {
 }
 
 // Load returns the model with the parameters that Save wrote.
-func (m *Model) Load(r io.Reader) (*Model, error) {
+func (m *Model) Load(ctx context.Context, r io.Reader) (*Model, error) {
 	beliefs, err := m.namedBeliefs()
 	if err != nil {
 		return nil, err
@@ -78,7 +79,7 @@ func (m *Model) Load(r io.Reader) (*Model, error) {
 		}
 		beliefs[i] = b
 	}
-	return m.holding(beliefs, file.Problems)
+	return m.holding(ctx, beliefs, file.Problems)
 }
 
 func (b *belief) hasValidValue() bool {

@@ -67,7 +67,7 @@ func TestAnswersAreRightWhateverTheGuide(t *testing.T) {
 		"function": {model: hunch.Func(func(r *hunch.Run) bool {
 			return hunch.Sample(r, "y[0]", dist.Normal(hunch.Sample(r, "mu", dist.Normal(0, 3)), 1)) > 0
 		}), observe: evidence{"y": []float64{2}}, mean: 1.8, logEvidence: normal},
-		"elements": {model: must(must(element.Prepare(element.Normal(mu, 1).Named("y"))).ByName()), observe: evidence{"y": 2}, mean: 1.8, logEvidence: normal},
+		"elements": {model: must(must(element.Prepare(t.Context(), element.Normal(mu, 1).Named("y"))).ByName()), observe: evidence{"y": 2}, mean: 1.8, logEvidence: normal},
 		"the program observes": {
 			model: webppl("const mu = gaussian(0, 3); observe(Gaussian({mu, sigma: 1}), data.y)"), data: hunch.Values(evidence{"y": 2}), mean: 1.8, logEvidence: normal,
 		},

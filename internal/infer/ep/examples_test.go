@@ -135,7 +135,7 @@ func TestEveryNotation(t *testing.T) {
 
 	x := element.Normal(0, 1)
 	wins := element.Less(element.Normal(0, 1), x)
-	model, err := element.Prepare(wins)
+	model, err := element.Prepare(t.Context(), wins)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -2,6 +2,7 @@ package elements
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -14,10 +15,13 @@ import (
 const openCases = "parameters are learnt only where all of a model can be known beforehand; this one has a Chain on too many values, or a recursion without end"
 
 // Parameters lists those that some nodes depend on, in the order in which they are met.
-func Parameters(places *native.Places, roots []*Node) ([]*Node, error) {
-	r := &resolver{places: places, terms: map[*Node]*term{}, lenient: true}
+func Parameters(ctx context.Context, places *native.Places, roots []*Node) ([]*Node, error) {
+	r := newResolver(ctx, places)
+	r.lenient = true
 	for _, n := range roots {
-		if _, err := r.resolve(n); errors.Is(err, errOpen) {
+		if _, err := r.resolve(n); r.err != nil {
+			return nil, r.err
+		} else if errors.Is(err, errOpen) {
 			return nil, places.Errorf(n.Site, openCases)
 		} else if err != nil {
 			return nil, err
@@ -48,22 +52,22 @@ func NewCourse(places *native.Places, parameters []*Node) *Course {
 }
 
 // AddKind lowers the model for cases that are about some subjects.
-func (c *Course) AddKind(subjects []Subject) (kind int, _ error) {
+func (c *Course) AddKind(ctx context.Context, subjects []Subject) (kind int, _ error) {
 	q := Question{Subjects: slices.Clip(subjects)}
 	for _, n := range c.parameters {
 		q.Subjects = append(q.Subjects, Subject{Node: n, Relation: Set, Site: n.Site})
 	}
-	g, err := Resolve(c.places, q)
+	g, err := Resolve(ctx, c.places, q)
 	if err != nil {
 		return 0, err
 	} else if g.Open() {
 		return 0, c.places.Errorf(subjects[0].Site, openCases)
 	}
 	p := &Program{places: c.places, shared: &core.Var{}, own: len(subjects)}
-	w := &writer{places: c.places, given: &core.Var{}}
+	w := &writer{patience: patience{ctx: ctx}, places: c.places, given: &core.Var{}}
 	lambda := &core.Lambda{Name: "the model", Params: []*core.Var{w.given, p.shared}, Body: p.lowerStraight(g, w, OnlyWanted)}
 	c.kinds, c.code = append(c.kinds, p), append(c.code, core.Of(&core.Closure{Lambda: lambda}))
-	return len(c.kinds) - 1, nil
+	return len(c.kinds) - 1, w.err
 }
 
 // Program returns one whose value is a function for each of some batches of cases. The priors are distributions.

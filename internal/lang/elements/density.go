@@ -1,6 +1,7 @@
 package elements
 
 import (
+	"context"
 	"path"
 	"reflect"
 	"slices"
@@ -22,12 +23,13 @@ type Density struct {
 	inputs []*term // that are fixed
 }
 
-// LowerDensity returns nil unless what the evidence depends on is arithmetic on a fixed set of continuous draws.
-func LowerDensity(places *native.Places, q Question, omitted core.Omission) *Density {
+// LowerDensity returns nil unless what the evidence depends on is arithmetic on a fixed set of continuous draws. The
+// only error is the context's.
+func LowerDensity(ctx context.Context, places *native.Places, q Question, omitted core.Omission) (*Density, error) {
 	d := &Density{rolled: roll(q.Subjects), Program: &core.Program{File: places.File}}
-	g, err := Resolve(places, Question{Subjects: d.rolled.subjects})
+	g, err := Resolve(ctx, places, Question{Subjects: d.rolled.subjects})
 	if err != nil || g.Open() || !g.differentiable() {
-		return nil
+		return nil, ctx.Err()
 	}
 	o := &onTensors{
 		density: d, omitted: omitted, inputs: map[*term]*core.Var{}, coordinates: map[*term]*core.Coordinates{},
@@ -39,7 +41,7 @@ func LowerDensity(places *native.Places, q Question, omitted core.Omission) *Den
 		}
 	}
 	if len(o.stores) == 0 {
-		return nil
+		return nil, nil
 	}
 	for _, t := range g.subjects {
 		for t != nil && t.Operation == Arith {
@@ -48,11 +50,11 @@ func LowerDensity(places *native.Places, q Question, omitted core.Omission) *Den
 			}
 		}
 	}
-	if q.wantsCase(g, o.stores) {
-		return nil
+	if q.wantsCase(ctx, g, o.stores) {
+		return nil, ctx.Err()
 	}
 	for _, report := range []bool{false, true} {
-		o.straight = &straight{writer: &writer{places: places, tensors: true}, dialect: o, graph: g, vars: map[*term]*core.Var{}, unweighed: report}
+		o.straight = &straight{writer: &writer{patience: patience{ctx: ctx}, places: places, tensors: true}, dialect: o, graph: g, vars: map[*term]*core.Var{}, unweighed: report}
 		o.parameters = nil
 		body := o.model()
 		if d.Report = block(append(o.parameters, body...)...); !report {
@@ -60,12 +62,12 @@ func LowerDensity(places *native.Places, q Question, omitted core.Omission) *Den
 		}
 	}
 	d.Setup = block(o.setup...)
-	return d
+	return d, ctx.Err()
 }
 
 // wantsCase reports whether what is wanted may depend on a case of an observed If. A density has no value for one, and
 // to draw it afterwards would ignore the evidence.
-func (q Question) wantsCase(g *Graph, stores map[*term]*Node) bool {
+func (q Question) wantsCase(ctx context.Context, g *Graph, stores map[*term]*Node) bool {
 	var cases []*Node
 	for n, t := range g.terms {
 		if t.observed && t.evidence == nil && t.home.loop == nil && stores[t] == nil && (t.Operation == Draw || t.Operation == Repeat) {
@@ -75,7 +77,7 @@ func (q Question) wantsCase(g *Graph, stores map[*term]*Node) bool {
 	if cases == nil {
 		return false
 	}
-	r := &resolver{places: g.places, terms: map[*Node]*term{}, set: map[*Node]int{}}
+	r := newResolver(ctx, g.places)
 	for i, s := range q.Subjects {
 		r.set[s.Node] = i
 	}

@@ -1,6 +1,8 @@
 package elements
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"slices"
 
@@ -33,9 +35,9 @@ type Graph struct {
 }
 
 // Resolve checks the elements of a question, and calls their functions as far as that shows the whole graph.
-func Resolve(places *native.Places, q Question) (*Graph, error) {
+func Resolve(ctx context.Context, places *native.Places, q Question) (*Graph, error) {
 	g := &Graph{Question: q, places: places}
-	r := &resolver{places: places, terms: make(map[*Node]*term, 4*len(q.Subjects)), set: map[*Node]int{}}
+	r := newResolver(ctx, places)
 	for i, s := range q.Subjects {
 		if _, twice := r.set[s.Node]; s.Relation == Set && twice {
 			return nil, places.Errorf(s.Site, "this element is set twice")
@@ -44,7 +46,9 @@ func Resolve(places *native.Places, q Question) (*Graph, error) {
 		}
 	}
 	roots, err := g.resolve(r)
-	if errors.Is(err, errOpen) {
+	if r.err != nil { // which may be why the graph seems open
+		return nil, r.err
+	} else if errors.Is(err, errOpen) {
 		return g, nil
 	} else if err != nil {
 		return nil, err
@@ -56,7 +60,7 @@ func Resolve(places *native.Places, q Question) (*Graph, error) {
 			g.unwieldy[t] = true
 		}
 	}
-	return g, g.observe()
+	return g, cmp.Or(r.err, g.observe())
 }
 
 func (g *Graph) resolve(r *resolver) (roots []*term, err error) {

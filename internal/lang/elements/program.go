@@ -1,6 +1,7 @@
 package elements
 
 import (
+	"context"
 	"reflect"
 
 	"github.com/hunch/hunch/internal/core"
@@ -44,12 +45,12 @@ func isAtom(t reflect.Type) bool {
 
 // Lower writes the program. The input is the expression that gives Run.Given, or nil for a core.Input. Finish, unless
 // it is nil, turns the list of results into the model's value; the choices then have names.
-func (g *Graph) Lower(extent Extent, input core.Expr, finish func(nodes []*Node, results script.Atom) core.Expr) (*Program, error) {
+func (g *Graph) Lower(ctx context.Context, extent Extent, input core.Expr, finish func(nodes []*Node, results script.Atom) core.Expr) (*Program, error) {
 	p := &Program{places: g.places, named: finish != nil}
 	if err := g.checkNames(); err != nil {
 		return nil, err
 	}
-	w := &writer{places: g.places, given: &core.Var{Global: true}}
+	w := &writer{patience: patience{ctx: ctx}, places: g.places, given: &core.Var{Global: true}}
 	if input == nil {
 		input = &core.Input{}
 	}
@@ -60,7 +61,9 @@ func (g *Graph) Lower(extent Extent, input core.Expr, finish func(nodes []*Node,
 	} else {
 		model = p.lowerStraight(g, w, extent)
 	}
-	if finish != nil {
+	if w.err != nil {
+		return nil, w.err
+	} else if finish != nil {
 		model = script.At(0).Once(model, func(results script.Atom) core.Expr { return finish(p.Results, results) })
 	}
 	p.Program = &core.Program{File: g.places.File, Dynamic: true, Setup: block(append(setup, &core.Lambda{Name: "the model", Body: model})...)}

@@ -1,6 +1,7 @@
 package elements
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"reflect"
@@ -34,6 +35,7 @@ type term struct {
 
 // resolver turns nodes into terms.
 type resolver struct {
+	patience
 	places    *native.Places
 	terms     map[*Node]*term // nil while it is being resolved
 	set       map[*Node]int
@@ -42,6 +44,10 @@ type resolver struct {
 	born      int
 	nesting   int // of the Chains in progress
 	expansion int
+}
+
+func newResolver(ctx context.Context, places *native.Places) *resolver {
+	return &resolver{patience: patience{ctx: ctx}, places: places, terms: map[*Node]*term{}, set: map[*Node]int{}}
 }
 
 func (r *resolver) newTerm(n *Node, args ...*term) *term {
@@ -57,6 +63,8 @@ func (r *resolver) resolve(n *Node) (t *term, err error) {
 		return nil, errOpen // a cycle, which no run need follow
 	} else if met {
 		return t, nil
+	} else if err := r.spent(); err != nil {
+		return nil, err
 	}
 	if r.nesting > 0 {
 		if r.expansion++; r.expansion > maxExpansion {
@@ -116,7 +124,9 @@ func (r *resolver) chain(n *Node, parent *term) (*term, error) {
 	var branches *term
 	for _, value := range values {
 		var result, again *Node
-		if Guard(func() { result, again = n.Function.Expand(&r.converter, value), n.Function.Expand(&r.converter, value) }) != nil {
+		if err := r.spentNow(); err != nil {
+			return nil, err
+		} else if Guard(func() { result, again = n.Function.Expand(&r.converter, value), n.Function.Expand(&r.converter, value) }) != nil {
 			return nil, errOpen // no run may give it that value
 		} else if !newTwins().match(result, again) {
 			return nil, r.places.Errorf(n.Site, notDeterministic)
@@ -145,7 +155,9 @@ func (r *resolver) repeat(n *Node, count *term) (*term, error) {
 	var rows [2]*Node
 	index := &Node{Operation: counter, Type: reflect.TypeFor[int]()}
 	indexes := [2]*Node{new(*index), index} // two, since the function may remember its results
-	if err := Guard(func() { rows[0], rows[1] = n.Function.Row(indexes[0]), n.Function.Row(indexes[1]) }); err != nil {
+	if err := r.spentNow(); err != nil {
+		return nil, err
+	} else if err := Guard(func() { rows[0], rows[1] = n.Function.Row(indexes[0]), n.Function.Row(indexes[1]) }); err != nil {
 		return nil, r.places.Errorf(n.Site, "%v", err)
 	} else if !newTwins().match(rows[0], rows[1]) {
 		return nil, r.places.Errorf(n.Site, notDeterministic)

@@ -72,6 +72,8 @@ func (s *straight) statements(r *region) (body exprs) {
 	for _, t := range slices.Backward(r.terms) {
 		evidence := t.evidence
 		switch {
+		case s.spent() != nil:
+			return body
 		case t.observed && evidence == nil:
 			continue
 		case t.observed:

@@ -89,6 +89,9 @@ func (r *resolver) forEach(terms []*term, of func([]core.Value) []core.Value) (a
 	}
 	setting := make([]core.Value, len(terms))
 	for number := range settings {
+		if r.spent() != nil {
+			return nil
+		}
 		for i, t := range terms {
 			setting[i], number = t.support[number%len(t.support)], number/len(t.support)
 		}

@@ -1,0 +1,68 @@
+package element_test
+
+import (
+	"context"
+	"errors"
+	"testing"
+
+	"github.com/hunch/hunch/element"
+)
+
+func TestACancelledPrepareStops(t *testing.T) {
+	const cancelAt, grace = 100, 1000
+	many := func(each func() element.Element[int]) element.Term {
+		all := make([]element.Element[int], 5000)
+		for i := range all {
+			all[i] = each()
+		}
+		return element.All(all)
+	}
+	for name, build := range map[string]func(call func(int) int) element.Term{
+		"in the cases of Chains": func(call func(int) int) element.Term {
+			return many(func() element.Element[int] {
+				return element.Chain(element.UniformInt(1, 3), func(n int) element.Element[int] { return element.UniformInt(0, call(n)) })
+			})
+		},
+		"in the rows of Repeats": func(call func(int) int) element.Term {
+			return many(func() element.Element[int] {
+				return element.Len(element.Repeat(2, func(element.Element[int]) element.Element[int] { return element.Poisson(call(1)) }))
+			})
+		},
+		"in listing a parent's values": func(call func(int) int) element.Term {
+			return element.Chain(element.Apply(element.UniformInt(1, 10_000), call), element.Constant[int])
+		},
+		"in staging tables": func(call func(int) int) element.Term {
+			return many(func() element.Element[int] { return element.Apply(element.UniformInt(1, 6), call) })
+		},
+	} {
+		ctx, cancel := context.WithCancel(t.Context())
+		calls := 0
+		model, err := element.Prepare(ctx, build(func(n int) int {
+			if calls++; calls == cancelAt {
+				cancel()
+			}
+			return n
+		}))
+		if cancel(); model != nil || !errors.Is(err, context.Canceled) || calls > cancelAt+grace {
+			t.Errorf("%s: got the error %v after %d calls", name, err, calls)
+		}
+	}
+}
+
+func TestAModelOutlivesTheContextsThatMadeIt(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	coin := element.Flip(0.25)
+	model := ok(element.Prepare(ctx, coin))
+	die := element.Chain(coin, func(heads bool) element.Element[int] {
+		if cancel(); heads {
+			return element.UniformInt(1, 2)
+		}
+		return element.UniformInt(1, 6)
+	})
+	if _, err := model.Query(ctx, die); !errors.Is(err, context.Canceled) {
+		t.Errorf("a query that was cancelled as it was compiled gave %v", err)
+	} else if _, err := element.Prepare(ctx, coin); !errors.Is(err, context.Canceled) {
+		t.Errorf("Prepare gave %v with a context that had ended", err)
+	}
+	near(t, "the chance of a one", die.In(ok(model.Query(t.Context(), die))).Probability(1), 0.25, 1e-12)
+}

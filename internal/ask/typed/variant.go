@@ -1,0 +1,78 @@
+package typed
+
+import (
+	"context"
+	"encoding/binary"
+	"reflect"
+	"strconv"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/lang/elements"
+	"github.com/hunch/hunch/internal/lang/native"
+	"github.com/hunch/hunch/internal/plan"
+	"github.com/hunch/hunch/internal/shelf"
+)
+
+// variant is a model with some subjects and wanted nodes added, and the forms of it that have been needed so far.
+type variant struct {
+	elements.Question
+	places  *native.Places
+	sources elements.Extent
+	whole   elements.Extent // which gives every node that it can, for staging
+	density *density        // nil if it has none
+
+	graphs    shelf.Shelf[*elements.Graph]
+	programs  shelf.Shelf[*program]
+	densities shelf.Shelf[*density]
+}
+
+func (m *Model) newVariant(ctx context.Context, q Question) (_ *variant, err error) {
+	v := &variant{Question: q.question(), places: m.places, sources: elements.Sources, whole: elements.Everything}
+	if q.Only {
+		v.sources, v.whole = elements.OnlyWanted, elements.OnlyWanted
+	}
+	if v.density, err = v.densityWithout(ctx, core.OmitNothing); v.density == nil && err == nil {
+		_, err = v.program(ctx, v.sources)
+	}
+	return v, err
+}
+
+// variantOf returns the variant for a query, whose key is the addresses of the nodes that the variant keeps alive.
+func (m *Model) variantOf(ctx context.Context, q, whole Question) (*variant, error) {
+	if m.base != nil && len(q.Wanted)+len(q.Evidence) == 0 && !q.Only {
+		return m.base, nil
+	}
+	key := binary.AppendUvarint(strconv.AppendBool(nil, q.Only), uint64(len(q.Wanted)))
+	for _, n := range q.Wanted {
+		key = binary.AppendUvarint(key, uint64(reflect.ValueOf(n).Pointer()))
+	}
+	for _, e := range q.Evidence {
+		key = binary.AppendUvarint(binary.AppendUvarint(append(key, byte(e.Relation)), uint64(e.Site)), uint64(reflect.ValueOf(e.Node).Pointer()))
+	}
+	return m.variants.Get(ctx, string(key), func() (*variant, error) { return m.newVariant(ctx, whole) })
+}
+
+func (v *variant) graph(ctx context.Context) (*elements.Graph, error) {
+	return v.graphs.Get(ctx, "", func() (*elements.Graph, error) { return elements.Resolve(ctx, v.places, v.Question) })
+}
+
+func (v *variant) program(ctx context.Context, extent elements.Extent) (*program, error) {
+	return v.programs.Get(ctx, strconv.Itoa(int(extent)), func() (*program, error) {
+		g, err := v.graph(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return lower(ctx, g, extent)
+	})
+}
+
+// densityWithout returns nil if the variant has no density.
+func (v *variant) densityWithout(ctx context.Context, omitted core.Omission) (*density, error) {
+	return v.densities.Get(ctx, strconv.Itoa(int(omitted)), func() (*density, error) {
+		lowered, err := elements.LowerDensity(ctx, v.places, v.Question, omitted)
+		if lowered == nil || err != nil {
+			return nil, err
+		}
+		return &density{lowered, plan.Compile(lowered.Program)}, nil
+	})
+}
