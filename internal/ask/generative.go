@@ -79,24 +79,22 @@ func (m *Model) compileChoices() (*plan.Program, error) {
 }
 
 func (r *run) generativeProgram(ctx context.Context) (view.Generative, error) {
-	lower := func() (*core.Program, error) {
+	lend := func(ctx context.Context) (*core.Program, *plan.Code, error) {
 		reading, err := r.reading(r.findings)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		reading.Named = true
-		lowered, err := r.model.lowering(reading)
-		if err == nil {
-			err = reading.Begin()
-		}
+		lowered, err := r.model.borrow(ctx, reading)
 		if err != nil {
-			return nil, blameOptions(err)
+			return nil, nil, err
 		}
-		program := *lowered.Program
-		if program.Places == nil { // its notation has none to note
-			program.Places = map[core.Expr]core.Place{}
+		if lowered.Places == nil { // its notation has none to note
+			program := *lowered.Program
+			program.Places, lowered.Program = map[core.Expr]core.Place{}, &program
 		}
-		return &program, nil
+		r.loans.add(lowered)
+		return lowered.Program, &lowered.code, nil
 	}
-	return plan.Generative(ctx, lower, r.planOptions())
+	return plan.Generative(ctx, lend, r.planOptions())
 }

@@ -39,7 +39,7 @@ func (p *Prepared) Train(ctx context.Context, t amortized.Training) (*Guide, err
 	case p.model.notation == Stan:
 		return nil, p.model.refuseGuide()
 	}
-	bare, err := p.bare(ctx, Data{}, t.Observed)
+	bare, err := p.bare(ctx, Data{}, t.Observed, nil)
 	if err != nil {
 		return nil, err
 	} else if err := p.checkObserved(t.Observed); err != nil {
@@ -70,8 +70,8 @@ func (m *Model) blame(err error) error {
 }
 
 // bare returns the trace view with no evidence, whose results have at least some variables.
-func (p *Prepared) bare(ctx context.Context, own Data, variables []string) (view.Generative, error) {
-	r := &run{Question: Question{Variables: variables}, prepared: p, model: p.model, data: own.over(p.data)}
+func (p *Prepared) bare(ctx context.Context, own Data, variables []string, loans *loans) (view.Generative, error) {
+	r := &run{Question: Question{Variables: variables}, prepared: p, model: p.model, data: own.over(p.data), loans: loans}
 	return r.generative(ctx)
 }
 

@@ -31,17 +31,20 @@ func (r *run) prepareGuided(ctx context.Context) (asker, error) {
 			return nil, BadOption("%q is observed, so there is nothing to infer about it", name)
 		}
 	}
-	bare, err := r.prepared.bare(ctx, r.Data, nil)
+	borrowed := &loans{}
+	bare, err := r.prepared.bare(ctx, r.Data, nil, borrowed)
 	if err != nil {
 		return nil, err
 	}
-	if fingerprint, err := r.model.fingerprint(ctx, bare); err != nil {
+	fingerprint, err := r.model.fingerprint(ctx, bare)
+	if borrowed.release(); err != nil {
 		return nil, err
 	} else if fingerprint != r.Guide.Fingerprint {
 		return nil, fmt.Errorf("%s: the guide was trained for another model (%q), or for another version of this one; train it again", r.model.file.Name, r.Guide.Model)
 	}
 	return func(ctx context.Context, findings []finding) (*Result, error) {
 		own := *r
+		own.loans = &loans{}
 		if r.model.network == nil {
 			findings = r.respell(findings)
 		}
@@ -49,7 +52,9 @@ func (r *run) prepareGuided(ctx context.Context) (asker, error) {
 		if err != nil {
 			return nil, err
 		}
-		return own.sampleGuided(ctx, amortized.Query{Observed: observed, Particles: r.Draws, Seed: r.Seed, Threads: cmp.Or(r.Threads, runtime.GOMAXPROCS(0))})
+		result, err := own.sampleGuided(ctx, amortized.Query{Observed: observed, Particles: r.Draws, Seed: r.Seed, Threads: cmp.Or(r.Threads, runtime.GOMAXPROCS(0))})
+		own.loans.release()
+		return result, err
 	}, nil
 }
 
@@ -154,7 +159,7 @@ func valueOfTree(tree data.Tree) (core.Value, error) {
 
 func (r *run) sampleGuided(ctx context.Context, q amortized.Query) (_ *Result, err error) {
 	wanted := r.Variables
-	if q.Bare, err = r.prepared.bare(ctx, r.Data, nil); err != nil {
+	if q.Bare, err = r.prepared.bare(ctx, r.Data, nil, r.loans); err != nil {
 		return nil, err
 	} else if len(wanted) > 0 {
 		r.Variables = slices.Concat(wanted, r.Guide.Observed())

@@ -23,13 +23,15 @@ type lowered struct {
 type stock struct {
 	mutex sync.Mutex
 	idle  []*lowered
+	spare sync.Pool // those beyond the usual need, which go when a rush is over
 }
 
 func (s *stock) take() *lowered {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if len(s.idle) == 0 {
-		return nil
+		spare, _ := s.spare.Get().(*lowered)
+		return spare
 	}
 	last := s.idle[len(s.idle)-1]
 	s.idle = slices.Delete(s.idle, len(s.idle)-1, len(s.idle))
@@ -41,9 +43,36 @@ func (l *lowered) release() {
 	s := l.home
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if !l.Grows && len(s.idle) < 4*runtime.GOMAXPROCS(0) {
+	switch {
+	case l.Grows:
+	case len(s.idle) < 4*runtime.GOMAXPROCS(0):
 		s.idle = append(s.idle, l)
+	default:
+		s.spare.Put(l)
 	}
+}
+
+// loans are programs whose machines last as long as a question. Nil loans are never released.
+type loans struct {
+	mutex    sync.Mutex
+	programs []*lowered
+}
+
+func (l *loans) add(program *lowered) {
+	if l != nil {
+		l.mutex.Lock()
+		defer l.mutex.Unlock()
+		l.programs = append(l.programs, program)
+	}
+}
+
+// release is for when all the machines have stopped for good.
+func (l *loans) release() {
+	for _, program := range l.programs {
+		program.code.End()
+		program.release()
+	}
+	l.programs = nil
 }
 
 // borrow returns a program with the values of a reading, which it may keep. It lowers one only if none is idle.

@@ -48,6 +48,7 @@ type Model struct {
 
 	lowering       Lowering            // of a dynamic program
 	programs       shelf.Shelf[*stock] // by the shapes of their readings
+	codes          plan.Codes
 	looksLikeModel bool
 }
 

@@ -78,7 +78,8 @@ func (p *Prepared) Model() *Model { return p.model }
 // RunOptions returns what a run of a dynamic program needs, with its data.
 func (p *Prepared) RunOptions() plan.RunOptions {
 	o := p.options
-	return plan.RunOptions{Options: plan.Options{Backend: o.Backend, Seed: o.Seed, Print: o.Print}, StackGB: o.StackGB, Data: p.data.document}
+	options := plan.Options{Backend: o.Backend, Seed: o.Seed, Print: o.Print, Codes: &p.model.codes}
+	return plan.RunOptions{Options: options, StackGB: o.StackGB, Data: p.data.document}
 }
 
 // Variables lists the model's, by their whole names.

@@ -57,6 +57,7 @@ type run struct {
 	findings []finding
 	settings []finding // the interventions
 	room     *room     // nil unless there are several cases
+	loans    *loans    // nil if its trace views keep their programs
 	late     bool      // there was no time to stage the program
 	readTime time.Duration
 	start    time.Time // once the files had been read

@@ -11,6 +11,7 @@ import (
 type Builder struct {
 	Pos source.Pos // given to each new node
 
+	watch    *Watch
 	scopes   []*scope // the open blocks, outermost first
 	nodes    int
 	shared   map[key]*Node
@@ -40,14 +41,16 @@ type key struct {
 }
 
 // NewBuilder returns a Builder of an empty program.
-func NewBuilder() *Builder { return newBuilder(0) }
+func NewBuilder() *Builder { return newBuilder(0, nil) }
 
-func newBuilder(nodes int) *Builder {
-	return &Builder{scopes: []*scope{{block: &Block{}}}, shared: make(map[key]*Node, nodes), memories: map[*Buffer]*memory{}}
+func newBuilder(nodes int, watch *Watch) *Builder {
+	return &Builder{watch: watch, scopes: []*scope{{block: &Block{}}}, shared: make(map[key]*Node, nodes), memories: map[*Buffer]*memory{}}
 }
 
 // Program returns what has been built.
-func (b *Builder) Program() *Program { return &Program{Body: b.scopes[0].block, Nodes: b.nodes} }
+func (b *Builder) Program() *Program {
+	return &Program{Body: b.scopes[0].block, Nodes: b.nodes, Watch: b.watch}
+}
 
 // Size is the number of nodes made so far.
 func (b *Builder) Size() int { return b.nodes }
@@ -188,6 +191,7 @@ func (b *Builder) outsideLoops(depth int) *Block {
 }
 
 func (b *Builder) newNode(op Op, t Type, args ...*Node) *Node {
+	b.watch.Step(b.nodes)
 	b.nodes++
 	return &Node{Op: op, Type: t, ID: b.nodes - 1, Args: args, Pos: b.Pos, Range: Range{}.orWhole(t), builder: b}
 }

@@ -70,6 +70,9 @@ func (t *Tables) Sample(n *Node, indexes []*Node, places []int) []float64 {
 	visit(n)
 	result := make([]float64, rows)
 	for start := 0; start < rows; start += chunk {
+		if start%(chunk*chunk) == chunk*(chunk-1) {
+			t.Watch.Poll()
+		}
 		for _, step := range order {
 			out := values[step][:min(chunk, rows-start)]
 			if step.Op != OpIndex {

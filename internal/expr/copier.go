@@ -13,7 +13,7 @@ type Copier struct {
 
 // NewCopier returns a Copier of the nodes of p.
 func NewCopier(p *Program) *Copier {
-	c := &Copier{Builder: newBuilder(p.Nodes), values: make([]*Node, p.Nodes), buffers: map[*Buffer]*Buffer{}}
+	c := &Copier{Builder: newBuilder(p.Nodes, p.Watch), values: make([]*Node, p.Nodes), buffers: map[*Buffer]*Buffer{}}
 	p.Body.Walk(func(n *Node) {
 		if buffer := n.Writes(); buffer != nil {
 			c.buffers[buffer] = buffer

@@ -24,19 +24,23 @@ type guard struct {
 
 // Tables are what a prelude makes of one set of data.
 type Tables struct {
-	Source any // what the steps read the data from, while they run
+	Source any    // what the steps read the data from, while they run
+	Watch  *Watch // likewise
 	values [][]float64
 }
 
 // NewPrelude begins to record the work on the data of a source.
-func NewPrelude(source any) *Prelude {
-	return &Prelude{tables: &Tables{Source: source}, elements: map[element]Range{}}
+func NewPrelude(source any, watch *Watch) *Prelude {
+	return &Prelude{tables: &Tables{Source: source, Watch: watch}, elements: map[element]Range{}}
 }
 
 // LiteralPrelude returns a prelude that records nothing. Its tables are constants of the program.
-func LiteralPrelude(source any) *Prelude {
-	return &Prelude{tables: &Tables{Source: source}, literal: true}
+func LiteralPrelude(source any, watch *Watch) *Prelude {
+	return &Prelude{tables: &Tables{Source: source, Watch: watch}, literal: true}
 }
+
+// NewBuilder returns a Builder under the watch of the prelude, which has not been finished.
+func (p *Prelude) NewBuilder() *Builder { return p.tables.Watch.NewBuilder() }
 
 // Literal reports whether the code is for one set of data only.
 func (p *Prelude) Literal() bool { return p.literal }
@@ -54,7 +58,7 @@ func Ask[T comparable](p *Prelude, question func(*Tables) T) T {
 // Finish ends the recording, and hands over the tables of the first data. The prelude is then immutable.
 func (p *Prelude) Finish() *Tables {
 	tables := p.tables
-	p.tables, p.elements, tables.Source = nil, nil, nil
+	p.tables, p.elements, tables.Source, tables.Watch = nil, nil, nil, nil
 	return tables
 }
 
@@ -66,9 +70,10 @@ type Answers []any
 
 // Run makes the tables for the data of a source. If the code does not suit them it returns none, but the
 // answers up to the first that differs.
-func (p *Prelude) Run(source any) (*Tables, Answers) {
-	tables := &Tables{Source: source}
+func (p *Prelude) Run(source any, watch *Watch) (*Tables, Answers) {
+	tables := &Tables{Source: source, Watch: watch}
 	for i, s := range p.steps {
+		watch.Step(i)
 		if answer := s.run(tables); answer != s.answer {
 			answers := make(Answers, i+1)
 			for k := range i {
@@ -78,7 +83,7 @@ func (p *Prelude) Run(source any) (*Tables, Answers) {
 			return nil, answers
 		}
 	}
-	tables.Source = nil
+	tables.Source, tables.Watch = nil, nil
 	return tables, nil
 }
 
@@ -131,5 +136,5 @@ func PreludeOf(nodes ...*Node) *Prelude {
 			return n.builder.prelude
 		}
 	}
-	return LiteralPrelude(nil)
+	return LiteralPrelude(nil, nil)
 }

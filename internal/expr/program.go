@@ -37,6 +37,7 @@ const (
 type Program struct {
 	Body  *Block
 	Nodes int // every Node.ID is below this
+	Watch *Watch
 }
 
 // Block is a sequence of nodes.
@@ -151,7 +152,10 @@ func (b *Block) Walk(visit func(*Node)) {
 	if b == nil {
 		return
 	}
-	for _, n := range b.Nodes {
+	for i, n := range b.Nodes {
+		if i%pollEvery == pollEvery-1 && n.builder != nil {
+			n.builder.watch.Poll()
+		}
 		n.Walk(visit)
 	}
 }

@@ -69,8 +69,14 @@ func (m *Mixtures) Biased(ctx context.Context, like *Density) (*Biased, error) {
 	c.Copy(m.graph.Program.Body)
 	biased := *m.graph
 	biased.Program = c.Program()
-	density, err := biased.Density(ctx, like.Backend(), like.replayer)
-	return &Biased{Density: density, arm: arm}, err
+	code, tables, err := findLiteral(ctx, like.compiler, biasedDensity, &biased, func(general *Graph) (*Biased, error) {
+		density, err := general.Density(like.compiler)
+		return &Biased{Density: density, arm: arm}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Biased{Density: code.as(&biased, tables, like.replayer), arm: code.arm}, nil
 }
 
 // NewEvaluator implements view.Density.

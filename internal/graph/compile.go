@@ -1,8 +1,6 @@
 package graph
 
 import (
-	"context"
-
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/expr/adjoint"
 	"github.com/hunch/hunch/internal/expr/optimise"
@@ -16,27 +14,17 @@ type Gradient struct {
 	Shards               int
 }
 
-// Gradient rewrites and differentiates the graph. Its error is the context's.
-func (g *Graph) Gradient(ctx context.Context) (*Gradient, error) {
+// Gradient rewrites and differentiates the graph.
+func (g *Graph) Gradient() *Gradient {
 	result := &Gradient{
 		LogDensity: expr.NewBuffer("log_density", expr.Output, expr.Real, 1),
 		Gradient:   expr.NewBuffer("gradient", expr.Output, expr.Real, g.Dimension),
 		Shard:      expr.NewBuffer("shard", expr.Setting, expr.Int, 1),
 	}
-	p := g.expandFactors()
-	for _, pass := range []func(){
-		func() { p = g.dropImpliedChecks(simplify(p, g.Weight)) },
-		func() { p = condensePlates(p, g.Weight) },
-		func() { p = hoistData(p, g.Weight) },
-		func() { p, result.Shards = shardPlates(p, g.Weight, result.Shard) },
-		func() { p = adjoint.Gradient(p, g.Position, g.Weight, result.Gradient) },
-		func() { p = optimise.GatherLogs(p, g.Weight) },
-	} {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		pass()
-	}
+	p := g.dropImpliedChecks(simplify(g.expandFactors(), g.Weight))
+	p = hoistData(condensePlates(p, g.Weight), g.Weight)
+	p, result.Shards = shardPlates(p, g.Weight, result.Shard)
+	p = optimise.GatherLogs(adjoint.Gradient(p, g.Position, g.Weight, result.Gradient), g.Weight)
 
 	c := expr.NewCopier(p)
 	c.Set(g.Weight, c.Real(0))
@@ -44,7 +32,7 @@ func (g *Graph) Gradient(ctx context.Context) (*Gradient, error) {
 	c.Set(result.LogDensity, c.Get(g.Weight))
 	result.Program = c.Program()
 	optimise.Prune(result.Program, nil)
-	return result, ctx.Err()
+	return result
 }
 
 // report returns the program that fills Values.

@@ -32,7 +32,7 @@ func (p *plate) group(data *expr.Tables) *condensed {
 		keys[i] = c.column(key)
 	}
 	limit := int(worthCondensing * float64(p.rows))
-	if c.groups = groupRows(keys, p.rows, limit); len(c.groups) <= mostFixedRows {
+	if c.groups = groupRows(data.Watch, keys, p.rows, limit); len(c.groups) <= mostFixedRows {
 		// Their keys may be written into the code, which should not then depend on the order of the rows.
 		slices.SortStableFunc(c.groups, func(a, b []int32) int {
 			return slices.CompareFunc(keys, keys, func(key, _ []float64) int { return cmp.Compare(key[a[0]], key[b[0]]) })
@@ -61,7 +61,7 @@ func (p *plate) allDiffer(data *expr.Tables) bool {
 	for i, key := range p.keys {
 		keys[i] = data.Sample(key, []*expr.Node{p.loop.Index}, places)
 	}
-	return groupRows(keys, len(places), len(places)-1) == nil
+	return groupRows(data.Watch, keys, len(places), len(places)-1) == nil
 }
 
 func (c *condensed) column(n *expr.Node) []float64 {
@@ -149,6 +149,7 @@ func (c *condensed) factorise(sq *square) [][]float64 {
 	}
 	block, pool := make([][]float64, width), make([][]float64, width-sq.local)
 	for g, members := range c.groups {
+		c.data.Watch.Step(g)
 		for k := range block {
 			block[k], ordered[k] = ordered[k][:len(members)], ordered[k][len(members):]
 		}
@@ -174,6 +175,7 @@ func (c *condensed) factorise(sq *square) [][]float64 {
 func (c *condensed) coefficient(terms ...monomial) []float64 {
 	sum, product := make([]float64, c.rows), make([]float64, c.rows)
 	for _, t := range terms {
+		c.data.Watch.Poll()
 		for row := range product {
 			product[row] = t.scale
 		}

@@ -22,6 +22,7 @@ type Replayer interface {
 
 // Density is the density view of a graph, on a back end.
 type Density struct {
+	compiler    Compiler
 	graph       *Graph
 	specialised func() *Graph
 	parts       Gradient
@@ -30,17 +31,14 @@ type Density struct {
 	replayer    Replayer
 }
 
-// Density compiles the graph's log density and gradient.
-func (g *Graph) Density(ctx context.Context, backend kernel.Backend, replayer Replayer) (*Density, error) {
-	parts, err := g.Gradient(ctx)
+// Density compiles the graph's log density and gradient, which are then to be put On some tables.
+func (g *Graph) Density(c Compiler) (*Density, error) {
+	parts := g.Gradient()
+	compiled, err := kernel.Compile(parts.Program, c.Backend)
 	if err != nil {
 		return nil, err
 	}
-	compiled, err := kernel.Compile(parts.Program, backend)
-	if err != nil {
-		return nil, err
-	}
-	return &Density{g, func() *Graph { return g }, *parts, compiled, parts.Program.Body.Cost() * float64(parts.Shards), replayer}, nil
+	return &Density{compiler: c, graph: g, parts: *parts, kernel: compiled, cost: parts.Program.Body.Cost() * float64(parts.Shards)}, nil
 }
 
 // On returns the density that the same code gives with some tables of the graph's prelude.
@@ -55,13 +53,23 @@ func (d *Density) On(tables *expr.Tables, replayer Replayer) *Density {
 	return &bound
 }
 
+// as is On for the tables of a graph that has them as constants.
+func (d *Density) as(literal *Graph, tables *expr.Tables, replayer Replayer) *Density {
+	bound := d.On(tables, replayer)
+	bound.specialised = func() *Graph { return literal }
+	return bound
+}
+
+// Compiler is what made the density, and keeps the code that is derived from it.
+func (d *Density) Compiler() Compiler { return d.compiler }
+
 // Backend is the back end that the density runs on.
 func (d *Density) Backend() kernel.Backend { return d.kernel.Backend() }
 
 // Graph is what the density was compiled from, with its data as constants.
 func (d *Density) Graph() *Graph { return d.specialised() }
 
-// Footprint estimates the kilobytes of the code, without its prelude's tables.
+// Footprint implements Code.
 func (d *Density) Footprint() int { return d.graph.Program.Footprint() + d.parts.Program.Footprint() }
 
 // Dimension implements view.Density.

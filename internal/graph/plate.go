@@ -132,7 +132,7 @@ func (p *plate) addSum(addition *expr.Node) {
 }
 
 // groupRows lists the rows that have equal keys, or returns nil if there are more than limit groups.
-func groupRows(keys [][]float64, rows, limit int) [][]int32 {
+func groupRows(watch *expr.Watch, keys [][]float64, rows, limit int) [][]int32 {
 	slots := 1
 	for slots < 2*limit+2 {
 		slots *= 2
@@ -140,6 +140,7 @@ func groupRows(keys [][]float64, rows, limit int) [][]int32 {
 	table := make([]int32, slots) // a group's first row, plus one
 	groupOf, sizes := make([]int32, rows), []int(nil)
 	for row := range rows {
+		watch.Step(row)
 		hash := uint64(0)
 		for _, key := range keys {
 			hash = (hash ^ math.Float64bits(key[row])) * 0x9e3779b97f4a7c15

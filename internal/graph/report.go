@@ -17,14 +17,14 @@ type Report struct {
 	slow    view.Report
 }
 
-// Report compiles the graph of a model's variables.
-func (g *Graph) Report(backend kernel.Backend, slow view.Report) (*Report, error) {
+// Report compiles the graph of a model's variables, which is then to be put On some tables.
+func (g *Graph) Report(c Compiler) (*Report, error) {
 	program := g.report()
-	compiled, err := kernel.Compile(program, backend)
+	compiled, err := kernel.Compile(program, c.Backend)
 	if err != nil {
 		return nil, err
 	}
-	return &Report{g, program, compiled, slow}, nil
+	return &Report{graph: g, program: program, kernel: compiled}, nil
 }
 
 // On returns the report that the same code gives with some tables of the graph's prelude.
@@ -32,7 +32,7 @@ func (r *Report) On(tables *expr.Tables, slow view.Report) *Report {
 	return &Report{r.graph, r.program, r.kernel.On(tables), slow}
 }
 
-// Footprint estimates the kilobytes of the code, without its prelude's tables.
+// Footprint implements Code.
 func (r *Report) Footprint() int { return r.graph.Program.Footprint() + r.program.Footprint() }
 
 // Variables implements view.Report.

@@ -45,15 +45,11 @@ func gradientOf(t *testing.T, text string) *graph.Gradient {
 		t.Fatal(err)
 	}
 	data := stage.NewSource(t.Context(), instance)
-	staged, err := stage.Model(data, expr.NewPrelude(data))
+	staged, err := stage.Model(data, expr.NewPrelude(data, nil))
 	if err != nil {
 		t.Fatal(err)
 	}
-	gradient, err := staged.Gradient(t.Context())
-	if err != nil {
-		t.Fatal(err)
-	}
-	return gradient
+	return staged.Gradient()
 }
 
 func TestPlatesCondense(t *testing.T) {

@@ -98,11 +98,11 @@ func (a *approximation) openFunnels(ctx context.Context, w *rewriting) error {
 	if err != nil {
 		return err
 	}
-	fit, err := w.funnels.Fit(ctx, w.density(), points, w.backend, a.options.Threads)
+	fit, err := w.funnels.Fit(ctx, w.density(), points, w.compiled.Compiler(), a.options.Threads)
 	if err != nil {
 		return err
 	}
-	chart, err := fit.Chart(w.density(), w.backend)
+	chart, err := fit.Chart(ctx, w.density(), w.compiled.Compiler())
 	if err == nil {
 		a.moveTo(w, w.under(chart))
 	}

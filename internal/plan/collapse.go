@@ -19,13 +19,15 @@ const collapsing = 100_000_000
 
 // collapse gives a model the density of its real parameters, with the integer ones summed out, and a report that
 // draws those back.
-func (m *Model) collapse(ctx context.Context, p *Program, instance *vm.Instance, backend string) error {
+func (m *Model) collapse(ctx context.Context) error {
 	var unsummed error
-	collapsed, err := instance.Collapse(ctx, func(f *view.Traced, add, logAddExp func(a, b core.Value) core.Value) (sum view.Summation, _ error) {
+	collapsed, err := m.instance.Collapse(ctx, func(f *view.Traced, add, logAddExp func(a, b core.Value) core.Value) (sum view.Summation, _ error) {
 		sum, unsummed = collapse.Summer(ctx)(f, add, logAddExp)
 		return sum, unsummed
 	}, collapsing)
-	if refusal, refused := errors.AsType[*source.Error](err); refused {
+	if refusal, refused := errors.AsType[*source.Error](err); ctx.Err() != nil {
+		return ctx.Err()
+	} else if refused {
 		refusal.Message = "the integer parameters cannot be summed out: " + refusal.Message
 		if unsummed != nil {
 			return Entangled{refusal}
@@ -34,11 +36,11 @@ func (m *Model) collapse(ctx context.Context, p *Program, instance *vm.Instance,
 	} else if err != nil {
 		return err
 	}
-	if m.Density, m.Summed = collapsed.Density, collapsed.Traced; backend != Tape {
-		if err := m.compileReport(ctx, p, instance, kernel.Backend(backend)); err != nil {
+	if m.Density, m.Summed = collapsed.Density, collapsed.Traced; m.options.Backend != Tape {
+		if err := m.compileReport(ctx); err != nil {
 			return err
 		}
-		if density, err := compileTrace(ctx, collapsed.Trace, collapsed.Density, backend); err == nil {
+		if density, err := m.options.compileTrace(ctx, collapsed.Trace, collapsed.Density); err == nil {
 			m.Density, m.Backend = density, string(density.(interface{ Backend() kernel.Backend }).Backend())
 		} else if !errors.As(err, &m.Unstaged) {
 			return err
@@ -76,14 +78,14 @@ func (q *question) collapse() (_ view.Collapsed, refusal *source.Error, _ error)
 	return collapsed, nil, err
 }
 
-func (o Options) stageValues(trace *vm.Trace, slow view.Report) view.Report {
+func (o Options) stageValues(ctx context.Context, trace *vm.Trace, slow view.Report) view.Report {
 	if o.Backend == Tape {
 		return slow
 	}
-	if graph, err := stage.TraceValues(trace); err == nil {
-		if report, err := graph.Report(kernel.Backend(o.Backend), slow); err == nil {
+	if graph, err := stage.TraceValues(ctx, trace); err == nil {
+		if report, err := o.compiler().Report(ctx, graph, slow); err == nil {
 			return report
 		}
 	}
-	return slow // it is too large
+	return slow // it is too large, or the context has ended
 }

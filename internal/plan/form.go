@@ -14,11 +14,9 @@ import (
 	"github.com/hunch/hunch/internal/infer/ep"
 	"github.com/hunch/hunch/internal/infer/nuts"
 	"github.com/hunch/hunch/internal/infer/vmp"
-	"github.com/hunch/hunch/internal/kernel"
 	"github.com/hunch/hunch/internal/posterior"
 	"github.com/hunch/hunch/internal/source"
 	"github.com/hunch/hunch/internal/view"
-	"github.com/hunch/hunch/internal/vm"
 )
 
 const (
@@ -95,15 +93,14 @@ func (q *question) byForm() (*core.Marginal, error) {
 
 // List binds a program that has core.Choices, and gives the Model its factor graph in place of a Density.
 func (p *Program) List(ctx context.Context, data core.Data, options Options, method core.Method) (*Model, error) {
-	instance, err := p.bytecode.Bind(ctx, data, vm.Options{Seed: options.Seed, Print: options.Print})
+	model, err := p.setUp(ctx, data, options)
 	if err != nil {
 		return nil, err
 	}
-	model := &Model{Report: instance.Report(), instance: instance}
-	if model.listed, err = instance.List(ctx); err != nil || options.Backend == Tape {
+	if model.listed, err = model.instance.List(ctx); err != nil || options.Backend == Tape {
 		return model, cannotServe(method, err)
 	}
-	return model, model.compileReport(ctx, p, instance, kernel.Backend(options.Backend))
+	return model, model.compileReport(ctx)
 }
 
 // fitListed answers by a method that fits the factor graph of a Model from List.

@@ -35,7 +35,7 @@ func (r *run) reviewFunnels(ctx context.Context, forced bool) error {
 			return err
 		}
 	}
-	fit, err := w.funnels.Fit(ctx, w.density(), points, w.backend, r.options.Threads)
+	fit, err := w.funnels.Fit(ctx, w.density(), points, w.compiled.Compiler(), r.options.Threads)
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func (r *run) reviewFunnels(ctx context.Context, forced bool) error {
 	if !forced && greatestMean(w.funnels, shares) < limit {
 		return nil
 	}
-	chart, err := fit.Chart(w.density(), w.backend)
+	chart, err := fit.Chart(ctx, w.density(), w.compiled.Compiler())
 	if err != nil {
 		return err
 	}

@@ -10,14 +10,17 @@ import (
 
 // generative is the trace view of a dynamic program.
 type generative struct {
-	lower   func() (*core.Program, error)
+	lend    Lender
 	options RunOptions
 }
 
+// Lender gives a program that has Places, and its code, to one machine. It must End the code before it lends that again.
+type Lender func(context.Context) (*core.Program, *Code, error)
+
 // Generative returns the trace view of a dynamic program. Its value is that view, or else the model as a function, in
-// which case each runner lowers a program of its own, which must have Places.
-func Generative(ctx context.Context, lower func() (*core.Program, error), options RunOptions) (g view.Generative, _ error) {
-	general := &generative{lower, options}
+// which case each runner borrows a program of its own.
+func Generative(ctx context.Context, lend Lender, options RunOptions) (g view.Generative, _ error) {
+	general := &generative{lend, options}
 	err := general.run(ctx, func(_ core.Machine, model core.Value) {
 		if g, _ = model.Object.(view.Generative); g == nil {
 			g = general
@@ -27,9 +30,11 @@ func Generative(ctx context.Context, lower func() (*core.Program, error), option
 }
 
 func (g *generative) run(ctx context.Context, finish func(core.Machine, core.Value)) error {
-	program, err := g.lower()
+	program, code, err := g.lend(ctx)
 	if err == nil {
-		_, err = Run(ctx, program, g.options, finish)
+		options := g.options
+		options.Code, options.outlives = code, true
+		_, err = Run(ctx, program, options, finish)
 	}
 	return err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/graph"
 	"github.com/hunch/hunch/internal/kernel"
 	"github.com/hunch/hunch/internal/source"
@@ -39,6 +40,14 @@ type Options struct {
 	Backend string // a back end's name, Tape, or "" for the best
 	Seed    uint64 // for random choices in the program's setup
 	Print   func(line string)
+	Codes   *Codes // of the same model, or nil. A Program has its own
+}
+
+// Codes keeps the machine code of a model, for all its queries.
+type Codes = graph.Codes
+
+func (o Options) compiler() graph.Compiler {
+	return graph.Compiler{Backend: kernel.Backend(o.Backend), Codes: o.Codes}
 }
 
 // Model is a program on one set of data, as algorithms see it. It is immutable.
@@ -49,6 +58,7 @@ type Model struct {
 	Summed   *view.Traced  // the factors of the integer parameters, if there are any
 	Unstaged *source.Error // what kept the Density or the Report off the fast path, if anything did
 
+	options  Options
 	instance *vm.Instance
 	listed   *vm.Listed // in place of the Density, if the Model is from List
 }
@@ -56,9 +66,8 @@ type Model struct {
 // Program is a program that may be bound to many sets of data, by any number of goroutines. It keeps the
 // code that it compiles for them, and no result depends on what it has kept.
 type Program struct {
-	bytecode  *vm.Bytecode
-	densities variants[*graph.Density]
-	reports   variants[*graph.Report]
+	bytecode *vm.Bytecode
+	codes    Codes
 }
 
 // Compile returns a program to bind.
@@ -66,36 +75,42 @@ func Compile(program *core.Program) *Program {
 	return &Program{bytecode: vm.Compile(program)}
 }
 
-// Compilations counts the pieces of bytecode, the densities and the reports that have been compiled.
-func (p *Program) Compilations() int64 {
-	return p.bytecode.Compilations() + p.densities.compilations.Load() + p.reports.compilations.Load()
-}
+// Compilations counts the pieces of bytecode and of machine code that have been made.
+func (p *Program) Compilations() int64 { return p.bytecode.Compilations() + p.codes.Compilations() }
 
 // Prepare binds a program that is used once.
 func Prepare(ctx context.Context, program *core.Program, data core.Data, options Options) (*Model, error) {
 	return Compile(program).Bind(ctx, data, options)
 }
 
-// Bind runs the program's setup on the data, and compiles as much of the rest as can be staged.
-func (p *Program) Bind(ctx context.Context, data core.Data, options Options) (*Model, error) {
+// setUp runs the program's setup on the data. The Model has no Density yet.
+func (p *Program) setUp(ctx context.Context, data core.Data, options Options) (*Model, error) {
+	options.Codes = &p.codes
 	instance, err := p.bytecode.Bind(ctx, data, vm.Options{Seed: options.Seed, Print: options.Print, StageValues: options.stageValues})
 	if err != nil {
 		return nil, err
 	}
-	model := &Model{Density: instance.Density(), Report: instance.Report(), Backend: Tape, instance: instance}
+	return &Model{Report: instance.Report(), instance: instance, options: options}, nil
+}
+
+// Bind runs the program's setup on the data, and compiles as much of the rest as can be staged.
+func (p *Program) Bind(ctx context.Context, data core.Data, options Options) (*Model, error) {
+	model, err := p.setUp(ctx, data, options)
+	if err != nil {
+		return nil, err
+	}
+	instance := model.instance
+	model.Density, model.Backend = instance.Density(), Tape
 	if instance.HasIntegers() {
-		return model, model.collapse(ctx, p, instance, options.Backend)
+		return model, model.collapse(ctx)
 	}
 	if options.Backend == Tape {
 		return model, nil
 	}
-	backend := kernel.Backend(options.Backend)
-	if err := model.compileReport(ctx, p, instance, backend); err != nil {
+	if err := model.compileReport(ctx); err != nil {
 		return nil, err
 	}
-	density, tables, err := p.densities.find(ctx, instance, backend, stage.Model, func(g *graph.Graph) (*graph.Density, error) {
-		return g.Density(ctx, backend, nil)
-	})
+	density, tables, err := findStaged(ctx, model.options.compiler(), graph.StagedDensity, instance, stage.Model, (*graph.Graph).Density)
 	if err == nil {
 		model.Density, model.Backend = density.On(tables, instance), string(density.Backend())
 	} else if !errors.As(err, &model.Unstaged) {
@@ -104,14 +119,34 @@ func (p *Program) Bind(ctx context.Context, data core.Data, options Options) (*M
 	return model, ctx.Err()
 }
 
-func (m *Model) compileReport(ctx context.Context, p *Program, instance *vm.Instance, backend kernel.Backend) error {
-	report, tables, err := p.reports.find(ctx, instance, backend, stage.Report, func(g *graph.Graph) (*graph.Report, error) {
-		return g.Report(backend, nil)
-	})
+func (m *Model) compileReport(ctx context.Context) error {
+	report, tables, err := findStaged(ctx, m.options.compiler(), graph.StagedReport, m.instance, stage.Report, (*graph.Graph).Report)
 	if err == nil {
-		m.Report = report.On(tables, instance.Report())
+		m.Report = report.On(tables, m.instance.Report())
 	} else if !errors.As(err, &m.Unstaged) {
 		return err
 	}
 	return nil
+}
+
+// findStaged returns code for one part of an instance, and its tables. A *source.Error says what leaves it to the machine.
+func findStaged[C graph.Code](ctx context.Context, c graph.Compiler, part graph.Part, instance *vm.Instance,
+	stageOn func(*stage.Source, *expr.Prelude) (*graph.Graph, error), compile func(*graph.Graph, graph.Compiler) (C, error),
+) (C, *expr.Tables, error) {
+	open := func() *stage.Source { return stage.NewSource(ctx, instance) }
+	return graph.Find(ctx, c, part, open, func(data *stage.Source, prelude *expr.Prelude) (code C, _ error) {
+		g, err := stageOn(data, prelude)
+		if err == nil {
+			code, err = compile(g, c)
+		}
+		return code, refuseLarge(instance.Program().File, err)
+	})
+}
+
+// refuseLarge leaves a program that fits no frame to the machine, whose containers take only the room that they need.
+func refuseLarge(file *source.File, err error) error {
+	if errors.Is(err, kernel.ErrTooLarge) {
+		return file.Errorf(0, "%v", err)
+	}
+	return err
 }

@@ -7,14 +7,12 @@ import (
 	"github.com/hunch/hunch/internal/graph/conjugate"
 	"github.com/hunch/hunch/internal/graph/reparam"
 	"github.com/hunch/hunch/internal/graph/unroll"
-	"github.com/hunch/hunch/internal/kernel"
 	"github.com/hunch/hunch/internal/view"
 )
 
 // rewriting is what a model's graph shows before any sampling.
 type rewriting struct {
-	space    // without the conjugate parts, and within the bounds
-	backend  kernel.Backend
+	space                // without the conjugate parts, and within the bounds
 	flow     *graph.Flow // nil if the model has no graph
 	compiled *graph.Density
 	mixtures *graph.Mixtures // nil if there are none
@@ -40,7 +38,7 @@ func rewrite(ctx context.Context, density view.Density, conjugacy bool) (*rewrit
 	if !ok || compiled.Dimension() == 0 {
 		return w, nil
 	}
-	w.flow, w.backend = compiled.Graph().Flow(), compiled.Backend()
+	w.flow = compiled.Graph().Flow()
 	w.compiled, w.mixtures = compiled, w.flow.Mixtures()
 	if conjugacy {
 		w.parts = conjugate.Find(w.flow)
@@ -59,13 +57,13 @@ func rewrite(ctx context.Context, density view.Density, conjugacy bool) (*rewrit
 	}
 	position := func(i int) *unroll.Term { return leaves[i] }
 	if w.bounds = reparam.FindBounds(w.flow, position); w.bounds != nil {
-		chart, err := w.bounds.Chart(w.density(), w.backend)
+		chart, err := w.bounds.Chart(ctx, w.density(), compiled.Compiler())
 		if err != nil {
 			return nil, err
 		}
 		w.space, position = w.under(chart), w.bounds.Position(position)
 	}
-	w.funnels = reparam.FindFunnels(w.flow, position)
+	w.funnels = reparam.FindFunnels(ctx, w.flow, position)
 	return w, ctx.Err()
 }
 

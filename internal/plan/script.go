@@ -3,11 +3,9 @@ package plan
 import (
 	"cmp"
 	"context"
-	"errors"
 	"runtime"
 
 	"github.com/hunch/hunch/internal/core"
-	"github.com/hunch/hunch/internal/kernel"
 	"github.com/hunch/hunch/internal/outline"
 	"github.com/hunch/hunch/internal/source"
 	"github.com/hunch/hunch/internal/stage"
@@ -33,6 +31,8 @@ type RunOptions struct {
 	Data    func(core.Machine) core.Value
 	// Outline, unless it is nil, is given the plan of each query, and the program only rough answers.
 	Outline *outline.Model
+
+	outlives bool // the machine is used after the run
 }
 
 // Remarks are what a run of a program has to say of its queries.
@@ -47,31 +47,31 @@ type Remarks struct {
 func Run(ctx context.Context, program *core.Program, options RunOptions, finish func(core.Machine, core.Value)) (Remarks, error) {
 	p := &planner{threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), memories: map[uint64]*memory{}}
 	p.outline, p.outlined = options.Outline, map[source.Pos]*outline.Query{}
+	if options.Codes == nil {
+		options.Codes = &Codes{}
+	}
 	err := vm.Run(ctx, program, vm.Options{
 		Seed: options.Seed, Print: options.Print, Data: options.Data, Infer: p.infer, StackGB: options.StackGB,
-		StageValues: options.stageValues, Code: options.Code,
+		Stage: options.compileTrace, StageValues: options.stageValues, Code: options.Code, Outlives: options.outlives,
 		Warn: func(warning *source.Error) { p.warnings = once(p.warnings, warning) },
-		Stage: func(ctx context.Context, trace *vm.Trace, slow view.Density) (view.Density, error) {
-			return compileTrace(ctx, trace, slow, options.Backend)
-		},
 	}, finish)
 	return Remarks{p.problems, p.warnings, p.interrupted}, err
 }
 
 // compileTrace gives a *source.Error if the trace is to be left to the tape.
-func compileTrace(ctx context.Context, trace *vm.Trace, slow view.Density, backend string) (view.Density, error) {
-	if backend == Tape {
+func (o Options) compileTrace(ctx context.Context, trace *vm.Trace, slow view.Density) (view.Density, error) {
+	if o.Backend == Tape {
 		return nil, trace.File.Errorf(0, "the tape was asked for")
 	}
-	staged, err := stage.Trace(trace)
+	staged, err := stage.Trace(ctx, trace)
 	if err != nil {
 		return nil, err
 	}
-	density, err := staged.Density(ctx, kernel.Backend(backend), replayer{slow})
-	if errors.Is(err, kernel.ErrTooLarge) {
-		return nil, trace.File.Errorf(0, "%v", err)
+	density, err := o.compiler().Density(ctx, staged, replayer{slow})
+	if err != nil {
+		return nil, refuseLarge(trace.File, err)
 	}
-	return density, err
+	return density, nil
 }
 
 // replayer words the errors of a trace's code, which has no fatal checks.

@@ -54,7 +54,7 @@ type stager struct {
 func newStager(src *Source, prelude *expr.Prelude, reporting bool) *stager {
 	instance := src.instance
 	s := &stager{
-		Builder: expr.NewBuilder(), source: src, prelude: prelude, instance: instance, reporting: reporting,
+		Builder: prelude.NewBuilder(), source: src, prelude: prelude, instance: instance, reporting: reporting,
 		changed: map[*core.Var]bool{}, scanned: map[core.Expr]bool{}, places: map[*expr.Buffer]*place{},
 		globals: map[*core.Var]value{}, data: map[*core.Storage]*expr.Buffer{}, origins: map[*expr.Buffer]origin{},
 		outputs: map[*core.Variable]int{},

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"context"
 	"encoding/binary"
 	"slices"
 
@@ -22,17 +23,24 @@ const (
 
 // Trace stages the trace of a dynamic program. Its loops and recursions were run, and are rolled up again
 // here: terms that do the same arithmetic on different operands become the rows of a plate.
-func Trace(trace *vm.Trace) (*graph.Graph, error) { return roll(trace, 0) }
+func Trace(ctx context.Context, trace *vm.Trace) (*graph.Graph, error) { return roll(ctx, trace, 0) }
 
 // TraceValues is Trace for a report, whose values are the terms. None may be constant.
-func TraceValues(trace *vm.Trace) (*graph.Graph, error) { return roll(trace, len(trace.Terms)) }
+func TraceValues(ctx context.Context, trace *vm.Trace) (*graph.Graph, error) {
+	return roll(ctx, trace, len(trace.Terms))
+}
 
-func roll(trace *vm.Trace, values int) (*graph.Graph, error) {
+func roll(ctx context.Context, trace *vm.Trace, values int) (*graph.Graph, error) {
 	r := &roller{
-		Builder: expr.NewBuilder(), trace: trace, graph: graph.New(trace.Dimension, values), reports: values > 0,
+		trace: trace, graph: graph.New(trace.Dimension, values), reports: values > 0,
 		nodes: make([]*expr.Node, len(trace.Steps)+1), stored: make([]stored, len(trace.Steps)+1),
 		sites: map[siteKey]int{}, rules: map[*vm.Rule]int{},
 	}
+	return r.graph, expr.Watched(ctx, r.roll)
+}
+
+func (r *roller) roll(watch *expr.Watch) error {
+	r.Builder, r.watch = watch.NewBuilder(), watch
 	r.findParameters()
 	r.findOwners()
 	plates, constant := r.findPlates()
@@ -40,22 +48,23 @@ func roll(trace *vm.Trace, values int) (*graph.Graph, error) {
 		plates, constant = r.findPlates()
 	}
 	if !r.writeShared() {
-		return nil, trace.File.Errorf(r.Pos, "the program has too many steps that are not rows of a loop")
+		return r.trace.File.Errorf(r.Pos, "the program has too many steps that are not rows of a loop")
 	}
 	for _, p := range plates {
 		if r.writePlate(p); r.Size() > maxNodes {
-			return nil, trace.File.Errorf(r.Pos, "the program has too many terms that are not rows of a loop")
+			return r.trace.File.Errorf(r.Pos, "the program has too many terms that are not rows of a loop")
 		}
 	}
 	if !r.reports {
 		r.Factor(r.graph.Weight, r.site(nil), r.Real(constant))
 	}
 	r.graph.Program = r.Program()
-	return r.graph, nil
+	return nil
 }
 
 type roller struct {
 	*expr.Builder
+	watch   *expr.Watch
 	trace   *vm.Trace
 	graph   *graph.Graph
 	reports bool         // a term is a value to store, and its last leaf is its place
@@ -136,7 +145,7 @@ func (r *roller) findPlates() (plates []*plate, constant float64) {
 	var shape []byte
 	var leaves []vm.Operand
 	for i, term := range r.trace.Terms {
-		if term.Slot == 0 {
+		if r.watch.Step(i); term.Slot == 0 {
 			constant += term.Number
 			continue
 		}

@@ -30,13 +30,15 @@ type Options struct {
 	StackGB int // bounds the frames of a recursion; 1 by default
 
 	// StageValues compiles the terms of a trace as a report, or else returns the slow one, which is the same.
-	StageValues func(trace *Trace, slow view.Report) view.Report
+	StageValues func(ctx context.Context, trace *Trace, slow view.Report) view.Report
 
 	// The rest are for a dynamic program.
-	Code  *Code // of its earlier runs; it may be nil
-	Warn  func(*source.Error)
-	Data  func(core.Machine) core.Value // gives the value of an Input
-	Infer func(view.Execution, *core.Query) (*core.Marginal, error)
+	Code *Code // of its earlier runs; it may be nil
+	// Outlives says that the machine will be used after the run, so the caller must End the code.
+	Outlives bool
+	Warn     func(*source.Error)
+	Data     func(core.Machine) core.Value // gives the value of an Input
+	Infer    func(view.Execution, *core.Query) (*core.Marginal, error)
 	// Stage compiles a trace. The slow density is the same one, for wording errors.
 	Stage func(ctx context.Context, trace *Trace, slow view.Density) (view.Density, error)
 }

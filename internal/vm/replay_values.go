@@ -19,7 +19,7 @@ func (x *execution) valuesOf(t *Trace, slots []int32) view.Report {
 	for i, slot := range slots {
 		values.Terms[i].Slot = slot
 	}
-	return x.instance.options.StageValues(&values, slow)
+	return x.instance.options.StageValues(x.ctx, &values, slow)
 }
 
 type replayedValues struct {

@@ -28,9 +28,12 @@ func (c *Code) begin(program *core.Program, options Options) *Instance {
 	return c.instance
 }
 
-// end lets go of a run's values. Owners and epochs go on counting, since constants may be marked with them.
-func (c *Code) end() {
+// End lets go of a run's values. Owners and epochs go on counting, since constants may be marked with them.
+func (c *Code) End() {
 	in := c.instance
+	if in == nil {
+		return
+	}
 	if clear(in.globals); in.program.Dynamic {
 		for _, global := range in.constants {
 			*global = core.Value{}
@@ -47,8 +50,8 @@ func Run(ctx context.Context, program *core.Program, options Options, finish fun
 	kept := options.Code
 	if kept == nil {
 		kept = &Code{}
-	} else {
-		defer kept.end()
+	} else if !options.Outlives {
+		defer kept.End()
 	}
 	x := &execution{instance: kept.begin(program, options), setup: true}
 	random := rand.New(rand.NewPCG(options.Seed, setupStream))

@@ -1,6 +1,7 @@
 package reparam
 
 import (
+	"context"
 	"maps"
 	"math"
 	"slices"
@@ -8,7 +9,6 @@ import (
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/graph"
 	"github.com/hunch/hunch/internal/graph/unroll"
-	"github.com/hunch/hunch/internal/kernel"
 	"github.com/hunch/hunch/internal/view"
 )
 
@@ -235,12 +235,12 @@ func (v *Interval) home() (shift, stretch float64) {
 }
 
 // Chart returns the density in coordinates that cover only the intervals.
-func (bounds Bounds) Chart(density view.Density, backend kernel.Backend) (view.Chart, error) {
+func (bounds Bounds) Chart(ctx context.Context, density view.Density, compiler graph.Compiler) (view.Chart, error) {
 	steps := make([]step, len(bounds))
 	for i := range bounds {
 		steps[i] = bounds[i].step()
 	}
-	return newChart(density, steps, backend)
+	return newChart(ctx, density, steps, compiler)
 }
 
 // Position restates a position, as it was given to FindBounds, in the coordinates of the chart.

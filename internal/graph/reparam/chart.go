@@ -11,6 +11,7 @@ import (
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/expr/adjoint"
 	"github.com/hunch/hunch/internal/expr/optimise"
+	"github.com/hunch/hunch/internal/graph"
 	"github.com/hunch/hunch/internal/graph/unroll"
 	"github.com/hunch/hunch/internal/kernel"
 	"github.com/hunch/hunch/internal/view"
@@ -26,50 +27,76 @@ type step struct {
 // chart is a density composed with some steps. It is compiled apart from the model, which is left as it is.
 type chart struct {
 	view.Density
-	steps             []step
+	transform
+	steps []step
+}
+
+// transform is the code of some steps.
+type transform struct {
 	forward, backward *kernel.Kernel
 	cost              float64
+	footprint         int
 
 	in, out, logJacobian *expr.Buffer
 	outerSlope, slope    *expr.Buffer // the gradients in the model's coordinates and in the chart's
 }
 
-func newChart(base view.Density, steps []step, backend kernel.Backend) (_ *chart, err error) {
-	d := base.Dimension()
-	vector := func(role expr.Role) *expr.Buffer { return expr.NewBuffer("", role, expr.Real, d) }
-	c := &chart{
-		Density: base, steps: inOrder(steps), in: vector(expr.Input), out: vector(expr.Output),
-		logJacobian: expr.NewBuffer("", expr.Output, expr.Real, 1), outerSlope: vector(expr.Input), slope: vector(expr.Output),
-	}
-	total := expr.NewCell("total", expr.Real)
+// Footprint implements graph.Code.
+func (t transform) Footprint() int { return t.footprint }
 
+func newChart(ctx context.Context, base view.Density, steps []step, compiler graph.Compiler) (*chart, error) {
+	d, steps := base.Dimension(), inOrder(steps)
+	in, point, total := expr.NewBuffer("in", expr.Input, expr.Real, d), expr.NewBuffer("point", expr.Local, expr.Real, d), expr.NewCell("total", expr.Real)
 	b := expr.NewBuilder()
-	c.write(b, c.out, total)
-	forward := optimise.GatherLogs(optimise.Tidy(b.Program(), total), total)
-	copier := expr.NewCopier(forward)
-	copier.Set(total, copier.Real(0))
-	copier.Copy(forward.Body)
-	copier.Set(c.logJacobian, copier.Get(total))
-	if c.forward, err = kernel.Compile(copier.Program(), backend); err != nil {
+	write(b, steps, in, point, total)
+	t, tables, err := graph.FindPattern(ctx, compiler, graph.Chart, expr.NewPattern(b.Program(), nil), func(p *expr.Program) (transform, error) {
+		return compile(p, in, point, total, compiler.Backend)
+	})
+	if err != nil {
 		return nil, err
+	}
+	t.forward, t.backward = t.forward.On(tables), t.backward.On(tables)
+	return &chart{base, t, steps}, nil
+}
+
+// compile takes a program that fills point from in, and adds the log Jacobian to total.
+func compile(p *expr.Program, in, point, total *expr.Buffer, backend kernel.Backend) (t transform, err error) {
+	vector := func(role expr.Role) *expr.Buffer { return expr.NewBuffer("", role, expr.Real, in.Size) }
+	t = transform{
+		in: in, out: vector(expr.Output), logJacobian: expr.NewBuffer("", expr.Output, expr.Real, 1),
+		outerSlope: vector(expr.Input), slope: vector(expr.Output),
+	}
+	forward := expr.Rewrite(p, func(c *expr.Copier, n *expr.Node) bool {
+		if n.Buffer == point {
+			c.Access(n, t.out, c.Value(n.Args[0]))
+		}
+		return n.Buffer == point
+	})
+	forward = optimise.GatherLogs(optimise.Tidy(forward, total), total)
+	c := expr.NewCopier(forward)
+	c.Set(total, c.Real(0))
+	c.Copy(forward.Body)
+	c.Set(t.logJacobian, c.Get(total))
+	if t.forward, err = kernel.Compile(c.Program(), backend); err != nil {
+		return t, err
 	}
 
 	// By the chain rule the gradient is that of the log Jacobian plus outerSlope·point.
-	b, point := expr.NewBuilder(), vector(expr.Local)
-	c.write(b, point, total)
-	b.Repeat(b.Int(d), func(i *expr.Node) { b.Accumulate(total, b.Load(c.outerSlope, i).Mul(b.Load(point, i))) })
-	backward := adjoint.Gradient(b.Program(), c.in, total, c.slope)
+	c = expr.NewCopier(p)
+	c.Copy(p.Body)
+	c.Repeat(c.Int(in.Size), func(i *expr.Node) { c.Accumulate(total, c.Load(t.outerSlope, i).Mul(c.Load(point, i))) })
+	backward := adjoint.Gradient(c.Program(), in, total, t.slope)
 	optimise.Prune(backward, nil)
-	c.cost = base.Cost() + forward.Body.Cost() + backward.Body.Cost()
-	c.backward, err = kernel.Compile(backward, backend)
-	return c, err
+	t.cost, t.footprint = forward.Body.Cost()+backward.Body.Cost(), forward.Footprint()+backward.Footprint()
+	t.backward, err = kernel.Compile(backward, backend)
+	return t, err
 }
 
-func (c *chart) Cost() float64 { return c.cost }
+func (c *chart) Cost() float64 { return c.Density.Cost() + c.cost }
 
 func (c *chart) Over(base view.Density) view.Chart {
 	other := *c
-	other.Density, other.cost = base, c.cost-c.Density.Cost()+base.Cost()
+	other.Density = base
 	return &other
 }
 

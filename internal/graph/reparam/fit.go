@@ -8,7 +8,6 @@ import (
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/graph"
-	"github.com/hunch/hunch/internal/kernel"
 	"github.com/hunch/hunch/internal/view"
 )
 
@@ -29,7 +28,7 @@ type Fit struct {
 // Fit measures the slope and curvature of the density, less each member's prior, at some interleaved points.
 // It goes up the hierarchy, with the levels below already transformed, so that a member is credited with
 // what the data say about it through its own members.
-func (f Funnels) Fit(ctx context.Context, density view.Density, points []float64, backend kernel.Backend, threads int) (*Fit, error) {
+func (f Funnels) Fit(ctx context.Context, density view.Density, points []float64, compiler graph.Compiler, threads int) (*Fit, error) {
 	fit := &Fit{f, make([]observation, len(f)), make([][view.Lanes]float64, len(f))}
 	levels := make([][]int, deepestLevel+1)
 	for i, m := range f {
@@ -44,7 +43,7 @@ func (f Funnels) Fit(ctx context.Context, density view.Density, points []float64
 		transformed := density
 		if below != nil {
 			var err error
-			if transformed, err = newChart(density, below, backend); err != nil {
+			if transformed, err = newChart(ctx, density, below, compiler); err != nil {
 				return nil, err
 			}
 		}
@@ -191,10 +190,10 @@ func (fit *Fit) Shares(other *Fit) []float64 {
 }
 
 // Chart returns the density in the members' new coordinates.
-func (fit *Fit) Chart(density view.Density, backend kernel.Backend) (view.Chart, error) {
+func (fit *Fit) Chart(ctx context.Context, density view.Density, compiler graph.Compiler) (view.Chart, error) {
 	steps := make([]step, len(fit.funnels))
 	for i := range steps {
 		steps[i] = fit.funnels[i].step(fit.observations[i])
 	}
-	return newChart(density, steps, backend)
+	return newChart(ctx, density, steps, compiler)
 }

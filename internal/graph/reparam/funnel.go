@@ -1,6 +1,7 @@
 package reparam
 
 import (
+	"context"
 	"slices"
 
 	"github.com/hunch/hunch/internal/expr"
@@ -32,14 +33,15 @@ type Member struct {
 type Funnels []Member
 
 // FindFunnels lists the coordinates with a hierarchical prior. The position gives the term for each coordinate
-// of the graph.
-func FindFunnels(flow *graph.Flow, position func(int) *unroll.Term) Funnels {
+// of the graph. It lists none if the context ends.
+func FindFunnels(ctx context.Context, flow *graph.Flow, position func(int) *unroll.Term) Funnels {
 	hierarchical := func(n *expr.Node) bool {
 		if n.Op != expr.OpFactor || flow.Sites[n.Site].Family == nil || len(flow.Reads(n.Args[0])) != 1 {
 			return false
 		}
-		_, scale, ok := flow.Sites[n.Site].Family.LocationScale()
-		return ok && flow.Varies(n.Args[1+scale])
+		family := flow.Sites[n.Site].Family
+		_, scale, ok := family.LocationScale()
+		return ok && flow.Varies(n.Args[1+scale]) && (family.Name == "lognormal" || !family.Constrained())
 	}
 	found := false
 	if flow.Program.Body.Walk(func(n *expr.Node) { found = found || hierarchical(n) }); !found {
@@ -52,7 +54,10 @@ func FindFunnels(flow *graph.Flow, position func(int) *unroll.Term) Funnels {
 	})
 	var funnels Funnels
 	places := map[int]int{}
-	for _, factor := range listing.Factors {
+	for i, factor := range listing.Factors {
+		if i%1024 == 1023 && ctx.Err() != nil {
+			return nil
+		}
 		if m, ok := asMember(factor); ok {
 			if _, seen := places[m.Coordinate]; !seen {
 				places[m.Coordinate], funnels = len(funnels), append(funnels, m)
@@ -64,10 +69,11 @@ func FindFunnels(flow *graph.Flow, position func(int) *unroll.Term) Funnels {
 
 func asMember(factor unroll.Statement) (m Member, ok bool) {
 	x, family := factor.Args[0], factor.Site.Family
-	if family.Name == "lognormal" && !x.Unknown() && x.Op == expr.OpExp {
+	if family.Name == "lognormal" {
+		if x.Unknown() || x.Op != expr.OpExp {
+			return m, false
+		}
 		x, family = x.Args[0], families.Lookup("normal")
-	} else if family.Constrained() {
-		return m, false
 	}
 	if !factor.Sure() || !x.IsCoordinate() || slices.ContainsFunc(factor.Args, (*unroll.Term).Unknown) {
 		return m, false

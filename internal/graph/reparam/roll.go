@@ -17,15 +17,15 @@ func inOrder(steps []step) []step { return slices.SortedStableFunc(slices.Values
 
 // write fills point from the chart's coordinates, and adds the log Jacobian to total. Steps of one
 // level and shape become a loop.
-func (c *chart) write(b *expr.Builder, point, total *expr.Buffer) {
-	b.Repeat(b.Int(point.Size), func(i *expr.Node) { b.Store(point, i, b.Load(c.in, i)) })
-	for rest := c.steps; len(rest) > 0; {
+func write(b *expr.Builder, steps []step, in, point, total *expr.Buffer) {
+	b.Repeat(b.Int(point.Size), func(i *expr.Node) { b.Store(point, i, b.Load(in, i)) })
+	for rest := steps; len(rest) > 0; {
 		var targets []float64
 		var values, logSlopes []*unroll.Term
 		for first := rest[0]; len(rest) > 0 && compareSteps(first, rest[0]) == 0; rest = rest[1:] {
 			targets, values, logSlopes = append(targets, float64(rest[0].coordinate)), append(values, rest[0].value), append(logSlopes, rest[0].logSlope)
 		}
-		r := roller{Builder: b, in: c.in, point: point, targets: targets, done: map[*unroll.Term][]rolled{}}
+		r := roller{Builder: b, in: in, point: point, targets: targets, done: map[*unroll.Term][]rolled{}}
 		value, logSlope, target := r.roll(values), r.roll(logSlopes), r.table(expr.Int, targets)
 		b.Repeat(b.Int(len(targets)), func(row *expr.Node) {
 			b.Accumulate(total, logSlope(row))

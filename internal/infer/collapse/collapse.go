@@ -55,7 +55,7 @@ func Summer(ctx context.Context) view.Summer {
 			return nil, ErrEntangled
 		}
 		e := eliminator{summation: &summation{sizes: f.Sizes, terms: []core.Value{core.Real(f.LogScale)}}, add: add, logAddExp: logAddExp}
-		return e.summation, e.run(f, found.Variables)
+		return e.summation, e.run(ctx, f, found.Variables)
 	}
 }
 
@@ -67,7 +67,7 @@ type eliminator struct {
 	rows           int
 }
 
-func (e *eliminator) run(f *view.Traced, variables []int) error {
+func (e *eliminator) run(ctx context.Context, f *view.Traced, variables []int) error {
 	e.rank, e.waiting = make([]int, len(variables)), make([][]*relation, len(variables))
 	for turn, v := range variables {
 		e.rank[v] = turn
@@ -76,6 +76,9 @@ func (e *eliminator) run(f *view.Traced, variables []int) error {
 		e.file(relationOf(f, i))
 	}
 	for turn, v := range variables {
+		if turn%256 == 255 && ctx.Err() != nil {
+			return ctx.Err()
+		}
 		relations := e.waiting[turn]
 		if e.waiting[turn] = nil; len(relations) == 0 {
 			e.terms, e.buckets = append(e.terms, core.Real(math.Log(float64(e.sizes[v])))), append(e.buckets, bucket{variable: v})

@@ -3,6 +3,7 @@ package ir
 import (
 	"math/bits"
 
+	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/source"
 )
 
@@ -31,10 +32,10 @@ type block struct {
 }
 
 // NewBuilder returns a Builder with room for about size instructions.
-func NewBuilder(target Target, size int) *Builder {
+func NewBuilder(target Target, size int, watch *expr.Watch) *Builder {
 	return &Builder{
 		Target:   target,
-		code:     Code{Instrs: make([]Instr, 1, size), Regions: make([]Region, StackRegion+1)},
+		code:     Code{Instrs: make([]Instr, 1, size), Regions: make([]Region, StackRegion+1), Watch: watch},
 		homes:    make([]home, 1, size),
 		open:     []block{{order: make([]Value, 0, size)}},
 		numbered: make([]Value, 1<<bits.Len(uint(size))),
@@ -45,6 +46,7 @@ func NewBuilder(target Target, size int) *Builder {
 func (b *Builder) Code() *Code {
 	b.code.Order = b.open[0].order
 	b.code.dropUnread()
+	b.code.Watch.Poll()
 	zero := b.Real(0)
 	if chains := b.code.fuse(b.Target); b.Target.Registers > 0 {
 		b.code.splitChains(chains, zero)
@@ -123,6 +125,7 @@ func (b *Builder) extend(order []Value) {
 
 func (b *Builder) place(in *Instr, depth int) Value {
 	v, block := Value(len(b.code.Instrs)), &b.open[depth]
+	b.code.Watch.Step(int(v))
 	in.Pos = b.Pos
 	b.code.Instrs = append(b.code.Instrs, *in)
 	b.homes = append(b.homes, home{int32(depth), block.serial})

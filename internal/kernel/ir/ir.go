@@ -2,7 +2,10 @@
 // vector and mask values, with structured loops and branches, in which lanes and masks are explicit.
 package ir
 
-import "github.com/hunch/hunch/internal/source"
+import (
+	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/source"
+)
 
 // Value names an instruction and its result. Zero is no value.
 type Value int32
@@ -190,6 +193,7 @@ type Code struct {
 	Order   []Value // the instructions that run
 	Regions []Region
 	Tables  [][8]float64
+	Watch   *expr.Watch
 }
 
 // Constant reports whether a value is Deferred, and can be fetched anywhere without any other value.

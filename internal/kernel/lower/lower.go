@@ -99,7 +99,7 @@ type branch struct {
 // Lower translates a program for a target.
 func Lower(p *expr.Program, target ir.Target) (*ir.Code, Layout, error) {
 	l := &lowerer{nodes: make([]node, p.Nodes), buffers: map[*expr.Buffer]*buffer{}, operands: 3}
-	l.Builder = ir.NewBuilder(target, l.analyse(p))
+	l.Builder = ir.NewBuilder(target, l.analyse(p), p.Watch)
 	if err := l.layOut(); err != nil {
 		return nil, Layout{}, err
 	}

@@ -51,6 +51,7 @@ func Run(code *ir.Code, machine Machine) (slots int, used Set) {
 		a.values[v].next = a.First[v]
 	}
 	for at, v := range code.Order {
+		code.Watch.Step(at)
 		a.at, a.locked = int32(at), 0
 		for k := a.Starts[at]; k < a.Starts[at+1]; k++ {
 			needed := &a.values[a.Needs[k]]

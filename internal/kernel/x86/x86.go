@@ -56,6 +56,7 @@ func Generate(code *ir.Code, target ir.Target) *Program {
 	if target.Width < expr.Lanes {
 		code.Split(target.Width)
 	}
+	code.Watch.Poll()
 	code.Meter()
 	code.DeferLoads()
 	g := &generator{Target: target, lowered: code, constants: make([]int32, len(code.Instrs))}

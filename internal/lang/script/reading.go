@@ -180,7 +180,7 @@ func (r *Reading) Take(from Reading) {
 
 // Shape is equal for two readings just if one may Take from the other.
 func (r *Reading) Shape() string {
-	shape := fmt.Appendf(nil, "%t%q%q%q", r.Model, slices.Compact(slices.Sorted(slices.Values(r.Variables))),
+	shape := fmt.Appendf(nil, "%t%t%q%q%q", r.Model, r.Named, slices.Compact(slices.Sorted(slices.Values(r.Variables))),
 		slices.Sorted(maps.Keys(r.Evidence)), slices.Sorted(maps.Keys(r.Interventions)))
 	for _, name := range slices.Sorted(maps.Keys(r.Likelihoods)) {
 		shape = fmt.Appendf(shape, "%q%q", name, slices.Sorted(maps.Keys(r.Likelihoods[name])))
