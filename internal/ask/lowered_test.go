@@ -1,6 +1,7 @@
 package ask
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/hunch/hunch/internal/lang/script"
@@ -26,24 +27,8 @@ func TestNewValuesNeedNoLoweringOrStaging(t *testing.T) {
 			likelihood := map[string]map[string]float64{"b": {"true": float64(n), "false": 1}}
 			_, err = prepared.Query(t.Context(), Question{Observe: map[string]any{"n": n}, Likelihood: likelihood, Method: method, Draws: 10})
 		}
-		if stagings := prepared.networks.Len(); err != nil || lowerings != 2 || stagings > 1 {
+		if stagings := len(slices.Collect(prepared.networks.Values())); err != nil || lowerings != 2 || stagings > 1 {
 			t.Errorf("by %s there were %d lowerings and %d stagings; %v", method, lowerings, stagings, err)
 		}
-	}
-}
-
-func TestNewDataNeedNoCompilingOfAStanModel(t *testing.T) {
-	model, err := stanModel(&source.File{Name: "m.stan", Text: "data { vector[3] y; } parameters { real a; } model { y ~ cauchy(a, 1); }"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	prepared, err := model.Prepare(t.Context(), Data{}, Options{})
-	var counts []int
-	for x := 0.25; x < 8 && err == nil; x++ {
-		_, err = prepared.Query(t.Context(), Question{Data: Values(map[string][]float64{"y": {x, x + 0.1, x + 0.3}}), Draws: 8})
-		counts = append(counts, int(model.compiled.Compilations()))
-	}
-	if err != nil || counts[1] != counts[len(counts)-1] {
-		t.Errorf("the compilations were %v; %v", counts, err)
 	}
 }

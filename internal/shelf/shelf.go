@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"maps"
 	"slices"
 	"sync"
@@ -49,11 +50,21 @@ func (s *Shelf[V]) Get(ctx context.Context, key string, build func() (V, error))
 	}
 }
 
-// Len is the number of values that it keeps.
-func (s *Shelf[V]) Len() int {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	return len(s.entries)
+// Values yields those that have been built, in no order. The loop must not use the shelf.
+func (s *Shelf[V]) Values() iter.Seq[V] {
+	return func(yield func(V) bool) {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		for _, entry := range s.entries {
+			select {
+			case <-entry.made:
+				if !yield(entry.value) {
+					return
+				}
+			default:
+			}
+		}
+	}
 }
 
 var errUnbuilt = errors.New("it was not built")

@@ -3,6 +3,7 @@ package shelf
 import (
 	"context"
 	"errors"
+	"slices"
 	"strconv"
 	"testing"
 )
@@ -21,7 +22,7 @@ func TestAShelfKeepsWhatIsUsedWithinItsBound(t *testing.T) {
 		get("bad", context.Canceled)
 		get(strconv.Itoa(i), nil)
 	}
-	if builds["often"] != 1 || builds["bad"] != rounds || s.Len() != Size {
-		t.Errorf("%d are kept after %v", s.Len(), builds)
+	if kept := len(slices.Collect(s.Values())); builds["often"] != 1 || builds["bad"] != rounds || kept != Size {
+		t.Errorf("%d are kept after %v", kept, builds)
 	}
 }

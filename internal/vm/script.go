@@ -28,6 +28,14 @@ func (c *Code) begin(program *core.Program, options Options) *Instance {
 	return c.instance
 }
 
+// Compilations counts the functions and expressions that its runs have compiled.
+func (c *Code) Compilations() int64 {
+	if c.instance == nil {
+		return 0
+	}
+	return c.instance.Compilations()
+}
+
 // End lets go of a run's values. Owners and epochs go on counting, since constants may be marked with them.
 func (c *Code) End() {
 	in := c.instance
