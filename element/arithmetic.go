@@ -1,12 +1,16 @@
 package element
 
 import (
+	"reflect"
+
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/lang/elements"
 )
 
-func arith[T any](op expr.Op, args ...*elements.Node) Element[T] {
-	return made[T](&elements.Node{Operation: elements.Arith, Op: op, Args: args})
+func arith[T any](op expr.Op, operands ...elements.Operand) Element[T] {
+	n := elements.Join(elements.Arith, reflect.TypeFor[T](), operands...)
+	n.Op = op
+	return Element[T]{n}
 }
 
 // fold combines some elements from the left. With none it gives the identity.
@@ -16,7 +20,7 @@ func fold[T any](op expr.Op, identity T, terms []Element[T]) Element[T] {
 	}
 	total := Element[T]{terms[0].used()}
 	for _, term := range terms[1:] {
-		total = arith[T](op, total.node, term.used())
+		total = arith[T](op, total.operand(), term.operand())
 	}
 	return total
 }
@@ -31,11 +35,11 @@ func And(all ...Element[bool]) Element[bool] { return fold(expr.OpAnd, true, all
 func Or(some ...Element[bool]) Element[bool] { return fold(expr.OpOr, false, some) }
 
 // Not negates an element.
-func Not(e Element[bool]) Element[bool] { return arith[bool](expr.OpNot, e.used()) }
+func Not(e Element[bool]) Element[bool] { return arith[bool](expr.OpNot, e.operand()) }
 
 // Equal is true if two elements have values of equal structure.
 func Equal[T any](a, b Element[T]) Element[bool] {
-	return made[bool](&elements.Node{Operation: elements.Equal, Args: []*elements.Node{a.used(), b.used()}})
+	return made[bool](elements.Spec{Operation: elements.Equal, Args: []*elements.Node{a.used(), b.used()}})
 }
 
 // Less is a < b.

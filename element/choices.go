@@ -43,17 +43,17 @@ func Categorical[W []float64 | Element[[]float64]](weights W) Element[int] {
 	host := &core.Host{Call: func(m core.Machine, args core.Args) core.Value {
 		return core.Of(core.WeightedBy(m, "weights", args[0]))
 	}}
-	law := &elements.Node{Operation: elements.Builtin, Type: elements.LawType(), Value: core.Of(host), Args: []*elements.Node{random.used()}, Site: native.Caller(0)}
-	return made[int](&elements.Node{Operation: elements.Draw, Discrete: true, Args: []*elements.Node{law}, Site: law.Site})
+	law := elements.Spec{Operation: elements.Builtin, Type: elements.LawType(), Value: core.Of(host), Args: []*elements.Node{random.used()}, Site: native.Caller(0)}.Node()
+	return made[int](elements.Spec{Operation: elements.Draw, Discrete: true, Args: []*elements.Node{law}, Site: law.Site()})
 }
 
 // Dirichlet is some shares that add up to 1.
 func Dirichlet(alpha ...float64) Element[[]float64] {
-	e := from(dist.Dirichlet(alpha...), native.Caller(0))
-	if e.node.Operation == elements.Draw {
-		e.node.Value = core.Of(&core.List{Items: builtin.Reals(alpha)})
+	spec := from(dist.Dirichlet(alpha...), native.Caller(0)).node.Spec()
+	if spec.Operation == elements.Draw {
+		spec.Value = core.Of(&core.List{Items: builtin.Reals(alpha)})
 	}
-	return e
+	return made[[]float64](spec)
 }
 
 // From is a draw from any distribution: one of package dist, or your own.
@@ -66,7 +66,7 @@ func from[T any](d dist.Distribution[T], site native.Site) Element[T] {
 		return fault[T](err.Error())
 	}
 	if member, is := law.Object.(*core.Dist); is {
-		n := &elements.Node{Operation: elements.Draw, Form: function.FormOf(d), Discrete: member.Family.Discrete, Site: site}
+		n := elements.Spec{Operation: elements.Draw, Form: function.FormOf(d), Discrete: member.Family.Discrete, Site: site}
 		for _, param := range member.Params {
 			n.Args = append(n.Args, elements.Number(param.Number, reflect.TypeFor[float64]()))
 		}
@@ -96,8 +96,8 @@ func lawOf[T any](d dist.Distribution[T]) core.Value {
 }
 
 func drawFrom[T any](finite bool, site native.Site, f *elements.Function, args ...*elements.Node) Element[T] {
-	law := &elements.Node{Operation: elements.Apply, Type: elements.LawType(), Function: f, Args: args, Site: site}
-	e := made[T](&elements.Node{Operation: elements.Draw, Args: []*elements.Node{law}, Site: site})
+	law := elements.Spec{Operation: elements.Apply, Type: elements.LawType(), Function: f, Args: args, Site: site}.Node()
+	e := made[T](elements.Spec{Operation: elements.Draw, Args: []*elements.Node{law}, Site: site})
 	e.node.Discrete = finite || !e.node.Real()
 	return e
 }

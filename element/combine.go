@@ -13,8 +13,10 @@ const nilFunction = "the function is nil"
 func isNil(function any) bool { return reflect.ValueOf(function).IsNil() }
 
 // If has the value of one element or of another. A run needs only the one that it takes.
+//
+//go:noinline
 func If[T any](condition Element[bool], yes, no Element[T]) Element[T] {
-	return made[T](&elements.Node{Operation: elements.If, Args: []*elements.Node{condition.used(), yes.used(), no.used()}, Site: native.Caller(0)})
+	return made[T](elements.Spec{Operation: elements.If, Args: []*elements.Node{condition.used(), yes.used(), no.used()}, Site: native.QuickCaller(0)})
 }
 
 // Apply is a Go function of an element's value. Over finitely many values it becomes a table. It has no derivative, so
@@ -43,7 +45,7 @@ func apply[R any](original any, call func(*native.Converter, []core.Value) core.
 	if isNil(original) {
 		return fault[R](nilFunction)
 	}
-	return made[R](&elements.Node{Operation: elements.Apply, Function: &elements.Function{Call: call, Original: original}, Args: args, Site: native.Caller(1)})
+	return made[R](elements.Spec{Operation: elements.Apply, Function: &elements.Function{Call: call, Original: original}, Args: args, Site: native.Caller(1)})
 }
 
 // Chain has the value of the element that a function gives for its parent's value. The function may make new elements,
@@ -58,7 +60,7 @@ func chain[A, R, F any](parent Element[A], f func(A) Element[R], original F, sit
 		return fault[R](nilFunction)
 	}
 	expand := func(c *native.Converter, v core.Value) *elements.Node { return returned(f(decode[A](c, v)), site) }
-	return made[R](&elements.Node{Operation: elements.Chain, Function: &elements.Function{Expand: expand, Original: original}, Args: []*elements.Node{parent.used()}, Site: site})
+	return made[R](elements.Spec{Operation: elements.Chain, Function: &elements.Function{Expand: expand, Original: original}, Args: []*elements.Node{parent.used()}, Site: site})
 }
 
 func returned[R any](e Element[R], site native.Site) *elements.Node {
@@ -70,7 +72,7 @@ func returned[R any](e Element[R], site native.Site) *elements.Node {
 
 // Chain2 is [Chain] for two parents.
 func Chain2[A, B, R any](a Element[A], b Element[B], f func(A, B) Element[R]) Element[R] {
-	both := made[pair[A, B]](&elements.Node{Operation: elements.List, Args: []*elements.Node{a.used(), b.used()}})
+	both := made[pair[A, B]](elements.Spec{Operation: elements.List, Args: []*elements.Node{a.used(), b.used()}})
 	return chain(both, func(p pair[A, B]) Element[R] { return f(p.first, p.second) }, f, native.Caller(0))
 }
 
@@ -83,7 +85,7 @@ type pair[A, B any] struct {
 func Lazy[T any](f func() Element[T]) Element[T] {
 	e := chain(Constant(true), func(bool) Element[T] { return f() }, f, native.Caller(0))
 	if e.node.Operation == elements.Chain {
-		e.node.Function.StandsIn = true
+		e.node.Function().StandsIn = true
 	}
 	return e
 }

@@ -28,7 +28,7 @@ type Element[T any] struct{ node *elements.Node }
 // Named gives the element a name, for diagnoses and for [Model.ByName], and returns it. Call it before Prepare.
 func (e Element[T]) Named(name string) Element[T] {
 	if e.node != nil {
-		e.node.Name = name
+		e.node.SetName(name)
 	}
 	return e
 }
@@ -40,9 +40,9 @@ func (e Element[T]) used() *elements.Node {
 	return e.node
 }
 
-func made[T any](n *elements.Node) Element[T] {
-	n.Type = reflect.TypeFor[T]()
-	return Element[T]{n}
+func made[T any](spec elements.Spec) Element[T] {
+	spec.Type = reflect.TypeFor[T]()
+	return Element[T]{spec.Node()}
 }
 
 // fault returns an element that is an error to use.
@@ -57,11 +57,17 @@ func Constant[T any](value T) Element[T] {
 	v, err := encode(value)
 	if err != nil {
 		return fault[T](err.Error())
+	} else if v.Scalar {
+		return Element[T]{elements.Scalar(v, reflect.TypeFor[T]())}
 	}
-	return made[T](&elements.Node{Operation: elements.Constant, Value: v})
+	return made[T](elements.Spec{Operation: elements.Constant, Value: v})
 }
 
 func encode[T any](value T) (v core.Value, err error) {
+	switch any((*T)(nil)).(type) {
+	case *float64, *int, *bool: // which cannot fail
+		return native.Encode(nil, value), nil
+	}
 	err = elements.Guard(func() { v = native.Encode(&native.Converter{}, value) })
 	return v, err
 }
@@ -76,7 +82,7 @@ func decode[T any](c *native.Converter, v core.Value) T {
 
 // Input returns an element that each query must [Set]: a place for data.
 func Input[T any]() Element[T] {
-	return made[T](&elements.Node{Operation: elements.Input, Site: native.Caller(0)})
+	return made[T](elements.Spec{Operation: elements.Input, Site: native.Caller(0)})
 }
 
 // Real is a number, or an element whose values are numbers.
@@ -87,14 +93,23 @@ type Real interface {
 // Integer is a whole number, or an element whose values are whole numbers.
 type Integer interface{ int | Element[int] }
 
-func operand[R Real](r R) *elements.Node {
-	switch r := any(r).(type) {
-	case Element[float64]:
-		return r.used()
-	case Element[int]:
-		return r.used()
-	case int:
-		return elements.Number(float64(r), reflect.TypeFor[int]())
+// operand converts r afresh for each test, since one type switch would move a number to the heap.
+func operand[R Real](r R) elements.Operand {
+	if x, is := any(r).(float64); is {
+		return elements.Operand{Number: x}
+	} else if i, is := any(r).(int); is {
+		return elements.Operand{Number: float64(i), Whole: true}
+	} else if e, is := any(r).(Element[float64]); is {
+		return e.operand()
 	}
-	return elements.Number(any(r).(float64), reflect.TypeFor[float64]())
+	return any(r).(Element[int]).operand()
+}
+
+func (e Element[T]) operand() elements.Operand { return elements.Operand{Node: e.used()} }
+
+func nodeOf[I Integer](i I) *elements.Node {
+	if e, is := any(i).(Element[int]); is {
+		return e.used()
+	}
+	return elements.Number(float64(any(i).(int)), reflect.TypeFor[int]())
 }

@@ -13,22 +13,23 @@ import (
 // Parameter is an element that can be learnt: it is the same in all cases, and any number of elements may share it. Its
 // prior is a [Beta], a [Dirichlet], a [Gamma] or a [Normal] of constants. Until it is learnt it is a draw from that.
 func Parameter[T float64 | []float64](prior Element[T]) Element[T] {
-	n := *prior.used()
+	n := prior.used()
 	if n.Operation == elements.Fault {
-		return Element[T]{&n}
-	} else if typed.FamilyOf(&n) == "" {
+		return Element[T]{n}
+	} else if typed.FamilyOf(n) == "" {
 		return fault[T]("a parameter's prior must be a Beta, a Dirichlet, a Gamma or a Normal, whose own parameters are constants")
 	}
 	// It gets constants of its own, which learning replaces.
-	if n.Parameter, n.Args = true, nil; n.Form == nil {
-		alpha := made[[]float64](&elements.Node{Operation: elements.Constant, Value: n.Value})
-		n.Args = Given(alpha, func(alpha []float64) dist.Distribution[[]float64] { return dist.Dirichlet(alpha...) }).node.Args
-		return Element[T]{&n}
+	own := n.Spec()
+	if own.Parameter = true; own.Form == nil {
+		alpha := made[[]float64](elements.Spec{Operation: elements.Constant, Value: own.Value})
+		own.Args = Given(alpha, func(alpha []float64) dist.Distribution[[]float64] { return dist.Dirichlet(alpha...) }).node.Args()
+		return made[T](own)
 	}
-	for _, param := range prior.node.Args {
-		n.Args = append(n.Args, operand(param.Value.Number))
+	for i, param := range own.Args {
+		own.Args[i] = Constant(param.Value().Number).node
 	}
-	return Element[T]{&n}
+	return made[T](own)
 }
 
 // Case is what is known of one run of a model. It may leave out any element.

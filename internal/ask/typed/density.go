@@ -49,7 +49,7 @@ func (m *Model) fit(ctx context.Context, v *variant, q Question, method core.Met
 	if err != nil {
 		return nil, err
 	}
-	rows := tableOf(sampled.Draws, d.Results, q)
+	rows := d.tableOf(sampled.Draws, q)
 	a := m.summarised(q, sampled.Summary, rows)
 	return a, a.extend(view.Respite(ctx, forwardRespite), rows, q.Wanted, v.sources)
 }
@@ -68,10 +68,7 @@ func (m *Model) climb(ctx context.Context, d *density, bound *plan.Model, q Ques
 		return nil, err
 	}
 	top := newTable(1, nil, q)
-	for i, variable := range bound.Report.Variables() {
-		value := nest(variable.Dims, func() (x float64) { x, values = values[0], values[1:]; return x })
-		top.add(d.Results[i], func(int) core.Value { return value })
-	}
+	d.addResults(top, bound.Report.Variables(), func(_, place int) float64 { return values[place] })
 	a := m.summarised(q, s, top)
 	a.LogProbability = s.Best.LogProbability
 	return a, nil
@@ -81,21 +78,37 @@ func (m *Model) climb(ctx context.Context, d *density, bound *plan.Model, q Ques
 const forwardRespite = 1 << 14
 
 // tableOf gives each variable's draws to its node, chain after chain.
-func tableOf(draws *posterior.Draws, nodes []*elements.Node, q Question) *table {
-	t, first := newTable(draws.Len(), nil, q), 0
-	for i, variable := range draws.Variables {
-		offset := first
-		first += variable.Size()
-		t.add(nodes[i], func(row int) core.Value {
-			chain := 0
-			for ; row >= draws.Chains[chain].Len(); chain++ {
-				row -= draws.Chains[chain].Len()
-			}
-			next := offset
-			return nest(variable.Dims, func() float64 { next++; return draws.Chains[chain].Column(next - 1)[row] })
+func (d *density) tableOf(draws *posterior.Draws, q Question) *table {
+	t := newTable(draws.Len(), nil, q)
+	d.addResults(t, draws.Variables, func(row, place int) float64 {
+		chain := 0
+		for ; row >= draws.Chains[chain].Len(); chain++ {
+			row -= draws.Chains[chain].Len()
+		}
+		return draws.Chains[chain].Column(place)[row]
+	})
+	return t
+}
+
+// addResults gives a table the nodes of some variables, whose numbers follow one another in each row.
+func (d *density) addResults(t *table, variables []view.Variable, at func(row, place int) float64) {
+	add := func(n *elements.Node, dims []int, first int) {
+		t.add(n, func(row int) core.Value {
+			next := first
+			return nest(dims, func() float64 { next++; return at(row, next-1) })
 		})
 	}
-	return t
+	first := 0
+	for i, variable := range variables {
+		items, rolled := d.Items[d.Results[i]]
+		if !rolled {
+			add(d.Results[i], variable.Dims, first)
+		}
+		for k, item := range items {
+			add(item, nil, first+k)
+		}
+		first += variable.Size()
+	}
 }
 
 // nest makes lists of some numbers, in row-major order.

@@ -136,7 +136,7 @@ func (l *lesson) run(ctx context.Context, batches [][]elements.Case, use func(co
 	priors := make([]core.Value, len(l.beliefs))
 	for i := range priors {
 		if priors[i], failed = l.beliefs[i].distribution(); failed != nil {
-			return l.places.Errorf(l.beliefs[i].node.Site, "%v", failed)
+			return l.places.Errorf(l.beliefs[i].node.Site(), "%v", failed)
 		}
 	}
 	options := plan.RunOptions{Options: plan.Options{Seed: l.Seed}, Threads: l.Threads}

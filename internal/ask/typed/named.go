@@ -21,7 +21,7 @@ import (
 
 // ByName returns the model as other notations have theirs. Its variables are the nodes that have names.
 func (m *Model) ByName() (*ask.Model, error) {
-	named := slices.DeleteFunc(elements.Reachable(m.question().Roots(), false, nil), func(n *elements.Node) bool { return n.Name == "" })
+	named := slices.DeleteFunc(elements.Reachable(m.question().Roots(), false, nil), func(n *elements.Node) bool { return n.Name() == "" })
 	if len(named) == 0 {
 		return nil, ask.BadOption("no element of the model has a name; give them names with Named")
 	}
@@ -39,7 +39,7 @@ func (q *Question) question() elements.Question {
 func (m *Model) lowerReading(named []*elements.Node, reading script.Reading) (*script.Lowered, error) {
 	names := make([]string, len(named))
 	for i, n := range named {
-		names[i] = n.Name
+		names[i] = n.Name()
 	}
 	if reading.Declared != nil {
 		*reading.Declared = names
@@ -49,7 +49,7 @@ func (m *Model) lowerReading(named []*elements.Node, reading script.Reading) (*s
 	}
 	q, values := m.question(), []func(core.Machine) core.Value{}
 	q.Wanted = slices.DeleteFunc(slices.Clone(named), func(n *elements.Node) bool {
-		return reading.Variables != nil && !slices.Contains(reading.Variables, n.Name)
+		return reading.Variables != nil && !slices.Contains(reading.Variables, n.Name())
 	})
 	var unknown error
 	add := func(name string, relation elements.Relation, value func(*elements.Node, core.Machine) core.Value) {
@@ -94,7 +94,7 @@ func (m *Model) lowerReading(named []*elements.Node, reading script.Reading) (*s
 func recordOf(nodes []*elements.Node, results script.Atom) core.Expr {
 	record, names := &core.RecordOf{}, make([]string, len(nodes))
 	for i, n := range nodes {
-		names[i], record.Values = n.Name, append(record.Values, &core.Member{Of: results(), Key: script.Number(float64(i))})
+		names[i], record.Values = n.Name(), append(record.Values, &core.Member{Of: results(), Key: script.Number(float64(i))})
 	}
 	record.Keys = core.NewKeys(names...)
 	return record
@@ -107,8 +107,8 @@ func find(named []*elements.Node, names []string, name string) (*elements.Node, 
 	}
 	if open := strings.LastIndexByte(name, '['); open > 0 && strings.HasSuffix(name, "]") {
 		list, err := find(named, names, name[:open])
-		if i, notIndex := strconv.Atoi(name[open+1 : len(name)-1]); err == nil && notIndex == nil && list.Type.Kind() == reflect.Slice {
-			return list.Item(i, list.Site), nil
+		if i, notIndex := strconv.Atoi(name[open+1 : len(name)-1]); err == nil && notIndex == nil && list.Type().Kind() == reflect.Slice {
+			return list.Item(i, list.Site()), nil
 		}
 	}
 	return nil, new(script.BadName(source.Plain(fmt.Sprintf("there is no variable %q; %s", name, source.Suggest(name, names)))))
@@ -120,11 +120,11 @@ func valueOf(m core.Machine, n *elements.Node, name string, given *script.Given)
 	v := c.EncodeAny(given.Go, nil)
 	if given.Go == nil {
 		var notJSON error
-		if v, notJSON = script.ParseJSON(m, given.Text); notJSON != nil || n.Type.Kind() == reflect.String && given.Text[0] != '"' {
+		if v, notJSON = script.ParseJSON(m, given.Text); notJSON != nil || n.Type().Kind() == reflect.String && given.Text[0] != '"' {
 			v = core.Text(given.Text)
 		}
 	}
-	v, err := c.Convert(v, n.Type)
+	v, err := c.Convert(v, n.Type())
 	if err != nil {
 		m.Fail("%s: %v", name, err)
 	}

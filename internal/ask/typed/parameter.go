@@ -27,10 +27,10 @@ const (
 func FamilyOf(n *elements.Node) string {
 	switch {
 	case n.Operation != elements.Draw:
-	case n.Form == nil && !n.Value.IsNil():
+	case n.Form == nil && n.Value().Object != nil:
 		return dirichlet
 	case n.Form != nil && slices.Contains([]string{beta, gamma, normal}, n.Form.Spelling.Name) &&
-		!slices.ContainsFunc(n.Args, func(arg *elements.Node) bool { return arg.Operation != elements.Constant }):
+		!slices.ContainsFunc(n.Args(), func(arg *elements.Node) bool { return arg.Operation != elements.Constant }):
 		return n.Form.Spelling.Name
 	}
 	return ""
@@ -46,9 +46,9 @@ type belief struct {
 }
 
 func priorOf(n *elements.Node) belief {
-	b := belief{Name: n.Name, Family: FamilyOf(n), node: n}
+	b := belief{Name: n.Name(), Family: FamilyOf(n), node: n}
 	for _, param := range b.paramNodes() {
-		b.Params = append(b.Params, numbersOf(param.Value)...)
+		b.Params = append(b.Params, numbersOf(param.Value())...)
 	}
 	return b
 }
@@ -66,9 +66,9 @@ func numbersOf(v core.Value) (numbers []float64) {
 // paramNodes are the constants that hold the parameters of its distribution.
 func (b *belief) paramNodes() []*elements.Node {
 	if b.Family == dirichlet {
-		return b.node.Args[0].Args
+		return b.node.Args()[0].Args()
 	}
-	return b.node.Args
+	return b.node.Args()
 }
 
 // evidence makes a model hold the belief.
@@ -78,7 +78,7 @@ func (b *belief) evidence() (all []elements.Evidence) {
 		if b.Family == dirichlet {
 			v = core.Of(&core.List{Items: builtin.Reals(numbers)})
 		}
-		all = append(all, elements.Evidence{Subject: elements.Subject{Node: n, Relation: elements.Set, Site: b.node.Site}, Value: v})
+		all = append(all, elements.Evidence{Subject: elements.Subject{Node: n, Relation: elements.Set, Site: b.node.Site()}, Value: v})
 	}
 	if b.Value != nil {
 		set(b.node, b.Value)

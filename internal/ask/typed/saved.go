@@ -31,7 +31,7 @@ func (m *Model) namedBeliefs() ([]belief, error) {
 	taken := map[string]bool{"": true}
 	for _, b := range beliefs {
 		if taken[b.Name] {
-			return nil, m.places.Errorf(b.node.Site, "a parameter is saved by its name, so this one needs one of its own; use Named")
+			return nil, m.places.Errorf(b.node.Site(), "a parameter is saved by its name, so this one needs one of its own; use Named")
 		}
 		taken[b.Name] = true
 	}

@@ -22,7 +22,7 @@ func Parameters(ctx context.Context, places *native.Places, roots []*Node) ([]*N
 		if _, err := r.resolve(n); r.err != nil {
 			return nil, r.err
 		} else if errors.Is(err, errOpen) {
-			return nil, places.Errorf(n.Site, openCases)
+			return nil, places.Errorf(n.Site(), openCases)
 		} else if err != nil {
 			return nil, err
 		}
@@ -55,7 +55,7 @@ func NewCourse(places *native.Places, parameters []*Node) *Course {
 func (c *Course) AddKind(ctx context.Context, subjects []Subject) (kind int, _ error) {
 	q := Question{Subjects: slices.Clip(subjects)}
 	for _, n := range c.parameters {
-		q.Subjects = append(q.Subjects, Subject{Node: n, Relation: Set, Site: n.Site})
+		q.Subjects = append(q.Subjects, Subject{Node: n, Relation: Set, Site: n.Site()})
 	}
 	g, err := Resolve(ctx, c.places, q)
 	if err != nil {
@@ -79,7 +79,7 @@ func (c *Course) Program(priors []core.Value, batches [][]Case) *core.Program {
 		setup = append(setup, let(cases, script.At(0).Host("", func(m core.Machine, _ core.Args) core.Value { return c.list(m, runs, batch) })))
 		draws := &core.ListOf{}
 		for k, n := range c.parameters {
-			draws.Items = append(draws.Items, w.at(n.Site).Sample(script.Const(priors[k])))
+			draws.Items = append(draws.Items, w.at(n.Site()).Sample(script.Const(priors[k])))
 		}
 		part := func(k int) core.Expr { return w.item(w.item(use(cases), use(i)), whole(k)) }
 		each := loop(i, w.length(use(cases)), &core.Call{Func: part(0), Args: exprs{part(1), use(values)}})

@@ -22,25 +22,62 @@ func (a arrays) Read(name string, _ expr.Type, _ []int) ([]float64, error) {
 	return slices.Clone(numbers), nil
 }
 
+// column is where an input comes from: some numbers, or the values of some evidence, or else the whole of one value.
+type column struct {
+	numbers  []float64
+	width    int // of each row of the numbers, if they are a matrix
+	evidence []int32
+	whole    int32
+}
+
+// array returns nil numbers for a value that is not rectangular.
+func (c column) array(evidence []Evidence, rank int) (numbers []float64, dims []int) {
+	switch {
+	case c.width > 0:
+		return c.numbers, []int{len(c.numbers) / c.width, c.width}
+	case c.numbers != nil:
+		return c.numbers, []int{len(c.numbers)}
+	case c.evidence == nil:
+		return arrayOf(evidence[c.whole].Value, rank)
+	}
+	numbers = make([]float64, len(c.evidence))
+	for row, i := range c.evidence {
+		if !evidence[i].Value.Scalar {
+			return nil, nil
+		}
+		numbers[row] = evidence[i].Value.Number
+	}
+	return numbers, []int{len(numbers)}
+}
+
 // Data returns the inputs for some evidence, or nil if one of them is not rectangular.
 func (d *Density) Data(evidence []Evidence) core.Data {
-	data, values := arrays{}, d.rolled.values(evidence)
+	data := arrays{}
 	for i, t := range d.inputs {
-		name, v := strconv.Itoa(i), t.Value
-		if t.Operation == Input {
-			v = values[t.set]
+		var dims []int
+		name := strconv.Itoa(i)
+		if _, rank := t.leaf(); t.Operation == Input {
+			data[name], dims = d.columns[t.set].array(evidence, rank)
+		} else {
+			data[name], dims = arrayOf(t.Value(), rank)
 		}
-		_, rank := t.leaf()
-		dims, size, first := make([]int, rank), 1, v
-		for axis := range dims {
-			dims[axis], first = len(native.Parts(first)), core.Args(native.Parts(first)).At(0)
-			data[name+"."+strconv.Itoa(axis)], size = []float64{float64(dims[axis])}, size*dims[axis]
-		}
-		if data[name] = flatten(make([]float64, 0, min(size, core.MaxItems)), v, dims); data[name] == nil {
+		if data[name] == nil {
 			return nil
+		}
+		for axis, size := range dims {
+			data[name+"."+strconv.Itoa(axis)] = []float64{float64(size)}
 		}
 	}
 	return data
+}
+
+func arrayOf(v core.Value, rank int) (numbers []float64, dims []int) {
+	dims, size, first := make([]int, rank), 1, v
+	for axis := range dims {
+		dims[axis], first = len(native.Parts(first)), core.Args(native.Parts(first)).At(0)
+		size *= dims[axis]
+	}
+	return flatten(make([]float64, 0, min(size, core.MaxItems)), v, dims), dims
 }
 
 func flatten(numbers []float64, v core.Value, dims []int) []float64 {

@@ -18,19 +18,21 @@ type Density struct {
 	*core.Program
 	// Results are the nodes of its Variables. All else that the evidence depends on follows from them.
 	Results []*Node
+	// Items are the nodes that a result stands for, if it is a Repeat that was rolled from them.
+	Items map[*Node][]*Node
 
-	rolled *rolled
-	inputs []*term // that are fixed
+	columns []column
+	inputs  []*term // that are fixed
 }
 
 // LowerDensity returns nil unless what the evidence depends on is arithmetic on a fixed set of continuous draws. The
 // only error is the context's.
 func LowerDensity(ctx context.Context, places *native.Places, q Question, omitted core.Omission) (*Density, error) {
-	d := &Density{rolled: roll(q.Subjects), Program: &core.Program{File: places.File}}
-	g, err := Resolve(ctx, places, Question{Subjects: d.rolled.subjects})
-	if err != nil || g.Open() || !g.differentiable() {
+	g, rolled := differentiableGraph(ctx, places, q.Subjects)
+	if g == nil {
 		return nil, ctx.Err()
 	}
+	d := &Density{Program: &core.Program{File: places.File}, Items: rolled.items, columns: rolled.columns}
 	o := &onTensors{
 		density: d, omitted: omitted, inputs: map[*term]*core.Var{}, coordinates: map[*term]*core.Coordinates{},
 		stores: map[*term]*Node{}, given: map[int]*term{}, names: map[string]int{},
@@ -63,6 +65,22 @@ func LowerDensity(ctx context.Context, places *native.Places, q Question, omitte
 	}
 	d.Setup = block(o.setup...)
 	return d, ctx.Err()
+}
+
+// differentiableGraph rolls as much as it can. An item of a Repeat cannot do all that a draw can: it is not known to be
+// positive, say, and two Repeats cannot each need the other's.
+func differentiableGraph(ctx context.Context, places *native.Places, subjects []Subject) (*Graph, *rolled) {
+	for _, effects := range []bool{true, false} {
+		r := newResolver(ctx, places)
+		if r.rolled = roll(ctx, subjects, effects); r.rolled == nil {
+			break
+		} else if g, err := r.graph(Question{Subjects: r.rolled.subjects}); err == nil && !g.Open() && g.differentiable() {
+			return g, r.rolled
+		} else if len(r.rolled.items) == 0 {
+			break
+		}
+	}
+	return nil, nil
 }
 
 // wantsCase reports whether what is wanted may depend on a case of an observed If. A density has no value for one, and
@@ -155,12 +173,12 @@ type onTensors struct {
 }
 
 func (o *onTensors) evidence(i int) core.Expr {
-	return o.constant(&term{Node: &Node{Operation: Input, Type: o.graph.Subjects[i].Node.Type}, set: i})
+	return o.constant(&term{Node: Spec{Operation: Input, Type: o.graph.Subjects[i].Node.Type()}.Node(), set: i})
 }
 
 func (o *onTensors) constant(t *term) core.Expr {
-	if t.Operation == Constant && t.Value.Scalar {
-		return script.Const(core.Scalar(elemOf(t.Node), t.Value.Number))
+	if t.Operation == Constant && t.Value().Scalar {
+		return script.Const(core.Scalar(elemOf(t.Node), t.Value().Number))
 	}
 	key := t
 	if t.Operation == Input {
@@ -210,12 +228,12 @@ func (o *onTensors) dims(t *term) (dims exprs) {
 }
 
 func (o *onTensors) repeat(t *term, count script.Atom, body core.Expr) core.Expr {
-	items, index := &core.Var{Name: t.Name}, o.variable(t.index)
-	zeros := &core.Tabulate{At: core.At(o.at(t.Site)), Elem: elemOf(t.Node), Dims: o.dims(t), Body: whole(0)}
+	items, index := &core.Var{Name: t.Name()}, o.variable(t.index)
+	zeros := &core.Tabulate{At: core.At(o.at(t.Site())), Elem: elemOf(t.Node), Dims: o.dims(t), Body: whole(0)}
 	for range zeros.Dims {
 		zeros.Indexes = append(zeros.Indexes, &core.Var{})
 	}
-	store := o.at(t.Site).Once(body, func(row script.Atom) core.Expr {
+	store := o.at(t.Site()).Once(body, func(row script.Atom) core.Expr {
 		return &core.Store{At: zeros.At, Var: items, Subscripts: []core.Subscript{{Pick: arith(expr.OpAdd, use(index), whole(1))}}, Value: row()}
 	})
 	return block(let(items, zeros), loop(index, count(), store), use(items))
@@ -223,7 +241,7 @@ func (o *onTensors) repeat(t *term, count script.Atom, body core.Expr) core.Expr
 
 // draw gives a parameter its value and its prior. It has a coordinate for each row of the collections that it is in.
 func (o *onTensors) draw(t *term, args exprs) core.Expr {
-	at, vector, place, size := o.at(t.Site), &core.Var{}, whole(0), func() core.Expr { return whole(1) }
+	at, vector, place, size := o.at(t.Site()), &core.Var{}, whole(0), func() core.Expr { return whole(1) }
 	for r := t.home.loop; r != nil; r = r.outer.loop {
 		place = arith(expr.OpAdd, place, arith(expr.OpMul, use(o.variable(r.owner.index)), size()))
 		inner := size
@@ -235,7 +253,7 @@ func (o *onTensors) draw(t *term, args exprs) core.Expr {
 	}
 	o.parameters = append(o.parameters, let(vector, &core.Parameter{Of: o.coordinates[t]}))
 	return at.With(append(exprs{o.item(use(vector), place)}, args...), func(a []script.Atom) core.Expr {
-		x, family := &core.Var{Name: t.Name}, t.Form.Family
+		x, family := &core.Var{Name: t.Name()}, t.Form.Family
 		body := exprs{let(x, translate(family.Constrain, a))}
 		if o.omitted < core.OmitJacobians && family.Constrained() {
 			body = append(body, &core.Factor{At: core.At(at), Value: translate(family.LogJacobian, a), Jacobian: true})
@@ -272,10 +290,10 @@ func translate(formula func(*expr.Builder, *expr.Node, []*expr.Node) *expr.Node,
 
 // describe is how a diagnosis speaks of a term.
 func describe(t *term) string {
-	if t.Name != "" {
-		return t.Name
+	if t.Name() != "" {
+		return t.Name()
 	}
-	file, line := t.Site.Locate()
+	file, line := t.Site().Locate()
 	return path.Base(file) + ":" + strconv.Itoa(line)
 }
 
@@ -287,7 +305,7 @@ func (o *onTensors) computed(t *term) core.Expr {
 	if o.names[name]++; o.names[name] > 1 {
 		name += "#" + strconv.Itoa(o.names[name])
 	}
-	v := &core.Variable{At: core.At(o.at(t.Site)), Name: name, Role: core.Sampled, Elem: elemOf(t.Node), Dims: o.dims(t)}
+	v := &core.Variable{At: core.At(o.at(t.Site())), Name: name, Role: core.Sampled, Elem: elemOf(t.Node), Dims: o.dims(t)}
 	if t.observed { // it was solved for, and need not vary
 		v.Role = core.Transformed
 	}

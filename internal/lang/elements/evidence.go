@@ -32,13 +32,16 @@ type Evidence struct {
 
 // AppendTo takes an observation of a List apart, so that each item is observed whatever else uses it.
 func (e Evidence) AppendTo(all []Evidence) []Evidence {
+	if e.Node.Operation == Draw { // as each row of a loop is
+		return append(all, e)
+	}
 	e = e.aimed()
 	items := native.Parts(e.Value)
-	if e.Relation != Is || e.Node.Operation != List || len(items) != len(e.Node.Args) {
+	if e.Relation != Is || e.Node.Operation != List || len(items) != len(e.Node.Args()) {
 		return append(all, e)
 	}
 	for i, item := range items {
-		all = Evidence{Subject{e.Node.Args[i], Is, e.Site}, item}.AppendTo(all)
+		all = Evidence{Subject{e.Node.Args()[i], Is, e.Site}, item}.AppendTo(all)
 	}
 	return all
 }
@@ -55,15 +58,17 @@ func (e Evidence) Key() core.Digest {
 func (e Evidence) aimed() Evidence {
 	for range maxNesting {
 		n := e.Node
-		if e.Relation == Set && n.Operation == At && n.Args[0].Operation == Repeat && n.Args[1].Operation == Constant {
-			e.Node, e.Relation = Faulty(e.Site, n.Type, "one item of a Repeat cannot be set; set the whole collection, or make it with Inject"), Is
+		if e.Relation == Set && n.Operation == At && n.Args()[0].Operation == Repeat && n.Args()[1].Operation == Constant {
+			e.Node, e.Relation = Faulty(e.Site, n.Type(), "one item of a Repeat cannot be set; set the whole collection, or make it with Inject"), Is
 		}
-		if n.Operation != Chain || !n.Function.StandsIn {
+		if n.Operation != Chain || !n.Function().StandsIn {
 			break
 		}
 		var c native.Converter
 		var first, second *Node
-		if Guard(func() { first, second = n.Function.Expand(&c, n.Args[0].Value), n.Function.Expand(&c, n.Args[0].Value) }) != nil || first != second {
+		if Guard(func() {
+			first, second = n.Function().Expand(&c, n.Args()[0].Value()), n.Function().Expand(&c, n.Args()[0].Value())
+		}) != nil || first != second {
 			break // it makes an element of its own
 		}
 		e.Node = first

@@ -48,9 +48,9 @@ func functionOf(v core.Value) *Function {
 // function returns a node's function as an operand.
 func (t *task) function(m core.Machine, n *Node, name string) core.Value {
 	if t.maker == nil {
-		return script.List(m, []core.Value{core.Of(&closure{Function: n.Function, digest: native.Digest(n.Function.Original), name: name})})
+		return script.List(m, []core.Value{core.Of(&closure{Function: n.Function(), digest: native.Digest(n.Function().Original), name: name})})
 	}
-	made := &closure{n.Function, native.Digest(t.place), t.maker.lineage, name}
+	made := &closure{n.Function(), native.Digest(t.place), t.maker.lineage, name}
 	return script.List(m, []core.Value{core.Of(made), core.Of(&t.maker.call)})
 }
 
@@ -109,14 +109,14 @@ func (t *tasks) expandAfresh(m core.Machine, function, argument core.Value) expa
 	}
 	maker := &origin{core.Faint{Values: [2]core.Value{function, argument}}, made.lineage + 1}
 	for place, n := range pair.made {
-		if n.Function != nil && maker.lineage <= maxLineage && !native.Equal(n.Function.Original, pair.twin[n].Function.Original) {
+		if n.Function() != nil && maker.lineage <= maxLineage && !native.Equal(n.Function().Original, pair.twin[n].Function().Original) {
 			t.known[n] = &task{maker: maker, place: place}
 		}
 	}
 	e := expansion{result: results[0], argument: argument}
 	for _, n := range pair.shared {
 		switch {
-		case n.Operation == Constant && !native.HoldsTasks(n.Type) || holds(argument, n):
+		case n.Operation == Constant && !native.HoldsTasks(n.Type()) || holds(argument, n):
 		case holds(function, n):
 			e.faint = append(e.faint, n)
 		default:

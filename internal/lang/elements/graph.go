@@ -36,11 +36,14 @@ type Graph struct {
 
 // Resolve checks the elements of a question, and calls their functions as far as that shows the whole graph.
 func Resolve(ctx context.Context, places *native.Places, q Question) (*Graph, error) {
-	g := &Graph{Question: q, places: places}
-	r := newResolver(ctx, places)
+	return newResolver(ctx, places).graph(q)
+}
+
+func (r *resolver) graph(q Question) (*Graph, error) {
+	g := &Graph{Question: q, places: r.places}
 	for i, s := range q.Subjects {
 		if _, twice := r.set[s.Node]; s.Relation == Set && twice {
-			return nil, places.Errorf(s.Site, "this element is set twice")
+			return nil, r.places.Errorf(s.Site, "this element is set twice")
 		} else if s.Relation == Set {
 			r.set[s.Node] = i
 		}
@@ -120,7 +123,7 @@ func Reachable(roots []*Node, onlyNeeded bool, stop func(*Node) bool) (nodes []*
 		if n.Operation == Constant || seen[n] {
 			return
 		}
-		args := n.Args
+		args := n.Args()
 		if seen[n] = true; stop != nil && stop(n) {
 			args = nil
 		} else if onlyNeeded {

@@ -16,10 +16,10 @@ import (
 func (g *Graph) checkNames() error {
 	taken := map[string]bool{}
 	for _, n := range Reachable(g.Roots(), false, nil) {
-		if taken[n.Name] {
-			return g.places.Errorf(n.Site, "two elements have the name %q", n.Name)
+		if taken[n.Name()] {
+			return g.places.Errorf(n.Site(), "two elements have the name %q", n.Name())
 		}
-		taken[n.Name] = n.Name != ""
+		taken[n.Name()] = n.Name() != ""
 	}
 	return nil
 }
@@ -36,12 +36,12 @@ func (n *Node) suffix(arg int) (string, bool) {
 func spread(nodes []*Node, names map[*Node]string) {
 	uses := make(map[*Node]int, len(nodes))
 	for _, n := range nodes {
-		for _, arg := range n.Args {
+		for _, arg := range n.Args() {
 			uses[arg]++
 		}
 	}
 	for _, n := range nodes {
-		for i, arg := range n.Args {
+		for i, arg := range n.Args() {
 			if suffix, passes := n.suffix(i); passes && names[n] != "" && names[arg] == "" && uses[arg] == 1 {
 				names[arg] = names[n] + suffix
 			}
@@ -53,7 +53,7 @@ func spread(nodes []*Node, names map[*Node]string) {
 func nameRoots(roots []*Node) map[*Node]string {
 	nodes, names := Reachable(roots, false, nil), map[*Node]string{}
 	for _, n := range nodes {
-		names[n] = n.Name
+		names[n] = n.Name()
 	}
 	slices.Reverse(nodes)
 	spread(nodes, names)
@@ -65,7 +65,9 @@ func nameMade(made []*Node, name string) {
 	names := map[*Node]string{made[0]: name}
 	spread(made, names)
 	for _, n := range made {
-		n.label = names[n]
+		if names[n] != "" {
+			n.detailed().label = names[n]
+		}
 	}
 }
 
@@ -89,8 +91,8 @@ func labelIn(r *region, name string) label {
 func labelTerms(order []*term) map[*term]label {
 	labels, taken := map[*term]label{}, map[string]int{}
 	for _, t := range slices.Backward(order) {
-		if t.Name != "" {
-			own := labelIn(t.home, t.Name)
+		if t.Name() != "" {
+			own := labelIn(t.home, t.Name())
 			if taken[own.format]++; taken[own.format] > 1 { // a function may have made it again
 				own.format += "#" + strconv.Itoa(taken[own.format])
 			}

@@ -8,8 +8,6 @@ import (
 	"reflect"
 
 	"github.com/hunch/hunch/internal/core"
-	"github.com/hunch/hunch/internal/expr"
-	"github.com/hunch/hunch/internal/families/builtin"
 	"github.com/hunch/hunch/internal/lang/native"
 )
 
@@ -30,28 +28,13 @@ const (
 	At                        // (list, index)
 	Length                    // (list)
 	Total                     // (list)
+	Dot                       // (list, list)
 	If                        // (condition, yes, no)
 	Chain                     // (parent): the element that the Function gives for its value
 	Repeat                    // (count): the elements that the Function gives for 0, 1, …
 	alias                     // (element)
 	counter                   // of a Repeat
 )
-
-// Node is an element. Nothing changes it once it is part of a model.
-type Node struct {
-	Operation Operation
-	Op        expr.Op
-	Discrete  bool // of a Draw
-	Parameter bool // it is a Draw that can be learnt
-	Type      reflect.Type
-	Args      []*Node
-	Value     core.Value
-	Form      *builtin.Form
-	Function  *Function
-	Site      native.Site
-	Name      string
-	label     string // of its choice, if a run has made it
-}
 
 // Kind implements core.Object.
 func (*Node) Kind() string { return "element" }
@@ -75,28 +58,31 @@ func (*Function) Kind() string { return "Go function" }
 
 // Item returns an item of a list.
 func (n *Node) Item(i int, site native.Site) *Node {
-	if n.Operation == List && i >= 0 && i < len(n.Args) {
-		return n.Args[i]
+	if n.Operation == List && i >= 0 && i < len(n.Args()) {
+		return n.Args()[i]
 	}
-	return item(n, Number(float64(i), reflect.TypeFor[int]()), site)
+	at := Join(At, n.Type().Elem(), Operand{Node: n}, Operand{Number: float64(i), Whole: true})
+	at.word = uint64(site)
+	return at
 }
 
-// Number returns a constant number.
-func Number(x float64, t reflect.Type) *Node { return &Node{Type: t, Value: core.Real(x)} }
+func item(list, index *Node, site native.Site) *Node {
+	return Spec{Operation: At, Type: list.Type().Elem(), Args: []*Node{list, index}, Site: site}.Node()
+}
 
 // Faulty returns an element that is an error to use.
 func Faulty(site native.Site, t reflect.Type, message string) *Node {
-	return &Node{Operation: Fault, Type: t, Value: core.Text(message), Site: site}
+	return Spec{Operation: Fault, Type: t, Value: core.Text(message), Site: site}.Node()
 }
 
-func (n *Node) complaint() string { return string(n.Value.Object.(core.String)) }
+func (n *Node) complaint() string { return string(n.Value().Object.(core.String)) }
 
 // needed returns the arguments that every evaluation of a node computes.
 func (n *Node) needed() []*Node {
 	if n.Operation == If {
-		return n.Args[:1]
+		return n.Args()[:1]
 	}
-	return n.Args
+	return n.Args()
 }
 
 // mayDraw reports whether a node can make a choice beyond those of the arguments that it needs.
@@ -106,12 +92,12 @@ func (n *Node) mayDraw() bool {
 
 // fixed reports whether a node's value is the same in every run, and is known before any.
 func (n *Node) fixed() bool {
-	return n.Operation <= Input || n.Operation == Apply && len(n.Args) == 0
+	return n.Operation <= Input || n.Operation == Apply && len(n.Args()) == 0
 }
 
 // leaf is the type of a node's numbers, within any depth of slices, and rank that depth.
 func (n *Node) leaf() (kind reflect.Kind, rank int) {
-	t := n.Type
+	t := n.Type()
 	for ; t.Kind() == reflect.Slice && rank < 16; t = t.Elem() {
 		rank++
 	}
@@ -128,12 +114,12 @@ func (n *Node) Real() bool {
 func (n *Node) continuous() bool {
 	seen := map[*Node]bool{}
 	for pending := []*Node{n}; len(pending) > 0; pending = pending[1:] {
-		if next := pending[0]; seen[next] || !next.Real() && next.Type.Kind() <= reflect.Uintptr {
+		if next := pending[0]; seen[next] || !next.Real() && next.Type().Kind() <= reflect.Uintptr {
 			continue
 		} else if next.Operation == Draw && !next.Discrete || next.Operation == Chain || next.Operation == Repeat {
 			return n.Real()
 		}
-		seen[pending[0]], pending = true, append(pending, pending[0].Args...)
+		seen[pending[0]], pending = true, append(pending, pending[0].Args()...)
 	}
 	return false
 }

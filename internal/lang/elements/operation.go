@@ -52,16 +52,16 @@ func (w *writer) apply(site native.Site, args ...core.Expr) core.Expr {
 
 // compute writes an operation that needs all of its operands, and has no function.
 func (w *writer) compute(n *Node, args exprs) core.Expr {
-	at := w.at(n.Site)
+	at := w.at(n.Site())
 	switch n.Operation {
 	case Draw:
 		return at.Sample(w.distribution(n, args))
 	case Arith:
 		return at.Arith(n.Op, args...)
 	case Equal:
-		return w.equal(n.Args[0], args[0], args[1])
+		return w.equal(n.Args()[0], args[0], args[1])
 	case Builtin:
-		return at.Call(script.Const(n.Value), args...)
+		return at.Call(script.Const(n.Value()), args...)
 	case List:
 		if w.tensors {
 			return &core.Stack{Elem: elemOf(n), Items: args}
@@ -72,7 +72,11 @@ func (w *writer) compute(n *Node, args exprs) core.Expr {
 	case Length:
 		return w.length(args[0])
 	case Total:
-		return at.Once(args[0], func(list script.Atom) core.Expr { return w.total(n, list) })
+		return at.Once(args[0], func(list script.Atom) core.Expr { return w.total(n, list, nil) })
+	case Dot:
+		return at.With(args, func(a []script.Atom) core.Expr {
+			return w.total(n, a[0], func(i script.Atom) core.Expr { return w.checkedItem(at, a[1], i) })
+		})
 	case alias:
 		return args[0]
 	}
@@ -83,7 +87,7 @@ func (w *writer) distribution(n *Node, args exprs) core.Expr {
 	if n.Form == nil {
 		return args[0]
 	}
-	d := &core.Distribution{At: core.At(w.at(n.Site)), Family: n.Form.Family, Args: args}
+	d := &core.Distribution{At: core.At(w.at(n.Site())), Family: n.Form.Family, Args: args}
 	if !w.tensors {
 		d.Spelling = &n.Form.Spelling
 	}
@@ -95,7 +99,7 @@ func (w *writer) equal(like *Node, a, b core.Expr) core.Expr {
 	switch {
 	case w.tensors:
 		return arith(expr.OpEq, a, b)
-	case isAtom(like.Type):
+	case isAtom(like.Type()):
 		return &core.Same{X: a, Y: b}
 	}
 	return script.At(0).Equal(a, b)
@@ -126,12 +130,17 @@ func loop(index *core.Var, count, body core.Expr) core.Expr {
 	return &core.For{Var: index, From: whole(0), To: arith(expr.OpSub, count, whole(1)), Body: body}
 }
 
-func (w *writer) total(n *Node, list script.Atom) core.Expr {
+// total adds up the items of a list, each times its weight unless that is nil.
+func (w *writer) total(n *Node, list script.Atom, weight func(index script.Atom) core.Expr) core.Expr {
 	sum, i, zero := &core.Var{}, &core.Var{}, core.Real(0)
 	if w.tensors {
 		zero.Type = elemOf(n)
 	}
-	add := &core.Assign{Var: sum, Value: arith(expr.OpAdd, use(sum), w.item(list(), use(i)))}
+	term := w.item(list(), use(i))
+	if weight != nil {
+		term = arith(expr.OpMul, term, weight(func() core.Expr { return use(i) }))
+	}
+	add := &core.Assign{Var: sum, Value: arith(expr.OpAdd, use(sum), term)}
 	return block(let(sum, script.Const(zero)), loop(i, w.length(list()), add), use(sum))
 }
 
@@ -139,7 +148,7 @@ const maxItems, badSize = 1 << 26, "a collection has from 0 to 2²⁶ items, and
 
 // collect makes a list of a body's values.
 func (w *writer) collect(n *Node, index *core.Var, count script.Atom, body core.Expr) core.Expr {
-	items, at := &core.Var{Name: n.Name}, core.At(w.at(n.Site))
+	items, at := &core.Var{Name: n.Name()}, core.At(w.at(n.Site()))
 	outside := arith(expr.OpOr, arith(expr.OpLess, count(), whole(0)), arith(expr.OpLess, whole(maxItems), count()))
 	refuse := &core.Fail{At: at, Fatal: true, Parts: exprs{script.Text(badSize), count()}}
 	return block(&core.If{Cond: outside, Then: refuse}, let(items, &core.ListOf{}), loop(index, count(), &core.Append{At: at, Var: items, Value: body}), use(items))
@@ -163,7 +172,7 @@ func (o observer) admit(value script.Atom, by measure) core.Expr {
 
 // draw weighs a run by the chance that a Draw gives a value.
 func (o observer) draw(n *Node, args exprs, value script.Atom) core.Expr {
-	at, d := core.At(o.writer.at(n.Site)), o.distribution(n, args)
+	at, d := core.At(o.writer.at(n.Site())), o.distribution(n, args)
 	if o.evidence == nil {
 		return &core.Observe{At: at, Dist: d, Value: value()}
 	}

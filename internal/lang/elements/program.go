@@ -36,7 +36,7 @@ const (
 )
 
 func (e Extent) takes(n *Node) bool {
-	return (e == Everything || e == Sources && n.mayDraw()) && !n.fixed() && n.Type != LawType() && (isAtom(n.Type) || !native.HoldsTasks(n.Type))
+	return (e == Everything || e == Sources && n.mayDraw()) && !n.fixed() && n.Type() != LawType() && (isAtom(n.Type()) || !native.HoldsTasks(n.Type()))
 }
 
 func isAtom(t reflect.Type) bool {
@@ -125,8 +125,8 @@ func (d *onMachine) evidence(i int) core.Expr {
 func (d *onMachine) constant(t *term) core.Expr {
 	if t.Operation == Input {
 		return d.evidence(t.set)
-	} else if t.Operation == Constant && native.Parts(t.Value) == nil && t.Type.Kind() != reflect.Slice {
-		return script.Const(t.Value)
+	} else if t.Operation == Constant && native.Parts(t.Value()) == nil && t.Type().Kind() != reflect.Slice {
+		return script.Const(t.Value())
 	}
 	place, known := d.inputs[t.Node]
 	if !known {

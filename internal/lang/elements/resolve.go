@@ -39,6 +39,7 @@ type resolver struct {
 	places    *native.Places
 	terms     map[*Node]*term // nil while it is being resolved
 	set       map[*Node]int
+	rolled    *rolled // or nil
 	converter native.Converter
 	lenient   bool // an input need not be set
 	born      int
@@ -57,7 +58,7 @@ func (r *resolver) newTerm(n *Node, args ...*term) *term {
 
 func (r *resolver) resolve(n *Node) (t *term, err error) {
 	set, isSet := r.set[n]
-	if n.Operation == Constant && n.Value.Scalar && !isSet {
+	if n.Operation == Constant && n.Value().Scalar && !isSet {
 		return r.newTerm(n), nil
 	} else if t, met := r.terms[n]; met && t == nil {
 		return nil, errOpen // a cycle, which no run need follow
@@ -73,16 +74,15 @@ func (r *resolver) resolve(n *Node) (t *term, err error) {
 	}
 	switch {
 	case isSet:
-		t = r.newTerm(&Node{Operation: Input, Type: n.Type})
-		if t.set = set; n.Parameter { // whose length no value may change
-			t.Value = n.Value
-		}
+		t = r.input(n, set)
+	case n.Operation == Draw && r.rolled != nil:
+		t, err = r.rolled.resolve(r, n)
 	case n.Operation == Input && r.lenient:
 		t = r.newTerm(n)
 	case n.Operation == Input:
-		return nil, fmt.Errorf("%s: %w", r.places.File.Where(r.places.Pos(n.Site)), ErrNotSet)
+		return nil, fmt.Errorf("%s: %w", r.places.File.Where(r.places.Pos(n.Site())), ErrNotSet)
 	case n.Operation == Fault && r.nesting == 0:
-		return nil, r.places.Errorf(n.Site, "%s", n.complaint())
+		return nil, r.places.Errorf(n.Site(), "%s", n.complaint())
 	default:
 		t, err = r.operation(n)
 	}
@@ -93,12 +93,23 @@ func (r *resolver) resolve(n *Node) (t *term, err error) {
 // ErrNotSet is the error of an Input that no evidence sets.
 var ErrNotSet = errors.New("this input has no value; give it one with Set")
 
+// input is the term of a node that has the value of some evidence.
+func (r *resolver) input(n *Node, set int) *term {
+	input := Spec{Operation: Input, Type: n.Type()}
+	if n.Parameter { // whose length no value may change
+		input.Value = n.Value()
+	}
+	t := r.newTerm(input.Node())
+	t.set = set
+	return t
+}
+
 func (r *resolver) operation(n *Node) (_ *term, err error) {
 	if n.Operation == Chain || n.Operation == Repeat { // only a function can close a cycle
 		r.terms[n] = nil
 	}
-	args := make([]*term, len(n.Args))
-	for i, arg := range n.Args {
+	args := make([]*term, len(n.Args()))
+	for i, arg := range n.Args() {
 		if args[i], err = r.resolve(arg); err != nil {
 			return nil, err
 		}
@@ -126,41 +137,43 @@ func (r *resolver) chain(n *Node, parent *term) (*term, error) {
 		var result, again *Node
 		if err := r.spentNow(); err != nil {
 			return nil, err
-		} else if Guard(func() { result, again = n.Function.Expand(&r.converter, value), n.Function.Expand(&r.converter, value) }) != nil {
+		} else if Guard(func() {
+			result, again = n.Function().Expand(&r.converter, value), n.Function().Expand(&r.converter, value)
+		}) != nil {
 			return nil, errOpen // no run may give it that value
 		} else if !newTwins().match(result, again) {
-			return nil, r.places.Errorf(n.Site, notDeterministic)
+			return nil, r.places.Errorf(n.Site(), notDeterministic)
 		}
 		arm, err := r.resolve(result)
 		if err != nil {
 			return nil, err
 		}
 		if branches != nil {
-			constant := &Node{Type: parent.Type, Value: value}
-			test := r.newTerm(&Node{Operation: Equal, Type: reflect.TypeFor[bool](), Args: []*Node{constant}}, parent, r.newTerm(constant))
-			arm = r.newTerm(&Node{Operation: If, Type: n.Type}, test, arm, branches)
+			constant := Spec{Type: parent.Type(), Value: value}.Node()
+			test := r.newTerm(Spec{Operation: Equal, Type: reflect.TypeFor[bool](), Args: []*Node{constant}}.Node(), parent, r.newTerm(constant))
+			arm = r.newTerm(Spec{Operation: If, Type: n.Type()}.Node(), test, arm, branches)
 		}
 		branches = arm
 	}
-	own := *n
+	own := n.Spec()
 	own.Operation = alias
-	return r.newTerm(&own, branches), nil
+	return r.newTerm(own.Node(), branches), nil
 }
 
 // repeat builds the body twice. What the first has brought to light, the second shares with the world outside.
 func (r *resolver) repeat(n *Node, count *term) (*term, error) {
-	if size := count.Value.Number; count.Operation == Constant && size > maxItems {
-		return nil, r.places.Errorf(n.Site, "%s%.0f", badSize, size)
+	if size := count.Value().Number; count.Operation == Constant && size > maxItems {
+		return nil, r.places.Errorf(n.Site(), "%s%.0f", badSize, size)
 	}
 	var rows [2]*Node
-	index := &Node{Operation: counter, Type: reflect.TypeFor[int]()}
+	index := Spec{Operation: counter, Type: reflect.TypeFor[int]()}.Node()
 	indexes := [2]*Node{new(*index), index} // two, since the function may remember its results
 	if err := r.spentNow(); err != nil {
 		return nil, err
-	} else if err := Guard(func() { rows[0], rows[1] = n.Function.Row(indexes[0]), n.Function.Row(indexes[1]) }); err != nil {
-		return nil, r.places.Errorf(n.Site, "%v", err)
+	} else if err := Guard(func() { rows[0], rows[1] = n.Function().Row(indexes[0]), n.Function().Row(indexes[1]) }); err != nil {
+		return nil, r.places.Errorf(n.Site(), "%v", err)
 	} else if !newTwins().match(rows[0], rows[1]) {
-		return nil, r.places.Errorf(n.Site, notDeterministic)
+		return nil, r.places.Errorf(n.Site(), notDeterministic)
 	}
 	var body *term
 	for i, row := range rows {

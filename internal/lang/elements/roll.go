@@ -1,213 +1,179 @@
 package elements
 
 import (
+	"context"
 	"reflect"
 	"slices"
 
-	"github.com/hunch/hunch/internal/core"
-	"github.com/hunch/hunch/internal/families/builtin"
 	"github.com/hunch/hunch/internal/lang/native"
 )
 
-const (
-	leastRows  = 8   // that are worth a loop
-	maxFormula = 512 // nodes in one row
-)
+const leastRows = 8 // that are worth a loop
 
-// rolled is some subjects in which the observed draws that a Go loop made have become a Repeat again. Each of those
-// draws is then Set, and the subjects that follow the original ones are about columns.
+// rolled is some subjects in which the draws that a Go loop made have become a Repeat again.
 type rolled struct {
-	subjects []Subject
-	columns  [][]cell
-	observed map[*Node]int // the number of a node's evidence, or −1 if it has several
-	unusual  bool          // some evidence is about a node that is not a draw
+	sorter
+	subjects []Subject         // those that are in no Repeat, and then those about columns
+	columns  []column          // the value of each subject, and then of each rolled draw that something else reads
+	left     map[*Node]bool    // the subjects that are in no Repeat
+	places   map[*Node]rowOf   // of the draws that rows choose among
+	repeats  map[*rows]*Node   // of the draws that are not observed
+	items    map[*Node][]*Node // of each of those Repeats
 }
 
-// cell is a number, or if evidence is not negative the value of that.
-type cell struct {
-	number   float64
-	evidence int
+type rowOf struct {
+	rows *rows
+	row  int
 }
 
-// rows are observed draws whose parameters are the same arithmetic, on different leaves.
-type rows struct {
-	evidence []int
-	leaves   []*Node // of each row in turn
-}
-
-type formula struct {
-	form  *builtin.Form
-	shape uint64
-}
-
-func roll(subjects []Subject) *rolled {
-	r := &rolled{subjects: slices.Clone(subjects), observed: make(map[*Node]int, len(subjects))}
+// roll returns nil if the evidence is of a kind that has no density, or if ctx ends. It may also roll the draws that the
+// rows choose among, such as the effects of groups.
+func roll(ctx context.Context, subjects []Subject, effects bool) *rolled {
+	r := &rolled{sorter: sorter{byShape: map[uint64]*rows{}}, left: map[*Node]bool{}, places: map[*Node]rowOf{}, repeats: map[*rows]*Node{}, items: map[*Node][]*Node{}}
+	if slices.ContainsFunc(subjects, func(s Subject) bool { return s.Relation == Weigh }) {
+		return nil
+	} else if r.subjectIndex = newSubjectIndex(subjects); r.subjectIndex == nil {
+		return nil
+	}
+	wait, left := patience{ctx: ctx}, []int32(nil)
 	for i, s := range subjects {
-		if r.observed[s.Node], r.unusual = i, r.unusual || s.Node.Operation != Draw; s.Relation == Weigh {
-			r.observed[s.Node] = -1
+		if wait.spent() != nil {
+			return nil
+		} else if s.Relation == Is && s.Node.Form != nil {
+			r.add(s.Node, int32(i))
+		} else {
+			left = append(left, int32(i))
 		}
 	}
-	repeats := len(r.observed) < len(subjects)
-	for i := 0; repeats && i < len(subjects); i++ {
-		if r.observed[subjects[i].Node] != i {
-			r.observed[subjects[i].Node] = -1
+	observed := r.kinds
+	for _, g := range observed {
+		if g.count < leastRows {
+			left = append(left, g.evidence...)
 		}
 	}
-	var groups []*rows
-	var leaves []*Node
-	byFormula := map[formula]*rows{}
-	for i, s := range subjects {
-		if s.Relation != Is || s.Node.Form == nil || repeats && r.observed[s.Node] != i {
-			continue
-		}
-		key := formula{form: s.Node.Form}
-		if leaves = r.appendLeaves(leaves[:0], s.Node, &key.shape); len(leaves) > maxFormula {
-			continue
-		} else if byFormula[key] == nil {
-			if byFormula[key] = (&rows{}); groups == nil { // often the only one
-				byFormula[key].leaves = make([]*Node, 0, min(len(leaves), 16)*(len(subjects)-i))
-			}
-			groups = append(groups, byFormula[key])
-		}
-		g := byFormula[key]
-		g.evidence, g.leaves = append(g.evidence, i), append(g.leaves, leaves...)
+	slices.Sort(left)
+	for _, i := range left {
+		r.left[subjects[i].Node] = true
+		r.give(subjects[i], column{whole: i})
 	}
-	for _, g := range groups {
-		if len(g.evidence) >= leastRows {
-			r.repeat(g)
+	if effects {
+		r.rollEffects()
+	}
+	for _, g := range observed {
+		if g.count >= leastRows {
+			all := r.repeat(g)
+			r.give(Subject{all, Is, subjects[g.evidence[0]].Site}, column{evidence: g.evidence})
 		}
 	}
 	return r
 }
 
-func (r *rolled) evidenceOf(n *Node) (i int, observed bool) {
-	if n.Operation == Draw || r.unusual {
-		i, observed = r.observed[n]
-	}
-	return i, observed
-}
-
-func (r *rolled) isLeaf(n *Node) bool {
-	if n.Operation != Arith {
-		return true
-	}
-	_, observed := r.evidenceOf(n)
-	return observed
-}
-
-// appendLeaves adds the leaves under a node, until they are too many, and hashes the way to them.
-func (r *rolled) appendLeaves(leaves []*Node, n *Node, shape *uint64) []*Node {
-	for _, arg := range n.Args {
-		switch {
-		case len(leaves) > maxFormula:
-		case r.isLeaf(arg):
-			leaves, *shape = append(leaves, arg), core.Mix(*shape, 0)
-		default:
-			*shape = core.Mix(*shape, uint64(arg.Op))
-			leaves = r.appendLeaves(leaves, arg, shape)
+// rollEffects leaves alone a draw that has a name, which a diagnosis should use, and rows that depend on one another.
+func (r *rolled) rollEffects() {
+	first := len(r.kinds)
+	for i := 0; i < len(r.chosen); i++ { // which grows
+		n := r.chosen[i]
+		if _, met := r.places[n]; !met && n.Form != nil && !n.Discrete && n.Name() == "" {
+			r.add(n, -1)
+			r.places[n] = rowOf{r.last, r.last.count - 1}
 		}
 	}
-	return leaves
+	kinds := slices.DeleteFunc(slices.Clone(r.kinds[first:]), func(g *rows) bool {
+		return g.count < leastRows || g.chooses(func(n *Node) bool { return r.places[n].rows == g })
+	})
+	for _, g := range kinds { // each may refer to any other
+		r.repeats[g] = repeatOf(g)
+		r.items[r.repeats[g]] = g.draws
+	}
+	for _, g := range kinds {
+		r.repeats[g].Function().Row = r.formula(&g.pattern, g.count)
+	}
 }
 
-// repeat replaces some rows by one observed Repeat.
-func (r *rolled) repeat(g *rows) {
-	first, count := r.subjects[g.evidence[0]], len(g.evidence)
-	operands, observed := make([]func(index *Node) *Node, len(g.leaves)/count), make([]cell, count)
-	for k := range operands {
-		leaves := make([]*Node, count)
-		for row := range leaves {
-			leaves[row] = g.leaves[row*len(operands)+k]
-		}
-		operands[k] = r.operand(leaves)
-	}
-	for row, i := range g.evidence {
-		r.subjects[i].Relation, observed[row].evidence = Set, i
-	}
-	all := &Node{Operation: Repeat, Type: reflect.SliceOf(first.Node.Type), Args: []*Node{Number(float64(count), reflect.TypeFor[int]())}, Site: first.Site}
-	all.Function = &Function{Row: func(index *Node) *Node {
-		next := operands
-		var rebuild func(*Node) *Node
-		rebuild = func(n *Node) *Node {
-			made := *n
-			made.Args = make([]*Node, len(n.Args))
-			for i, arg := range n.Args {
-				if r.isLeaf(arg) {
-					made.Args[i], next = next[0](index), next[1:]
-				} else {
-					made.Args[i] = rebuild(arg)
-				}
-			}
-			return &made
-		}
-		return rebuild(first.Node)
-	}}
-	r.add(Subject{all, Is, first.Site}, observed)
+func repeatOf(g *rows) *Node {
+	count := Number(float64(g.count), reflect.TypeFor[int]())
+	return Spec{Operation: Repeat, Type: reflect.SliceOf(g.first.Type()), Args: []*Node{count}, Function: &Function{}, Site: g.first.Site()}.Node()
 }
 
-func (r *rolled) add(s Subject, column []cell) {
-	r.subjects, r.columns = append(r.subjects, s), append(r.columns, column)
+func (r *rolled) repeat(g *rows) *Node {
+	all := repeatOf(g)
+	all.Function().Row = r.formula(&g.pattern, g.count)
+	return all
 }
 
-// operand gives each row its own of some leaves: the one that they all are, a number from a column, or a choice among a few.
-func (r *rolled) operand(leaves []*Node) func(index *Node) *Node {
-	first, column, known := leaves[0], make([]cell, len(leaves)), true
-	if !slices.ContainsFunc(leaves, func(n *Node) bool {
-		return n != first && (n.Operation != Constant || first.Operation != Constant || n.Value.Number != first.Value.Number)
-	}) {
-		return func(*Node) *Node { return first }
+func (r *rolled) give(s Subject, value column) {
+	r.subjects, r.columns = append(r.subjects, s), append(r.columns, value)
+}
+
+// formula returns the function that makes any row's node at some place.
+func (r *rolled) formula(p *pattern, count int) func(index *Node) *Node {
+	if !p.varies {
+		return func(*Node) *Node { return p.first }
+	} else if p.role != step {
+		return r.leaf(p, count)
 	}
-	of := first.Type
-	for row, n := range leaves {
-		column[row] = cell{n.Value.Number, -1}
-		if i, observed := r.evidenceOf(n); observed && i >= 0 {
-			column[row].evidence = i
-		} else if n.Operation != Constant || observed {
-			known = false
+	args := make([]func(index *Node) *Node, len(p.args))
+	for i := range args {
+		args[i] = r.formula(&p.args[i], count)
+	}
+	return func(index *Node) *Node {
+		made := p.first.Spec()
+		for i, arg := range args {
+			made.Args[i] = arg(index)
 		}
-		if n.Type != of {
-			of = reflect.TypeFor[float64]()
+		return made.Node()
+	}
+}
+
+func (r *rolled) leaf(p *pattern, count int) func(index *Node) *Node {
+	if r.fill(p, count); p.role == vector {
+		p.width = len(native.Parts(p.first.Value()))
+	}
+	if p.role != choice {
+		return r.read(p.column, p.first.Type())
+	}
+	among, places := r.among(p.choices)
+	place := r.read(column{numbers: places}, reflect.TypeFor[int]())
+	return func(index *Node) *Node { return item(among, place(index), 0) }
+}
+
+// among returns a list that holds some nodes, and the place of each.
+func (r *rolled) among(nodes []*Node) (list *Node, places []float64) {
+	g := r.places[nodes[0]].rows
+	list, places = r.repeats[g], make([]float64, len(nodes))
+	for i := 0; i < len(nodes) && list != nil; i++ {
+		at := r.places[nodes[i]]
+		if places[i] = float64(at.row); at.rows != g {
+			list = nil
 		}
 	}
-	if known {
-		return r.column(column, of)
+	if list != nil {
+		return list, places
 	}
-	distinct, places := &Node{Operation: List, Type: reflect.SliceOf(of)}, map[*Node]int{}
-	for row, n := range leaves {
-		if places[n] == 0 {
+	distinct, numbers := Spec{Operation: List, Type: reflect.SliceOf(nodes[0].Type())}, map[*Node]int{}
+	for i, n := range nodes {
+		if numbers[n] == 0 {
 			distinct.Args = append(distinct.Args, n)
-			places[n] = len(distinct.Args)
+			numbers[n] = len(distinct.Args)
 		}
-		column[row] = cell{float64(places[n] - 1), -1}
+		places[i] = float64(numbers[n] - 1)
 	}
-	place := r.column(column, reflect.TypeFor[int]())
-	return func(index *Node) *Node { return item(distinct, place(index), first.Site) }
+	return distinct.Node(), places
 }
 
-func (r *rolled) column(cells []cell, of reflect.Type) func(index *Node) *Node {
-	input := &Node{Operation: Input, Type: reflect.SliceOf(of)}
-	r.add(Subject{Node: input, Relation: Set}, cells)
+func (r *rolled) read(c column, of reflect.Type) func(index *Node) *Node {
+	input := Spec{Operation: Input, Type: reflect.SliceOf(of)}.Node()
+	r.give(Subject{Node: input, Relation: Set}, c)
 	return func(index *Node) *Node { return item(input, index, 0) }
 }
 
-func item(list, index *Node, site native.Site) *Node {
-	return &Node{Operation: At, Type: list.Type.Elem(), Args: []*Node{list, index}, Site: site}
-}
-
-// values gives that of each subject, from the evidence about the original ones.
-func (r *rolled) values(evidence []Evidence) []core.Value {
-	values := make([]core.Value, 0, len(r.subjects))
-	for i := range evidence {
-		values = append(values, evidence[i].Value)
+// resolve gives the term of a draw, which may have gone into a Repeat.
+func (r *rolled) resolve(by *resolver, n *Node) (*term, error) {
+	if at := r.places[n]; r.repeats[at.rows] != nil {
+		return by.resolve(r.repeats[at.rows].Item(at.row, 0))
+	} else if i := r.find(n); i >= 0 && !r.left[n] {
+		r.columns = append(r.columns, column{whole: i})
+		return by.input(n, len(r.columns)-1), nil
 	}
-	for _, cells := range r.columns {
-		list := core.NewList(len(cells), 0)
-		for row, c := range cells {
-			if list.Items[row] = core.Real(c.number); c.evidence >= 0 {
-				list.Items[row] = evidence[c.evidence].Value
-			}
-		}
-		values = append(values, core.Of(list))
-	}
-	return values
+	return by.operation(n)
 }

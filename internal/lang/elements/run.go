@@ -55,9 +55,9 @@ func (r *Run) Give(m core.Machine, evidence int, v core.Value) {
 
 func (r *Run) constant(m core.Machine, n *Node) core.Value {
 	if n.Operation == Apply {
-		return r.call(m, n.Function, n.Site, nil)
+		return r.call(m, n.Function(), n.Site(), nil)
 	}
-	return native.Clone(n.Value, m.Owner())
+	return native.Clone(n.Value(), m.Owner())
 }
 
 // Guard runs a user's function, and gives its panic as an error.

@@ -45,7 +45,7 @@ func (t *term) oneToOne(arg int) bool {
 func (t *term) isScale() bool {
 	switch t.Operation {
 	case Constant:
-		return t.Value.Number != 0
+		return t.Value().Number != 0
 	case Draw:
 		return !t.Discrete && t.Form != nil && t.Form.Family.Constrained()
 	case Arith:

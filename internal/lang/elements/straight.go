@@ -31,7 +31,7 @@ type straight struct {
 func (s *straight) variable(t *term) *core.Var {
 	v := s.vars[t]
 	if v == nil {
-		v = &core.Var{Name: t.Name}
+		v = &core.Var{Name: t.Name()}
 		s.vars[t] = v
 	}
 	return v
@@ -108,7 +108,7 @@ func (s *straight) then(r *region, last core.Expr) core.Expr {
 }
 
 func (s *straight) expression(t *term) core.Expr {
-	at := s.at(t.Site)
+	at := s.at(t.Site())
 	switch t.Operation {
 	case If:
 		return at.If(s.value(t.args[0]), s.then(t.inner[0], s.value(t.args[1])), s.then(t.inner[1], s.value(t.args[2])))
@@ -117,7 +117,7 @@ func (s *straight) expression(t *term) core.Expr {
 			return s.repeat(t, count, s.then(t.inner[0], s.value(t.args[1])))
 		})
 	case Apply:
-		return s.apply(t.Site, append(exprs{script.Const(core.Of(t.Function))}, s.values(t.args)...)...)
+		return s.apply(t.Site(), append(exprs{script.Const(core.Of(t.Function()))}, s.values(t.args)...)...)
 	case Draw:
 		return s.draw(t, s.values(t.args))
 	}

@@ -32,8 +32,8 @@ func (r *resolver) supportOf(t *term) []core.Value {
 func (r *resolver) values(t *term) []core.Value {
 	switch {
 	case t.Operation == Constant:
-		return []core.Value{t.Value}
-	case t.Type.Kind() == reflect.Bool:
+		return []core.Value{t.Value()}
+	case t.Type().Kind() == reflect.Bool:
 		return []core.Value{core.Bool(false), core.Bool(true)}
 	case t.Operation == If:
 		return r.union(t.args[1:])
@@ -58,7 +58,7 @@ func (r *resolver) values(t *term) []core.Value {
 	case t.Operation == Apply:
 		return r.forEach(t.args, func(args []core.Value) (results []core.Value) {
 			if Guard(func() {
-				results = append(results, t.Function.Call(&r.converter, args), t.Function.Call(&r.converter, args))
+				results = append(results, t.Function().Call(&r.converter, args), t.Function().Call(&r.converter, args))
 			}) != nil || native.Key(results[0]) != native.Key(results[1]) {
 				return nil // or it makes new elements each time
 			}
@@ -111,7 +111,7 @@ func (r *resolver) outcomes(t *term) []core.Value {
 		params := slices.Clone(t.args)
 		for i, param := range params {
 			if len(r.supportOf(param)) == 0 { // the ends may not depend on it
-				params[i] = r.newTerm(Number(math.NaN(), param.Type))
+				params[i] = r.newTerm(Number(math.NaN(), param.Type()))
 			}
 		}
 		return r.forEach(params, func(p []core.Value) []core.Value {
@@ -121,7 +121,7 @@ func (r *resolver) outcomes(t *term) []core.Value {
 		return wholeNumbers(0, float64(lengthOf(source.args[0])-1))
 	case source.Operation == Apply:
 		return r.forEach(source.args, func(args []core.Value) (values []core.Value) {
-			_ = Guard(func() { values = listLaw(source.Function.Call(&r.converter, args)) }) // a run may meet the panic again
+			_ = Guard(func() { values = listLaw(source.Function().Call(&r.converter, args)) }) // a run may meet the panic again
 			return values
 		})
 	}
@@ -142,7 +142,7 @@ func listLaw(distribution core.Value) (values []core.Value) {
 func lengthOf(list *term) int {
 	switch list.Operation {
 	case Constant, Draw, Input:
-		return len(native.Parts(list.Value))
+		return len(native.Parts(list.Value()))
 	case List:
 		return len(list.args)
 	}

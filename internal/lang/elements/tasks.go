@@ -94,7 +94,7 @@ func (p *Program) lowerTasks(g *Graph, w *writer, extent Extent, setup exprs) (e
 		}
 	}
 	i, first := &core.Var{}, len(all)-len(p.Results)
-	results := w.collect(&Node{}, i, func() core.Expr { return whole(len(p.Results)) }, root(arith(expr.OpAdd, use(i), whole(first))))
+	results := w.collect(Spec{}.Node(), i, func() core.Expr { return whole(len(p.Results)) }, root(arith(expr.OpAdd, use(i), whole(first))))
 	return setup, block(append(body, results)...)
 }
 
@@ -137,24 +137,24 @@ func (t *tasks) taskOf(m core.Machine, n *Node) *task {
 	}
 	var operands []core.Value
 	if set, _ := t.evidenceOf(n, Set); !set.IsNil() {
-		n, operands = &Node{Type: n.Type}, []core.Value{set}
+		n, operands = Spec{Type: n.Type()}.Node(), []core.Value{set}
 	} else if n.Operation == Input {
-		n = Faulty(n.Site, n.Type, ErrNotSet.Error())
+		n = Faulty(n.Site(), n.Type(), ErrNotSet.Error())
 	} else if n.fixed() {
-		n, operands = &Node{Type: n.Type}, []core.Value{t.constant(m, n)}
+		n, operands = Spec{Type: n.Type()}.Node(), []core.Value{t.constant(m, n)}
 	}
-	for _, arg := range n.Args {
-		if arg.Operation == Constant && arg.Value.Scalar && t.subjects[arg] == nil {
-			operands = append(operands, arg.Value)
+	for _, arg := range n.Args() {
+		if arg.Operation == Constant && arg.Value().Scalar && t.subjects[arg] == nil {
+			operands = append(operands, arg.Value())
 		} else {
 			operands = append(operands, core.Of(arg))
 		}
 	}
-	switch name := cmp.Or(n.label, t.program.names[n]); {
-	case n.Function != nil:
+	switch name := cmp.Or(n.label(), t.program.names[n]); {
+	case n.Function() != nil:
 		operands = append(operands, known.function(m, n, name))
 	case n.Operation == Builtin || n.Operation == Fault:
-		operands = append(operands, n.Value)
+		operands = append(operands, n.Value())
 	case n.Operation == Draw && name != "":
 		operands = append(operands, core.Text(name))
 	}

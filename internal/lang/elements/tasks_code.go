@@ -8,9 +8,9 @@ import (
 
 // codeFor returns the function that performs the nodes of a shape.
 func (t *tasks) codeFor(n *Node, operands int, observed bool) core.Value {
-	key := shape{n.Operation, n.Op, n.Form, operands, n.Site, n.Type, observed, n.Discrete, operands > len(n.Args)}
+	key := shape{n.Operation, n.Op, n.Form, operands, n.Site(), n.Type(), observed, n.Discrete, operands > len(n.Args())}
 	if n.Operation == Equal {
-		key.of = n.Args[0].Type
+		key.of = n.Args()[0].Type()
 	}
 	if known, found := t.code[key]; found {
 		return known
@@ -24,7 +24,7 @@ func (t *tasks) codeFor(n *Node, operands int, observed bool) core.Value {
 		lambda.Params, atoms[i] = append(lambda.Params, v), func() core.Expr { return use(v) }
 	}
 	if observed {
-		o := observer{writer: t.writer, at: t.at(n.Site)}
+		o := observer{writer: t.writer, at: t.at(n.Site())}
 		if n.Real() {
 			o.evidence = atoms[operands-1]
 		}
@@ -37,11 +37,11 @@ func (t *tasks) codeFor(n *Node, operands int, observed bool) core.Value {
 }
 
 func (t *tasks) valueOf(n *Node, args ...core.Expr) core.Expr {
-	return t.at(n.Site).Call(use(t.perform), args...)
+	return t.at(n.Site()).Call(use(t.perform), args...)
 }
 
 func (t *tasks) valuesOf(n *Node, operands []script.Atom) exprs {
-	args := make(exprs, len(n.Args))
+	args := make(exprs, len(n.Args()))
 	for i := range args {
 		args[i] = t.valueOf(n, operands[i]())
 	}
@@ -50,7 +50,7 @@ func (t *tasks) valuesOf(n *Node, operands []script.Atom) exprs {
 
 // expanded is the node that the function of a Chain or a Repeat gives for a value.
 func (t *tasks) expanded(n *Node, function, value core.Expr) core.Expr {
-	at := t.at(n.Site)
+	at := t.at(n.Site())
 	expand := &core.Host{Manner: core.Manner{Sights: core.Sights{core.Top, core.Whole}}, Call: func(m core.Machine, args core.Args) core.Value {
 		return core.Of(t.expand(m, args[0], args[1]))
 	}}
@@ -58,8 +58,8 @@ func (t *tasks) expanded(n *Node, function, value core.Expr) core.Expr {
 }
 
 func (t *tasks) computing(n *Node, operands []script.Atom) core.Expr {
-	at, args := t.at(n.Site), t.valuesOf(n, operands)
-	extra := operands[len(n.Args):]
+	at, args := t.at(n.Site()), t.valuesOf(n, operands)
+	extra := operands[len(n.Args()):]
 	switch n.Operation {
 	case Constant:
 		return extra[0]()
@@ -70,7 +70,7 @@ func (t *tasks) computing(n *Node, operands []script.Atom) core.Expr {
 	case If:
 		return at.If(args[0], args[1], args[2])
 	case Apply:
-		return t.exposing(n, t.apply(n.Site, append(exprs{extra[0]()}, args...)...))
+		return t.exposing(n, t.apply(n.Site(), append(exprs{extra[0]()}, args...)...))
 	case Chain:
 		return t.valueOf(n, t.expanded(n, extra[0](), args[0]))
 	case Repeat:
@@ -91,10 +91,10 @@ func (t *tasks) computing(n *Node, operands []script.Atom) core.Expr {
 
 // exposing is for code that takes its value from Go. Any elements in that may be ones which the state has forgotten.
 func (t *tasks) exposing(n *Node, code core.Expr) core.Expr {
-	if !native.HoldsTasks(n.Type) {
+	if !native.HoldsTasks(n.Type()) {
 		return code
 	}
-	return block(t.at(n.Site).Host("", script.Effect(func(m core.Machine, _ core.Args) { m.Expose() })), code)
+	return block(t.at(n.Site()).Host("", script.Effect(func(m core.Machine, _ core.Args) { m.Expose() })), code)
 }
 
 func (t *tasks) observing(o observer, n *Node, operands []script.Atom, value, evidence script.Atom) core.Expr {

@@ -21,22 +21,22 @@ func (t *twins) match(a, b *Node) bool {
 	case a == b:
 		t.shared = append(t.shared, a)
 		return true
-	case a.Operation != b.Operation || a.Op != b.Op || a.Form != b.Form || len(a.Args) != len(b.Args):
+	case a.Operation != b.Operation || a.Op != b.Op || a.Form != b.Form || len(a.Args()) != len(b.Args()):
 		return false
-	case a.Operation == Constant && a.Value.Scalar:
-		return a.Value.Identical(b.Value)
+	case a.Operation == Constant && a.Value().Scalar:
+		return new(a.Value()).Identical(b.Value())
 	case t.twin[a] != nil:
 		return t.twin[a] == b
 	case t.twin == nil:
 		t.twin = map[*Node]*Node{}
 	}
 	t.twin[a], t.made = b, append(t.made, a)
-	for i := range a.Args {
-		if !t.match(a.Args[i], b.Args[i]) {
+	for i := range a.Args() {
+		if !t.match(a.Args()[i], b.Args()[i]) {
 			return false
 		}
 	}
-	return a.Operation != Constant || t.matchValues(a.Value, b.Value)
+	return a.Operation != Constant || t.matchValues(a.Value(), b.Value())
 }
 
 func (t *twins) matchValues(a, b core.Value) bool {

@@ -7,8 +7,8 @@ import (
 	"github.com/hunch/hunch/internal/source"
 )
 
-// Site is a place in Go code: the address that a call returns to. The zero Site is no place.
-type Site uintptr
+// Site is a place in Go code: the address that a call returns to, or a pair from QuickCaller. The zero Site is no place.
+type Site uint64
 
 // Caller returns the site of a call in progress: with skip 0, the call of the function that asks.
 func Caller(skip int) Site {
@@ -30,7 +30,14 @@ func Innermost(passes func(runtime.Frame) bool) Site {
 }
 
 func (s Site) frame() runtime.Frame {
-	frame, _ := runtime.CallersFrames([]uintptr{uintptr(s)}).Next()
+	if s&paired != 0 {
+		return s.pairedFrame()
+	}
+	return frameAt(uintptr(s))
+}
+
+func frameAt(pc uintptr) runtime.Frame {
+	frame, _ := runtime.CallersFrames([]uintptr{pc}).Next()
 	return frame
 }
 
