@@ -3,10 +3,8 @@ package typed
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"math"
 	"math/bits"
-	"reflect"
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
@@ -112,7 +110,7 @@ func (l *lesson) list(ctx context.Context, cases [][]elements.Evidence) error {
 			if e.Node.Parameter {
 				return l.places.Errorf(e.Site, "this evidence is about a parameter, so it would count once for each case; put it in the parameter's prior")
 			}
-			key, values = binary.AppendUvarint(append(key, byte(e.Relation)), uint64(reflect.ValueOf(e.Node).Pointer())), values.With(e.Key())
+			key, values = appendSubject(key, e.Subject), values.With(e.Key())
 		}
 		kind, known := kinds[string(key)]
 		if !known {

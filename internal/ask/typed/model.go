@@ -13,7 +13,6 @@ import (
 	"github.com/hunch/hunch/internal/lang/native"
 	"github.com/hunch/hunch/internal/plan"
 	"github.com/hunch/hunch/internal/shelf"
-	"github.com/hunch/hunch/internal/view"
 )
 
 // Question is what a model is made of, or what one query adds to that.
@@ -32,11 +31,14 @@ type Question struct {
 // Model is a prepared question. It is safe for concurrent use.
 type Model struct {
 	Question
-	places   *native.Places
-	base     *variant // nil if it has an input that is not set
-	network  *network // of the base, if it has one
-	endless  bool     // the base was too long to stage
-	variants shelf.Shelf[*variant]
+	places  *native.Places
+	base    *variant // nil if it has an input that is not set
+	network *network // of the base, if it has one
+	endless bool     // the base was too long to stage
+
+	variants    shelf.Shelf[*variant]
+	networks    shelf.Shelf[staging]
+	derivations shelf.Shelf[*derivation]
 
 	written  Question // before any learning
 	beliefs  []belief
@@ -60,7 +62,7 @@ func Prepare(ctx context.Context, q Question) (*Model, error) {
 		return nil, err
 	}
 	if m.base = base; base.density == nil {
-		m.network, m.endless, err = base.stage(ctx, q)
+		m.network, m.endless, err = base.stage(ctx, q.Evidence)
 	}
 	return m, cmp.Or(ctx.Err(), err) // staging that was cut short has only refused
 }
@@ -108,9 +110,12 @@ func (m *Model) route(ctx context.Context, q Question) (*Answer, error) {
 	seeksMode := query.Method.FindsMode()
 	q.MostProbable = q.MostProbable || seeksMode
 	byFactors := query.Method == core.Auto || query.Method == core.Enumerate || query.Method.OnFactors()
-	if m.network != nil && byFactors {
-		if answer, err := m.network.answer(ctx, m, q, query.Method); answer != nil || err != nil {
-			return answer, err
+	if byFactors {
+		if f := m.network.findings(q); f != nil {
+			if answer, err := m.network.answer(ctx, m, f, q, query.Method); answer != nil || err != nil {
+				return answer, err
+			}
+			byFactors = false // another network would be no easier
 		}
 	}
 	whole := m.with(q)
@@ -124,13 +129,8 @@ func (m *Model) route(ctx context.Context, q Question) (*Answer, error) {
 		}
 	}
 	if byFactors && v != m.base && !m.endless {
-		early := view.Early(ctx, 0.5)
-		if own, _, _ := v.stage(early, whole); own != nil { // any fault will be met again
-			rest := q
-			rest.Wanted, rest.Evidence, rest.Only = nil, nil, false
-			if answer, err := own.answer(ctx, m, rest, query.Method); answer != nil || err != nil {
-				return answer, err
-			}
+		if answer, err := m.byNetwork(ctx, v, q, query.Method); answer != nil || err != nil {
+			return answer, err
 		}
 	}
 	return m.infer(ctx, v, whole, query)

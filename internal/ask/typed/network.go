@@ -3,6 +3,7 @@ package typed
 import (
 	"context"
 	"errors"
+	"iter"
 	"math"
 	"slices"
 
@@ -85,14 +86,24 @@ func assemble(parts []view.Part, depth int, value func(*view.Part) core.Value) c
 		return value(&parts[0])
 	}
 	list := &core.List{}
-	for len(parts) > 0 {
-		same := 1
-		for same < len(parts) && parts[same].Path[depth] == parts[0].Path[depth] {
-			same++
-		}
-		list.Items, parts = append(list.Items, assemble(parts[:same], depth+1, value)), parts[same:]
+	for item := range itemsOf(parts, depth) {
+		list.Items = append(list.Items, assemble(item, depth+1, value))
 	}
 	return core.Of(list)
+}
+
+// itemsOf divides some parts by their paths at some depth.
+func itemsOf(parts []view.Part, depth int) iter.Seq[[]view.Part] {
+	return func(yield func([]view.Part) bool) {
+		for first, end := 0, 0; first < len(parts); first = end {
+			for end < len(parts) && parts[end].Path[depth] == parts[first].Path[depth] {
+				end++
+			}
+			if !yield(parts[first:end]) {
+				return
+			}
+		}
+	}
 }
 
 // findings are some evidence, in the terms of the factors.
@@ -102,13 +113,39 @@ type findings struct {
 	logScale float64 // that has been taken out of the likelihoods
 }
 
-// add reports false if the network cannot express some evidence.
-func (n *network) add(f *findings, e elements.Evidence) bool {
-	parts := n.parts[e.Node]
-	if len(parts) != 1 || len(parts[0].Path) > 0 || e.Relation == elements.Set {
-		return false
+// findings returns nil if there is no network, or it cannot express a question.
+func (n *network) findings(q Question) *findings {
+	if n == nil || slices.ContainsFunc(q.Wanted, func(node *elements.Node) bool { return !n.has(node) }) {
+		return nil
 	}
-	part, logs := &parts[0], e.LogWeights(parts[0].Values)
+	f := &findings{Question: view.Question{Seed: q.Seed}, observed: make([]bool, len(n.factors.Sizes))}
+	for _, e := range q.Evidence {
+		if e.Relation == elements.Set || !n.has(e.Node) || !f.add(n.parts[e.Node], 0, e) {
+			return nil
+		}
+	}
+	return f
+}
+
+// add takes evidence about the value of the parts that agree on their paths up to some depth, if it can.
+func (f *findings) add(parts []view.Part, depth int, e elements.Evidence) bool {
+	if len(parts[0].Path) == depth {
+		return f.weigh(&parts[0], e.LogWeights(parts[0].Values))
+	}
+	items, matched := native.Parts(e.Value), 0
+	for item := range itemsOf(parts, depth) {
+		if e.Relation != elements.Is || matched == len(items) || item[0].Path[depth] != matched {
+			return false
+		} else if e.Value = items[matched]; !f.add(item, depth+1, e) {
+			return false
+		}
+		matched++
+	}
+	return matched == len(items)
+}
+
+// weigh takes the log weight of each of a part's values, if it can.
+func (f *findings) weigh(part *view.Part, logs []float64) bool {
 	if logs == nil {
 		return false
 	}
@@ -134,13 +171,9 @@ func (n *network) add(f *findings, e elements.Evidence) bool {
 	return true
 }
 
-// answer returns nil if a question is beyond the network, or is better left to the planner of programs.
-func (n *network) answer(ctx context.Context, m *Model, q Question, method core.Method) (*Answer, error) {
-	f := findings{Question: view.Question{Seed: q.Seed}, observed: make([]bool, len(n.factors.Sizes))}
-	if slices.ContainsFunc(q.Wanted, func(node *elements.Node) bool { return !n.has(node) }) ||
-		slices.ContainsFunc(q.Evidence, func(e elements.Evidence) bool { return !n.add(&f, e) }) {
-		return nil, nil
-	} else if math.IsInf(f.logScale, -1) {
+// answer returns nil if a question is better left to the planner of programs.
+func (n *network) answer(ctx context.Context, m *Model, f *findings, q Question, method core.Method) (*Answer, error) {
+	if math.IsInf(f.logScale, -1) {
 		return nil, view.ErrImpossible
 	}
 	p := &conditioned{network: n, given: f.Question, options: plan.FactorOptions{Method: method, Threads: q.Threads, Samples: q.Draws}, count: q.drawCount(), asked: n.variables}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"sync"
 
 	"github.com/hunch/hunch/internal/ask"
 	"github.com/hunch/hunch/internal/core"
@@ -19,25 +18,38 @@ import (
 // program is a lowered graph, with the code of its idle machines.
 type program struct {
 	*elements.Program
-	open bool // its machines make code of their own, which is not kept
-	idle sync.Pool
+	open bool
+	idle chan *code // not a sync.Pool, which each collection would empty
+}
+
+const maxIdle = 64
+
+// code is what one machine has compiled.
+type code struct {
+	machine plan.Code
+	shapes  elements.Shapes
 }
 
 func lower(ctx context.Context, g *elements.Graph, extent elements.Extent) (*program, error) {
 	lowered, err := g.Lower(ctx, extent, nil, nil)
-	return &program{Program: lowered, open: g.Open()}, err
+	return &program{Program: lowered, open: g.Open(), idle: make(chan *code, maxIdle)}, err
 }
 
 // execute gives the model function to use, on a machine of its own.
 func (p *program) execute(ctx context.Context, run *elements.Run, q Question, use func(m core.Machine, model core.Value)) (plan.Remarks, error) {
-	code, kept := p.idle.Get().(*plan.Code)
-	if !kept {
-		code = &plan.Code{}
+	var own *code
+	select {
+	case own = <-p.idle:
+	default:
+		own = &code{}
 	}
-	options := plan.RunOptions{Options: plan.Options{Seed: q.Seed}, Threads: q.Threads, Data: run.Given, Code: code}
+	end := own.shapes.Lend(run)
+	options := plan.RunOptions{Options: plan.Options{Seed: q.Seed}, Threads: q.Threads, Data: run.Given, Code: &own.machine}
 	remarks, err := plan.Run(ctx, p.Program.Program, options, use)
-	if !p.open {
-		p.idle.Put(code)
+	end()
+	select {
+	case p.idle <- own:
+	default:
 	}
 	return remarks, withoutCalls(err)
 }
@@ -48,26 +60,6 @@ func withoutCalls(err error) error {
 		placed.Calls = nil
 	}
 	return err
-}
-
-// stage returns nil unless a variant's choices are finite, and its factors can be listed.
-func (v *variant) stage(ctx context.Context, q Question) (n *network, endless bool, _ error) {
-	if g, err := v.graph(ctx); err != nil || !g.MayBeFinite() {
-		return nil, false, err
-	}
-	p, err := v.program(ctx, v.whole)
-	if err != nil {
-		return nil, false, err
-	}
-	for run := p.Start(q.Evidence); run != nil && err == nil; run = run.Again() {
-		_, err = p.execute(view.Unhurried(ctx), run, q, func(m core.Machine, model core.Value) {
-			factors, parts, refusal := plan.Parts(ctx, m, model, !p.open)
-			if n, endless = nil, errors.Is(refusal, view.ErrLong); refusal == nil {
-				n = newNetwork(factors, p.Results, parts, q.Evidence)
-			}
-		})
-	}
-	return n, endless, err
 }
 
 // infer leaves the method to the planner of programs.

@@ -2,8 +2,6 @@ package typed
 
 import (
 	"context"
-	"encoding/binary"
-	"reflect"
 	"strconv"
 
 	"github.com/hunch/hunch/internal/core"
@@ -21,35 +19,35 @@ type variant struct {
 	whole   elements.Extent // which gives every node that it can, for staging
 	density *density        // nil if it has none
 
-	graphs    shelf.Shelf[*elements.Graph]
-	programs  shelf.Shelf[*program]
-	densities shelf.Shelf[*density]
+	graphs     shelf.Shelf[*elements.Graph]
+	programs   shelf.Shelf[*program]
+	densities  shelf.Shelf[*density]
+	unobserved shelf.Shelf[*variant] // in which what a query observes is only wanted
 }
 
-func (m *Model) newVariant(ctx context.Context, q Question) (_ *variant, err error) {
+func (m *Model) blankVariant(q Question) *variant {
 	v := &variant{Question: q.question(), places: m.places, sources: elements.Sources, whole: elements.Everything}
 	if q.Only {
 		v.sources, v.whole = elements.OnlyWanted, elements.OnlyWanted
 	}
+	return v
+}
+
+// newVariant checks a question, by lowering it.
+func (m *Model) newVariant(ctx context.Context, q Question) (_ *variant, err error) {
+	v := m.blankVariant(q)
 	if v.density, err = v.densityWithout(ctx, core.OmitNothing); v.density == nil && err == nil {
 		_, err = v.program(ctx, v.sources)
 	}
 	return v, err
 }
 
-// variantOf returns the variant for a query, whose key is the addresses of the nodes that the variant keeps alive.
+// variantOf returns the variant for a query.
 func (m *Model) variantOf(ctx context.Context, q, whole Question) (*variant, error) {
 	if m.base != nil && len(q.Wanted)+len(q.Evidence) == 0 && !q.Only {
 		return m.base, nil
 	}
-	key := binary.AppendUvarint(strconv.AppendBool(nil, q.Only), uint64(len(q.Wanted)))
-	for _, n := range q.Wanted {
-		key = binary.AppendUvarint(key, uint64(reflect.ValueOf(n).Pointer()))
-	}
-	for _, e := range q.Evidence {
-		key = binary.AppendUvarint(binary.AppendUvarint(append(key, byte(e.Relation)), uint64(e.Site)), uint64(reflect.ValueOf(e.Node).Pointer()))
-	}
-	return m.variants.Get(ctx, string(key), func() (*variant, error) { return m.newVariant(ctx, whole) })
+	return m.variants.Get(ctx, string(q.key()), func() (*variant, error) { return m.newVariant(ctx, whole) })
 }
 
 func (v *variant) graph(ctx context.Context) (*elements.Graph, error) {

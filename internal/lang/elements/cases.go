@@ -64,10 +64,14 @@ func (c *Course) AddKind(ctx context.Context, subjects []Subject) (kind int, _ e
 		return 0, c.places.Errorf(subjects[0].Site, openCases)
 	}
 	p := &Program{places: c.places, shared: &core.Var{}, own: len(subjects)}
-	w := &writer{patience: patience{ctx: ctx}, places: c.places, given: &core.Var{}}
-	lambda := &core.Lambda{Name: "the model", Params: []*core.Var{w.given, p.shared}, Body: p.lowerStraight(g, w, OnlyWanted)}
+	w := &writer{places: c.places, given: &core.Var{}}
+	body, err := p.lowerStraight(ctx, g, w, OnlyWanted)
+	if err != nil {
+		return 0, err
+	}
+	lambda := &core.Lambda{Name: "the model", Params: []*core.Var{w.given, p.shared}, Body: body}
 	c.kinds, c.code = append(c.kinds, p), append(c.code, core.Of(&core.Closure{Lambda: lambda}))
-	return len(c.kinds) - 1, w.err
+	return len(c.kinds) - 1, nil
 }
 
 // Program returns one whose value is a function for each of some batches of cases. The priors are distributions.

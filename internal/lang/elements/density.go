@@ -56,7 +56,7 @@ func LowerDensity(ctx context.Context, places *native.Places, q Question, omitte
 		return nil, ctx.Err()
 	}
 	for _, report := range []bool{false, true} {
-		o.straight = &straight{writer: &writer{patience: patience{ctx: ctx}, places: places, tensors: true}, dialect: o, graph: g, vars: map[*term]*core.Var{}, unweighed: report}
+		o.straight = &straight{writer: &writer{places: places, tensors: true}, patience: patience{ctx: ctx}, dialect: o, graph: g, vars: map[*term]*core.Var{}, unweighed: report}
 		o.parameters = nil
 		body := o.model()
 		if d.Report = block(append(o.parameters, body...)...); !report {

@@ -13,8 +13,6 @@ type exprs = []core.Expr
 
 // writer writes the code of single operations, given that of their operands.
 type writer struct {
-	patience // once that is spent, the code is cut short
-
 	places  *native.Places
 	given   *core.Var // see Run.given
 	tensors bool      // lists are tensors, and numbers have their Go types, as the stager of loops needs

@@ -45,12 +45,12 @@ func isAtom(t reflect.Type) bool {
 
 // Lower writes the program. The input is the expression that gives Run.Given, or nil for a core.Input. Finish, unless
 // it is nil, turns the list of results into the model's value; the choices then have names.
-func (g *Graph) Lower(ctx context.Context, extent Extent, input core.Expr, finish func(nodes []*Node, results script.Atom) core.Expr) (*Program, error) {
+func (g *Graph) Lower(ctx context.Context, extent Extent, input core.Expr, finish func(nodes []*Node, results script.Atom) core.Expr) (_ *Program, err error) {
 	p := &Program{places: g.places, named: finish != nil}
 	if err := g.checkNames(); err != nil {
 		return nil, err
 	}
-	w := &writer{patience: patience{ctx: ctx}, places: g.places, given: &core.Var{Global: true}}
+	w := &writer{places: g.places, given: &core.Var{Global: true}}
 	if input == nil {
 		input = &core.Input{}
 	}
@@ -58,12 +58,10 @@ func (g *Graph) Lower(ctx context.Context, extent Extent, input core.Expr, finis
 	var model core.Expr
 	if g.Open() {
 		setup, model = p.lowerTasks(g, w, extent, setup)
-	} else {
-		model = p.lowerStraight(g, w, extent)
+	} else if model, err = p.lowerStraight(ctx, g, w, extent); err != nil {
+		return nil, err
 	}
-	if w.err != nil {
-		return nil, w.err
-	} else if finish != nil {
+	if finish != nil {
 		model = script.At(0).Once(model, func(results script.Atom) core.Expr { return finish(p.Results, results) })
 	}
 	p.Program = &core.Program{File: g.places.File, Dynamic: true, Setup: block(append(setup, &core.Lambda{Name: "the model", Body: model})...)}
@@ -80,8 +78,8 @@ type onMachine struct {
 	labels  map[*term]label
 }
 
-func (p *Program) lowerStraight(g *Graph, w *writer, extent Extent) core.Expr {
-	s := &straight{writer: w, graph: g, vars: map[*term]*core.Var{}}
+func (p *Program) lowerStraight(ctx context.Context, g *Graph, w *writer, extent Extent) (core.Expr, error) {
+	s := &straight{writer: w, patience: patience{ctx: ctx}, graph: g, vars: map[*term]*core.Var{}}
 	d := &onMachine{straight: s, program: p, results: &core.Var{}, gives: map[*term]*Node{}, inputs: map[*Node]int{}}
 	if s.dialect = d; p.named {
 		d.labels = labelTerms(g.order)
@@ -101,7 +99,7 @@ func (p *Program) lowerStraight(g *Graph, w *writer, extent Extent) core.Expr {
 			body = append(body, last)
 		}
 	}
-	return block(append(body, use(d.results))...)
+	return block(append(body, use(d.results))...), s.err
 }
 
 func (d *onMachine) computed(t *term) core.Expr {

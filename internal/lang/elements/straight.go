@@ -23,6 +23,7 @@ type dialect interface {
 type straight struct {
 	*writer
 	dialect
+	patience  // once that is spent, the code is cut short
 	graph     *Graph
 	vars      map[*term]*core.Var
 	unweighed bool // observed terms have their values, and no more

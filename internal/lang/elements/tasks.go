@@ -72,7 +72,10 @@ func (p *Program) lowerTasks(g *Graph, w *writer, extent Extent, setup exprs) (e
 	operands := w.host(0, func(r *Run, m core.Machine, args core.Args) core.Value { return r.tasks.operandsOf(m, args) }, use(task), use(value), use(evidence))
 	start := &core.Lambda{Params: []*core.Var{task, value, evidence}, Loose: true, Body: &core.Call{Func: code, Args: exprs{operands}, Spread: true}}
 	setup = append(setup, let(perform, w.host(0, func(r *Run, m core.Machine, args core.Args) core.Value {
-		r.tasks = &tasks{Run: r, writer: w, perform: perform, subjects: subjects, code: map[shape]core.Value{}}
+		if r.tasks == nil {
+			r.tasks = &tasks{writer: w, perform: perform, subjects: subjects, code: map[shape]core.Value{}}
+		}
+		r.tasks.Run = r
 		r.tasks.forget()
 		return m.Performer(args[0], r.tasks.parts)
 	}, start)))
@@ -105,6 +108,19 @@ func weighTask(w *writer, s Subject, i int, value core.Expr) core.Expr {
 		return at.Condition(w.equal(s.Node, value, w.input(1+i)))
 	}
 	return &core.Factor{At: core.At(at), Value: w.apply(s.Site, w.input(1+i), value)}
+}
+
+// Shapes is the code that the runs of an open graph have made. It serves one run at a time, and its zero value is empty.
+type Shapes struct{ tasks *tasks }
+
+// Lend lets a run use the code, and add to it, until the function that it returns is called.
+func (s *Shapes) Lend(r *Run) (end func()) {
+	r.tasks = s.tasks
+	return func() {
+		if s.tasks = r.tasks; s.tasks != nil {
+			s.tasks.Run, s.tasks.known, s.tasks.expansions = nil, nil, nil
+		}
+	}
 }
 
 func (t *tasks) forget() { t.known, t.expansions = map[*Node]*task{}, map[expansionKey]expansion{} }
