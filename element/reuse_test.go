@@ -27,6 +27,8 @@ func TestOtherValuesAreNotCompiledAgain(t *testing.T) {
 	}
 	chance, other := func(a *element.Answer) float64 { return cause.In(a).Probability(true) }, element.Flip(0.5)
 
+	reading := element.Normal(element.Apply(cause, func(c bool) float64 { calls.Add(1); return map[bool]float64{true: 1}[c] }), 1)
+
 	mu := element.Normal(0, 1)
 	y := element.Normal(mu, 1)
 	next := element.Repeat(1, func(element.Element[int]) number { calls.Add(1); return element.Normal(mu, 1) })
@@ -42,6 +44,8 @@ func TestOtherValuesAreNotCompiledAgain(t *testing.T) {
 			chance, func(b bool) float64 { return posterior(b) }, 1e-12},
 		"a whole collection": {signs, func(b bool) []element.Term { return []element.Term{element.Is(signs, []bool{true, b})} },
 			chance, func(b bool) float64 { return posterior(true, b) }, 1e-12},
+		"a continuous emission": {reading, func(b bool) []element.Term { return []element.Term{element.Is(reading, map[bool]float64{true: 2}[b])} },
+			chance, func(b bool) float64 { return 1 / (1 + math.Exp(0.5-map[bool]float64{true: 2}[b])) }, 1e-12},
 		"beside an intervention": {sign, func(b bool) []element.Term { return []element.Term{element.Is(sign, b), element.Set(other, true)} },
 			chance, func(b bool) float64 { return posterior(b) }, 1e-12},
 		"what is drawn after a fit": {next, func(b bool) []element.Term { return []element.Term{element.Is(y, map[bool]float64{true: 4}[b])} },
@@ -87,4 +91,34 @@ func TestTheMachinesOfAnOpenGraphServeOtherQueries(t *testing.T) {
 		})
 	}
 	group.Wait()
+}
+
+// Evidence that Prepare is told is staged with the model, and so checks that which a query adds to a network.
+func TestEmissionsWeighANetworkAsTheyDoAModel(t *testing.T) {
+	high, wide, one := element.Flip(0.3), element.Flip(0.4), element.Constant(1.0)
+	level := func(e element.Element[bool]) number { return element.If(e, element.Constant(3.0), one) }
+	y, count := element.Normal(level(high), one), element.Poisson(level(high))
+	for name, terms := range map[string][]element.Term{
+		"two kinds":                    {element.Is(y, 2.5), element.Is(count, 0)},
+		"two parameters of one cause":  {element.Is(element.Gamma(level(high), level(high)), 0.5)},
+		"two causes":                   {element.Is(element.Normal(level(high), level(wide)), 0.5)},
+		"no cause":                     {element.Is(element.Normal(0, 2), 1)},
+		"a constant that is set":       {element.Is(y, 2.5), element.Set(one, 2)},
+		"one that is observed twice":   {element.Is(y, 2.5), element.Is(y, 2.5)},
+		"one that is set":              {element.Is(y, 2.5), element.Set(y, 2.5)},
+		"one that another reads":       {element.Is(y, 2.5), element.Is(element.Normal(y, level(high)), 1)},
+		"one that a choice reads":      {element.Is(y, 2.5), element.Is(element.FlipLogit(y), true)},
+		"one that is asked about":      {element.Is(y, 2.5), element.Only(y, high)},
+		"far in the tail":              {element.Is(y, 400)},
+		"outside one case's support":   {element.Is(element.Uniform(0, level(high)), 2)},
+		"invalid where it's ruled out": {element.Is(high, true), element.Is(element.Normal(0, element.Sub(level(high), 2)), 1)},
+	} {
+		want := ok(ok(element.Prepare(t.Context(), high, element.All(terms))).Query(t.Context()))
+		got := ok(ok(element.Prepare(t.Context(), high)).Query(t.Context(), terms...))
+		near(t, name+": the chance", high.In(got).Probability(true), high.In(want).Probability(true), 1e-12)
+		gotLog, _ := got.LogEvidence()
+		wantLog, _ := want.LogEvidence()
+		near(t, name+": the log evidence", gotLog, wantLog, 1e-9)
+	}
+	near(t, "an emission itself", y.In(ok(ok(element.Prepare(t.Context(), y)).Query(t.Context(), element.Is(y, 2.5)))).Mean(), 2.5, 1e-12)
 }

@@ -111,7 +111,7 @@ func (m *Model) route(ctx context.Context, q Question) (*Answer, error) {
 	q.MostProbable = q.MostProbable || seeksMode
 	byFactors := query.Method == core.Auto || query.Method == core.Enumerate || query.Method.OnFactors()
 	if byFactors {
-		if f := m.network.findings(q); f != nil {
+		if f := m.network.findings(q, false); f != nil {
 			if answer, err := m.network.answer(ctx, m, f, q, query.Method); answer != nil || err != nil {
 				return answer, err
 			}

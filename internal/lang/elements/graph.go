@@ -49,9 +49,7 @@ func (r *resolver) graph(q Question) (*Graph, error) {
 		}
 	}
 	roots, err := g.resolve(r)
-	if r.err != nil { // which may be why the graph seems open
-		return nil, r.err
-	} else if errors.Is(err, errOpen) {
+	if err = cmp.Or(r.err, err); errors.Is(err, errOpen) { // the end of the context can make a graph seem open
 		return g, nil
 	} else if err != nil {
 		return nil, err
@@ -109,9 +107,7 @@ func (g *Graph) Open() bool { return g.top == nil }
 
 // MayBeFinite reports whether no choice is known to have infinitely many values.
 func (g *Graph) MayBeFinite() bool {
-	return !slices.ContainsFunc(g.order, func(t *term) bool {
-		return t.Operation == Draw && !t.observed && (!t.Discrete || t.Form != nil && !t.Form.Family.Bounded())
-	})
+	return !slices.ContainsFunc(g.order, func(t *term) bool { return !t.observed && t.Infinite() })
 }
 
 // Reachable lists the nodes that some others refer to, themselves among them, each after its arguments. It leaves out

@@ -90,6 +90,11 @@ func (n *Node) mayDraw() bool {
 	return n.Operation == Draw || n.Operation >= If && n.Operation <= alias
 }
 
+// Infinite reports whether a node is a Draw that is known to have infinitely many values.
+func (n *Node) Infinite() bool {
+	return n.Operation == Draw && (!n.Discrete || n.Form != nil && !n.Form.Family.Bounded())
+}
+
 // fixed reports whether a node's value is the same in every run, and is known before any.
 func (n *Node) fixed() bool {
 	return n.Operation <= Input || n.Operation == Apply && len(n.Args()) == 0

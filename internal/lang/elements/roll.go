@@ -37,11 +37,12 @@ func roll(ctx context.Context, subjects []Subject, effects bool) *rolled {
 	}
 	wait, left := patience{ctx: ctx}, []int32(nil)
 	for i, s := range subjects {
-		if wait.spent() != nil {
+		switch {
+		case wait.spent() != nil:
 			return nil
-		} else if s.Relation == Is && s.Node.Form != nil {
+		case s.Relation == Is && s.Node.Form != nil:
 			r.add(s.Node, int32(i))
-		} else {
+		default:
 			left = append(left, int32(i))
 		}
 	}

@@ -204,7 +204,7 @@ func (s *sorter) push(p *pattern, n *Node) {
 			p.numbers = append(p.numbers, item.Number)
 		}
 	case known:
-		p.column.evidence = append(roomy(p.column.evidence), s.find(n))
+		p.evidence = append(roomy(p.evidence), s.find(n))
 	default:
 		p.choices, s.chosen = append(roomy(p.choices), n), append(roomy(s.chosen), n)
 	}
