@@ -132,7 +132,7 @@ func (*Dist) Kind() string { return "distribution" }
 
 // Data is the source of a program's Inputs.
 type Data interface {
-	// Read returns the elements of a variable in row-major order, which the caller then owns. Its error
+	// Read returns the elements of a variable in row-major order, which must not be changed. Its error
 	// says how the variable differs from the type and dimensions that were asked for.
 	Read(name string, elem expr.Type, dims []int) ([]float64, error)
 }

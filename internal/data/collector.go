@@ -55,6 +55,15 @@ func (c *collector) number(x float64) {
 	}
 }
 
+// takesNumbers reports whether the open list is one of numbers, and all is well so far.
+func (c *collector) takesNumbers() bool { return c.ranked && c.fault == nil && len(c.index) == len(c.dims) }
+
+// extend takes the values, with some more numbers of the open list after them.
+func (c *collector) extend(values []float64) {
+	c.index[len(c.index)-1] += len(values) - len(c.values)
+	c.values = values
+}
+
 // other records an item that is neither a number nor a list.
 func (c *collector) other(what string) {
 	c.beginItem()

@@ -1,6 +1,8 @@
 package data
 
 import (
+	"bufio"
+	"bytes"
 	"compress/gzip"
 	"errors"
 	"fmt"
@@ -10,10 +12,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/hunch/hunch/internal/pages"
 	"github.com/hunch/hunch/internal/source"
 )
 
@@ -94,20 +98,19 @@ func readText(path string, open func(string) (fs.File, error)) (string, error) {
 	if info.Size() > maxText {
 		return "", errTooLong
 	}
-	var bytes io.Reader = file
+	var raw io.Reader = file
 	if strings.EqualFold(filepath.Ext(path), ".gz") {
-		if bytes, err = gzip.NewReader(file); err != nil {
+		if raw, err = gzip.NewReader(file); err != nil {
 			return "", err
 		}
 	}
-	var text strings.Builder
-	text.Grow(int(info.Size()))
-	decoded := transform.NewReader(bytes, unicode.BOMOverride(transform.Nop))
-	if _, err := io.CopyBuffer(&text, io.LimitReader(decoded, maxText+1), make([]byte, 4096)); err != nil {
+	text := bytes.NewBuffer(pages.Make[byte](0, int(info.Size())+bytes.MinRead))
+	decoded := transform.NewReader(bufio.NewReaderSize(raw, min(int(info.Size()), 1<<16)), unicode.BOMOverride(transform.Nop))
+	if _, err := text.ReadFrom(io.LimitReader(decoded, maxText+1)); err != nil {
 		return "", err
 	}
 	if text.Len() > maxText {
 		return "", errTooLong
 	}
-	return text.String(), nil
+	return unsafe.String(unsafe.SliceData(text.Bytes()), text.Len()), nil // nothing else has the bytes
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/hunch/hunch/internal/pages"
 	"github.com/hunch/hunch/internal/source"
 )
 
@@ -61,7 +62,7 @@ type jsonParser struct {
 func (p *jsonParser) collector(name string) *collector {
 	c := newCollector(strings.Clone(name), p.file.Name)
 	numbers, _, _ := strings.Cut(p.text[p.at:], `"`)
-	c.values = make([]float64, 0, strings.Count(numbers, ",")+1)
+	c.values = pages.Make[float64](0, strings.Count(numbers, ",")+1)
 	return c
 }
 
@@ -89,7 +90,13 @@ func (p *jsonParser) value(c *collector, depth int) error {
 	switch p.peek() {
 	case '[':
 		c.openList()
-		err := p.items(']', func() error { return p.value(c, depth+1) })
+		err := p.items(']', func() error {
+			err := p.value(c, depth+1)
+			if err == nil && c.takesNumbers() {
+				p.numbers(c)
+			}
+			return err
+		})
 		c.closeList()
 		return err
 	case '{':
@@ -105,6 +112,24 @@ func (p *jsonParser) value(c *collector, depth int) error {
 		return err
 	}
 	return p.bare(c)
+}
+
+// numbers reads the short decimals that follow an item, each with the comma before it. It is only a quicker way to do so.
+func (p *jsonParser) numbers(c *collector) {
+	text, at, values := p.text, p.at, c.values
+	for at+2 < len(text) && text[at] == ',' {
+		start := at + 1
+		if text[start] == ' ' {
+			start++
+		}
+		x, length := scanShortDecimal(text[start:])
+		if end := start + length; length == 0 || end == len(text) || text[end] != ',' && text[end] != ']' {
+			break
+		}
+		at, values = start+length, append(values, x)
+	}
+	p.at = at
+	c.extend(values)
 }
 
 // items reads what lies between a bracket and its closer, separated by commas.

@@ -8,7 +8,7 @@ import (
 
 // parseNumber reads a decimal number, NaN, an infinity, or a truth value as 1 or 0.
 func parseNumber(text string) (float64, bool) {
-	if x, ok := parseShortDecimal(text); ok {
+	if x, length := scanShortDecimal(text); length == len(text) && length > 0 {
 		return x, true
 	}
 	if strings.EqualFold(text, "true") {
@@ -21,32 +21,37 @@ func parseNumber(text string) (float64, bool) {
 	return x, err == nil
 }
 
-// parseShortDecimal reads most data faster than strconv does. With at most 15 digits the numerator
-// and the power of ten are exact, so their quotient is correctly rounded.
-func parseShortDecimal(text string) (float64, bool) {
-	digits, negative := strings.CutPrefix(text, "-")
-	if len(digits) > 15 || digits == "" || digits == "." {
-		return 0, false
+// scanShortDecimal reads most data faster than strconv does. It returns the length of the decimal that begins a text,
+// or 0. With at most 15 digits the numerator and the power of ten are exact, so their quotient is correctly rounded.
+func scanShortDecimal(text string) (x float64, length int) {
+	minus := 0 // signs come at random, so nothing branches on this
+	if text != "" && text[0] == '-' {
+		minus = 1
 	}
-	var numerator int64
-	point := -1
-	for i := range len(digits) {
-		if digit := digits[i] - '0'; digit <= 9 {
-			numerator = 10*numerator + int64(digit)
-		} else if digits[i] == '.' && point < 0 {
-			point = i
-		} else {
-			return 0, false
-		}
+	numerator, at := scanDigits(text, minus, 0)
+	digits, places := at-minus, 0
+	if at < len(text) && text[at] == '.' {
+		point := at
+		numerator, at = scanDigits(text, at+1, numerator)
+		places = at - point - 1
+	} else if numerator == 0 { // the integer -0 is 0
+		minus = 0
 	}
-	x := float64(numerator)
-	if point >= 0 {
-		x /= math.Pow10(len(digits) - 1 - point)
+	if digits += places; digits == 0 || digits > 15 {
+		return 0, 0
 	}
-	if negative && (x != 0 || point >= 0) { // the integer -0 is 0
-		x = -x
+	x = float64(numerator) / powersOfTen[places]
+	return math.Float64frombits(math.Float64bits(x) | uint64(minus)<<63), at
+}
+
+var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
+
+// scanDigits appends those that begin at a place to a number.
+func scanDigits(text string, at int, number int64) (_ int64, end int) {
+	for ; at < len(text) && text[at]-'0' <= 9; at++ {
+		number = 10*number + int64(text[at]-'0')
 	}
-	return x, true
+	return number, at
 }
 
 // nonFinite reads the quoted forms of NaN and the infinities.

@@ -91,7 +91,7 @@ func (s *Set) Read(name string, elem expr.Type, dims []int) ([]float64, error) {
 			return nil, err
 		}
 	}
-	return slices.Clone(v.values), nil
+	return v.values, nil
 }
 
 func (s *Set) missing(name string, dims []int) error {

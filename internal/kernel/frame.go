@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
@@ -8,6 +9,8 @@ import (
 
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/kernel/ir"
+	"github.com/hunch/hunch/internal/kernel/lower"
+	"github.com/hunch/hunch/internal/pages"
 )
 
 // Frame is the memory of a kernel's runs. One goroutine uses it at a time.
@@ -43,7 +46,7 @@ func (k *Kernel) NewFrame() *Frame {
 	if k.native != nil {
 		below = k.native.below
 	}
-	f := &Frame{kernel: k, maxStack: maxStack, memory: aligned(below + k.layout.Size)[below:]}
+	f := &Frame{kernel: k, maxStack: lower.MaxStack, memory: aligned(below + k.layout.Size)[below:]}
 	f.header = (*ir.Header)(unsafe.Pointer(&f.memory[0]))
 	f.header.Everyone = int64(expr.AllLanes)
 	for _, d := range k.layout.Datums {
@@ -70,14 +73,14 @@ func (k *Kernel) NewFrame() *Frame {
 		f.machine = k.interpreted.NewMachine(f.memory, f.header, outside)
 	}
 	if k.layout.StackMargin > 0 {
-		f.resizeStack(firstStack)
+		f.resizeStack(cmp.Or(k.layout.StackSize, firstStack))
 	}
 	return f
 }
 
 // aligned returns zeros that start on a cache line, so that no vector straddles two.
 func aligned(size int) []float64 {
-	memory := make([]float64, size+expr.Lanes)
+	memory := pages.Make[float64](size+expr.Lanes, size+expr.Lanes)
 	skip := int(-uintptr(unsafe.Pointer(&memory[0])) / 8 % expr.Lanes)
 	return memory[skip : skip+size]
 }

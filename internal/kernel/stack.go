@@ -6,11 +6,8 @@ import (
 	"github.com/hunch/hunch/internal/expr"
 )
 
-// The sizes of the stack, in elements.
-const (
-	firstStack = 1 << 9
-	maxStack   = 1 << 27
-)
+// firstStack is how many elements a stack begins with, if it must grow as it is needed.
+const firstStack = 1 << 9
 
 // OverRation is the site at which a lane fails for passing Frame.Ration.
 const OverRation = -1
@@ -43,7 +40,7 @@ func (f *Frame) growStack() error {
 
 // allowance is how many elements the run may use for now.
 func (f *Frame) allowance() int {
-	if f.Ration == 0 {
+	if f.Ration == 0 || f.kernel.layout.StackSize > 0 {
 		return f.maxStack
 	}
 	return min(f.rations*f.Ration/8, f.maxStack)

@@ -9,6 +9,9 @@ import (
 // recomputeDepth is how long a chain of cheap operations is worth a trip through the stack.
 const recomputeDepth = 3
 
+// longLoop is how many runs of a block put its saved values beyond the cache, where they cost more than any arithmetic.
+const longLoop = 1 << 16
+
 // memory gives the backward pass the values of the forward pass. A buffer that is loaded again has its
 // overwritten elements put back as the writes are undone, which takes space for each write and not for
 // each read: a Cholesky factor needs n² values, and not n³.
@@ -78,7 +81,7 @@ func (d *differentiator) recall(n *expr.Node) *expr.Node {
 		return d.recalled[n]
 	}
 	mirror := d.mirrors[n.Block]
-	if n.Op != expr.OpNot && !d.comesFree(n, recomputeDepth) {
+	if n.Op != expr.OpNot && !d.comesFree(n, recomputeDepth) && !outrunsCache(n) {
 		d.recalled[n] = d.Carry(n, mirror)
 		return d.recalled[n]
 	}
@@ -94,6 +97,18 @@ func (d *differentiator) recall(n *expr.Node) *expr.Node {
 		}
 	})
 	return d.recalled[n]
+}
+
+// outrunsCache reports whether a value is better computed again, so that only the state of its loop is saved. One that
+// decides a branch never is, since it may round differently.
+func outrunsCache(n *expr.Node) bool {
+	runs := 1.0
+	for block := n.Block; block.Owner != nil; block = block.Parent {
+		if loop := block.Owner; loop.Op == expr.OpLoop && loop.Buffer == nil {
+			runs *= max(loop.Args[0].Range.Lo, 1)
+		}
+	}
+	return runs >= longLoop && n.Op.Pure() && n.Type == expr.Real
 }
 
 // comesFree reports whether a value can be recomputed cheaply, with nothing more on the stack.

@@ -23,6 +23,8 @@ type Layout struct {
 	// StackMargin is how many elements code may use below the bottom of the stack and above its limit.
 	// It is 0 if there is no stack.
 	StackMargin int
+	// StackSize is how many elements every run may push, if that does not depend on its inputs. Otherwise it is 0.
+	StackSize int
 }
 
 // Place is where a buffer lies in the frame.
@@ -103,7 +105,7 @@ func Lower(p *expr.Program, target ir.Target) (*ir.Code, Layout, error) {
 	if err := l.layOut(); err != nil {
 		return nil, Layout{}, err
 	}
-	l.openStack()
+	l.openStack(p)
 	l.block(p.Body)
 	if l.err != nil {
 		return nil, Layout{}, l.err

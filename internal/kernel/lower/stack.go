@@ -1,6 +1,8 @@
 package lower
 
 import (
+	"math"
+
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/kernel/ir"
 )
@@ -8,11 +10,38 @@ import (
 // entrySize is the bytes in an entry of the stack, whatever it holds.
 const entrySize = 8 * expr.Lanes
 
-func (l *lowerer) openStack() {
+// MaxStack is the most elements in a stack: 1 GB.
+const MaxStack = 1 << 27
+
+func (l *lowerer) openStack(p *expr.Program) {
 	if l.usesStack {
+		if size := (pushes(p.Body) + 1) * expr.Lanes; size <= MaxStack {
+			l.out.StackSize = int(size)
+		}
 		l.stackTop = l.NewVariable(ir.Scalar, 0)
 		l.Set(l.stackTop, l.Load(ir.LoadWord, header(ir.StackBottomAt)))
 	}
+}
+
+// pushes counts those of one run of a block, which is infinite unless the loops around them have constant counts.
+func pushes(block *expr.Block) (count float64) {
+	if block == nil {
+		return 0
+	}
+	for _, n := range block.Nodes {
+		inside := pushes(n.Body) + pushes(n.Else)
+		switch {
+		case n.Op == expr.OpPush:
+			count++
+		case n.Op != expr.OpLoop || inside == 0:
+			count += inside
+		case n.Buffer == nil && n.Args[0].Op == expr.OpConst:
+			count += n.Args[0].Value * inside
+		default:
+			return math.Inf(1)
+		}
+	}
+	return count
 }
 
 // moveStack moves the pointer without a check. It is checked only as an iteration of a loop begins, and

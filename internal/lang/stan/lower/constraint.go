@@ -177,20 +177,35 @@ func (l *lowerer) validateStructure(d *syntax.Decl, one atom, index []atom) {
 
 func (l *lowerer) validateBounds(d *syntax.Decl, x operand) {
 	fatal := l.section <= syntax.TransformedData
-	check := func(e syntax.Expr, op, relation string) {
+	check := func(e syntax.Expr, op, relation string, sign float64) {
 		values, bound := l.elements(x), l.elements(l.operand(e))
-		l.loops(l.commonDims(values, bound), func(index []atom) {
-			valid := l.truth(l.operate(op, values.at(index), bound.at(index)))
-			message := append(l.elementName(x.name, index), l.words(" is "), values.at(index), l.words(relation), bound.at(index))
-			l.failIf(l.arith(expr.OpNot, valid), fatal, message...)
-		})
+		each := func() {
+			l.loops(l.commonDims(values, bound), func(index []atom) {
+				valid := l.truth(l.operate(op, values.at(index), bound.at(index)))
+				message := append(l.elementName(x.name, index), l.words(" is "), values.at(index), l.words(relation), bound.at(index))
+				l.failIf(l.arith(expr.OpNot, valid), fatal, message...)
+			})
+		}
+		if fatal && len(values.dims) > 0 && len(bound.dims) == 0 {
+			l.when(&core.Call{At: l.at, Func: l.constant(core.Of(anyBeyond(sign))), Args: []core.Expr{x.get(), bound.at(nil)}}, each)
+		} else {
+			each()
+		}
 	}
 	if d.Lower != nil {
-		check(d.Lower, ">=", ", but must be at least ")
+		check(d.Lower, ">=", ", but must be at least ", -1)
 	}
 	if d.Upper != nil {
-		check(d.Upper, "<=", ", but must be at most ")
+		check(d.Upper, "<=", ", but must be at most ", 1)
 	}
+}
+
+// anyBeyond tells whether a container passes an upper bound, or with the sign −1 a lower one. It spares the machine a loop over the data.
+func anyBeyond(sign float64) *core.Host {
+	return &core.Host{Call: func(_ core.Machine, args core.Args) core.Value {
+		bound := sign * args[1].Number
+		return core.Bool(slices.ContainsFunc(args[0].Object.(*core.Tensor).Elements(), func(x float64) bool { return !(sign*x <= bound) }))
+	}}
 }
 
 // elementName is a message that names an element, as in y[2,3].
