@@ -141,3 +141,18 @@ func TestAFieldIsAddedToOneRowAlone(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestAModelCannotChangeItsData(t *testing.T) {
+	model := must(hunch.Parse("m.stan", `
+		functions { vector bump(vector v) { vector[2] w = v; w[1] += 1; return w; } }
+		data { vector[2] y; }
+		transformed data { vector[2] z = y, same; z[1] += 1; same = to_vector(y'); same[1] += 1; z += bump(y) + same; }
+		parameters { real a; }
+		model { a ~ normal(z[1] + y[1], 1); }`))
+	data := hunch.Values(map[string][]float64{"y": {10, 20}})
+	for range 2 {
+		if got := must(must(model.Prepare(t.Context(), data, hunch.Options{})).Density(t.Context(), []float64{0})).Gradient[0]; got != 43 {
+			t.Errorf("the mean is %v", got)
+		}
+	}
+}

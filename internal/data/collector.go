@@ -56,7 +56,9 @@ func (c *collector) number(x float64) {
 }
 
 // takesNumbers reports whether the open list is one of numbers, and all is well so far.
-func (c *collector) takesNumbers() bool { return c.ranked && c.fault == nil && len(c.index) == len(c.dims) }
+func (c *collector) takesNumbers() bool {
+	return c.ranked && c.fault == nil && len(c.index) == len(c.dims)
+}
 
 // extend takes the values, with some more numbers of the open list after them.
 func (c *collector) extend(values []float64) {

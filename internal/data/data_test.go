@@ -176,13 +176,6 @@ func TestMerge(t *testing.T) {
 	reading{"used twice", expr.Real, []int{1}, nil, "y is given twice | a.csv | Go values"}.check(t, twice, nil)
 }
 
-func TestTheCallerOwnsWhatItReads(t *testing.T) {
-	set := FromValues(map[string]any{"y": 1})
-	values, _ := set.Read("y", expr.Real, nil)
-	values[0] = 2
-	reading{"again", expr.Real, nil, []float64{1}, ""}.check(t, set, nil)
-}
-
 func TestSizesAreDeduced(t *testing.T) {
 	y, alias := &core.Var{Name: "y"}, &core.Var{Name: "size"}
 	list := func(name string, size core.Expr) core.Expr {

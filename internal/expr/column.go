@@ -48,6 +48,17 @@ func (t *Tables) Column(n *Node, indexes []*Node) []float64 { return t.Sample(n,
 
 // Sample is some places of a Column, or all if they are nil.
 func (t *Tables) Sample(n *Node, indexes []*Node, places []int) []float64 {
+	rows := len(places)
+	if places == nil {
+		rows = int(Rows(indexes))
+	}
+	column := make([]float64, 0, rows)
+	t.Chunks([]*Node{n}, indexes, places, func(values [][]float64) { column = append(column, values[0]...) })
+	return column
+}
+
+// Chunks is Sample for several values, which it hands over a few rows at a time. So a row of the data is fetched once for all.
+func (t *Tables) Chunks(nodes, indexes []*Node, places []int, take func(values [][]float64)) {
 	strides, rows := make([]int, len(indexes)), 1
 	for k, index := range slices.Backward(indexes) {
 		strides[k], rows = rows, rows*int(Extent(index))
@@ -59,46 +70,57 @@ func (t *Tables) Sample(n *Node, indexes []*Node, places []int) []float64 {
 	values := map[*Node][]float64{}
 	var visit func(n *Node)
 	visit = func(n *Node) {
-		if values[n] == nil {
-			values[n] = make([]float64, min(rows, chunk))
-			for _, arg := range n.Args {
-				visit(arg)
-			}
+		if values[n] != nil {
+			return
+		}
+		values[n] = slices.Repeat([]float64{n.Value}, min(rows, chunk))
+		for _, arg := range n.Args {
+			visit(arg)
+		}
+		if n.Op != OpConst {
 			order = append(order, n)
 		}
 	}
-	visit(n)
-	result := make([]float64, rows)
+	for _, n := range nodes {
+		visit(n)
+	}
+	results := make([][]float64, len(nodes))
 	for start := 0; start < rows; start += chunk {
 		if start%(chunk*chunk) == chunk*(chunk-1) {
 			t.Watch.Poll()
 		}
+		length := min(chunk, rows-start)
 		for _, step := range order {
-			out := values[step][:min(chunk, rows-start)]
-			if step.Op != OpIndex {
+			if out := values[step][:length]; step.Op == OpIndex {
+				count(out, start, places, strides[slices.Index(indexes, step)], int(Extent(step)))
+			} else {
 				t.compute(step, out, values)
-				continue
-			}
-			stride, size := strides[slices.Index(indexes, step)], int(Extent(step))
-			if places != nil {
-				for i := range out {
-					out[i] = float64(places[start+i] / stride % size)
-				}
-				continue
-			}
-			at, left := start/stride%size, stride-start%stride
-			for i := range out {
-				out[i] = float64(at)
-				if left--; left == 0 {
-					if left, at = stride, at+1; at == size {
-						at = 0
-					}
-				}
 			}
 		}
-		copy(result[start:], values[n])
+		for k, n := range nodes {
+			results[k] = values[n][:length]
+		}
+		take(results)
 	}
-	return result
+}
+
+// count gives the values of an index of some size, which moves on once in each stride of rows.
+func count(out []float64, start int, places []int, stride, size int) {
+	if places != nil {
+		for i := range out {
+			out[i] = float64(places[start+i] / stride % size)
+		}
+		return
+	}
+	at, left := start/stride%size, stride-start%stride
+	for i := range out {
+		out[i] = float64(at)
+		if left--; left == 0 {
+			if left, at = stride, at+1; at == size {
+				at = 0
+			}
+		}
+	}
 }
 
 func (t *Tables) compute(n *Node, out []float64, values map[*Node][]float64) {
@@ -106,16 +128,12 @@ func (t *Tables) compute(n *Node, out []float64, values map[*Node][]float64) {
 	for k, arg := range n.Args {
 		args[k] = values[arg]
 	}
-	a, b, c := args[0], args[1], args[2]
+	a, b, c := args[0][:len(out)], args[1][:len(out)], args[2][:len(out)]
 	switch n.Op {
-	case OpConst:
-		for i := range out {
-			out[i] = n.Value
-		}
 	case OpLoad:
-		table := t.Of(n.Buffer)
+		table, last := t.Of(n.Buffer), n.Buffer.Size-1
 		for i := range out {
-			out[i] = table[min(max(int(a[i]), 0), n.Buffer.Size-1)]
+			out[i] = table[min(max(int(a[i]), 0), last)]
 		}
 	case OpAdd: // which with the next is most of any subscript
 		for i := range out {

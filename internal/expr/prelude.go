@@ -106,12 +106,15 @@ func (t *Tables) Add(values []float64) int {
 	return len(t.values) - 1
 }
 
-// Of returns the elements of a Data buffer. There need be no tables if it is a constant.
+// Of returns the elements of a Data or a Dealt buffer. There need be no tables if it is a constant.
 func (t *Tables) Of(b *Buffer) []float64 {
-	if b.given == nil {
+	switch {
+	case b.given != nil:
+		return t.values[b.given.number]
+	case b.Values != nil:
 		return b.Values
 	}
-	return t.values[b.given.number]
+	return t.values[b.dealt]
 }
 
 // Specialise returns a copy of a program in which the tables are constants, for analyses that want to see them.

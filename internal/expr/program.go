@@ -84,6 +84,8 @@ const (
 	Cell
 	// Data is constant, and the same in every lane.
 	Data
+	// Dealt is constant, and has its own elements for each lane.
+	Dealt
 	// Setting is written by the caller before a run, and is the same in every lane.
 	Setting
 	// Input is written by the caller before a run, for each lane. The program does not write it.
@@ -101,10 +103,11 @@ type Buffer struct {
 	Role   Role
 	Type   Type
 	Size   int       // at least 1
-	Values []float64 // Data, unless a prelude gives it
+	Values []float64 // Data or Dealt, unless a prelude gives it
 	Range  Range     // of the elements of Data, of a Setting or of Saved values
 
 	given *given
+	dealt int // the number of a Dealt buffer's table, unless it has Values
 }
 
 // NewCell returns a variable.

@@ -22,7 +22,9 @@ func (r Range) Within(lo, hi float64) bool { return r.Known && r.Lo >= lo && r.H
 func rangeOf(values []float64) Range {
 	lo, hi := math.Inf(1), math.Inf(-1)
 	for _, v := range values {
-		lo, hi = min(lo, v), max(hi, v)
+		if !(v > lo && v < hi) { // which is seldom, and min and max are slow
+			lo, hi = min(lo, v), max(hi, v)
+		}
 	}
 	return Between(lo, hi)
 }

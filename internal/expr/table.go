@@ -68,6 +68,17 @@ func (p *Prelude) Derive(t Type, hint Range, compute func(*Tables) []float64) *B
 	return p.Table(Ask(p, func(tables *Tables) int { return tables.Add(compute(tables)) }), t, Derived, hint)
 }
 
+// Deal returns a Dealt buffer of real numbers, whose lanes a step computes, and interleaves.
+func (p *Prelude) Deal(size int, compute func(*Tables) []float64) *Buffer {
+	b := &Buffer{Name: "dealt", Role: Dealt, Type: Real, Size: size}
+	if p.literal {
+		b.Values = compute(p.tables)
+	} else {
+		b.dealt = Ask(p, func(tables *Tables) int { return tables.Add(compute(tables)) })
+	}
+	return b
+}
+
 // Count returns a buffer for the table of a number, which holds one integer that is sure to be within bounds.
 // The compiler never asks for its value, so a loop may count up to it for any data.
 func (p *Prelude) Count(number int, bounds Range) *Buffer {

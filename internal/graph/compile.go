@@ -12,10 +12,11 @@ type Gradient struct {
 	LogDensity, Gradient *expr.Buffer
 	Shard                *expr.Buffer // the part to compute
 	Shards               int
+	Dealt                bool // the lanes are further parts, and must all hold one point
 }
 
-// Gradient rewrites and differentiates the graph.
-func (g *Graph) Gradient() *Gradient {
+// Gradient rewrites and differentiates the graph. If it is for a single point at a time, the lanes may share the rows.
+func (g *Graph) Gradient(single bool) *Gradient {
 	result := &Gradient{
 		LogDensity: expr.NewBuffer("log_density", expr.Output, expr.Real, 1),
 		Gradient:   expr.NewBuffer("gradient", expr.Output, expr.Real, g.Dimension),
@@ -23,6 +24,11 @@ func (g *Graph) Gradient() *Gradient {
 	}
 	p := g.dropImpliedChecks(simplify(g.expandFactors(), g.Weight))
 	p = hoistData(condensePlates(p, g.Weight), g.Weight)
+	if single {
+		if dealt := dealRows(p, g.Weight); dealt != nil {
+			p, result.Dealt = dealt, true
+		}
+	}
 	p, result.Shards = shardPlates(p, g.Weight, result.Shard)
 	p = optimise.GatherLogs(adjoint.Gradient(p, g.Position, g.Weight, result.Gradient), g.Weight)
 

@@ -32,8 +32,12 @@ type Density struct {
 }
 
 // Density compiles the graph's log density and gradient, which are then to be put On some tables.
-func (g *Graph) Density(c Compiler) (*Density, error) {
-	parts := g.Gradient()
+func (g *Graph) Density(c Compiler) (*Density, error) { return g.compile(c, g.Gradient(false)) }
+
+// SingleDensity is Density for an algorithm that has one point at a time.
+func (g *Graph) SingleDensity(c Compiler) (*Density, error) { return g.compile(c, g.Gradient(true)) }
+
+func (g *Graph) compile(c Compiler, parts *Gradient) (*Density, error) {
 	compiled, err := kernel.Compile(parts.Program, c.Backend)
 	if err != nil {
 		return nil, err
@@ -75,6 +79,9 @@ func (d *Density) Footprint() int { return d.graph.Program.Footprint() + d.parts
 // Dimension implements view.Density.
 func (d *Density) Dimension() int { return d.graph.Dimension }
 
+// Single reports whether each active lane is a run of its own, which has the whole Cost.
+func (d *Density) Single() bool { return d.parts.Dealt }
+
 // Cost implements view.Density.
 func (d *Density) Cost() float64 { return d.cost }
 
@@ -85,6 +92,14 @@ func (d *Density) Explain(ctx context.Context, point []float64) error {
 
 // NewEvaluator implements view.Density.
 func (d *Density) NewEvaluator(threads int) view.Evaluator {
+	parts := d.newPartsEvaluator(threads)
+	if d.parts.Dealt {
+		return &singleEvaluator{parts, make([]float64, d.Dimension()*view.Lanes), d.newResults()}
+	}
+	return parts
+}
+
+func (d *Density) newPartsEvaluator(threads int) rationedEvaluator {
 	if d.parts.Shards == 1 {
 		return d.newEvaluator()
 	}
@@ -95,12 +110,17 @@ func (d *Density) NewEvaluator(threads int) view.Evaluator {
 	return d.sharded(workers)
 }
 
-func (d *Density) sharded(workers []*evaluator) view.Evaluator {
+func (d *Density) sharded(workers []*evaluator) rationedEvaluator {
 	e := &shardedEvaluator{workers: workers, total: d.newResults()}
 	for range d.parts.Shards {
 		e.shards = append(e.shards, d.newResults())
 	}
 	return e
+}
+
+type rationedEvaluator interface {
+	view.Evaluator
+	view.Rationed
 }
 
 type results struct {
@@ -110,6 +130,15 @@ type results struct {
 
 func (d *Density) newResults() results {
 	return results{logDensity: make([]float64, view.Lanes), gradient: make([]float64, d.Dimension()*view.Lanes)}
+}
+
+// refuseNaN is for sums of parts, of which some may be infinite with each sign.
+func (r *results) refuseNaN() {
+	for i, sum := range r.logDensity {
+		if math.IsNaN(sum) {
+			r.logDensity[i] = math.Inf(-1)
+		}
+	}
 }
 
 // lanesOf returns the first elements of a buffer, which the program may have had no use for.
@@ -219,10 +248,6 @@ func (e *shardedEvaluator) Evaluate(ctx context.Context, active view.LaneSet) er
 		floats.Add(e.total.logDensity, shard.logDensity)
 		floats.Add(e.total.gradient, shard.gradient)
 	}
-	for i, sum := range e.total.logDensity {
-		if math.IsNaN(sum) {
-			e.total.logDensity[i] = math.Inf(-1)
-		}
-	}
+	e.total.refuseNaN()
 	return err
 }

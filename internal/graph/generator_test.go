@@ -79,8 +79,10 @@ type generator struct {
 
 func rowsOfModel(seed uint64) int { return []int{7, 12, 23}[seed%3] }
 
-func randomModel(seed uint64) string {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), size: rowsOfModel(seed)}
+func randomModel(seed uint64) string { return randomModelOn(rowsOfModel(seed), seed) }
+
+func randomModelOn(rows int, seed uint64) string {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), size: rows}
 	body := g.statements(2+g.IntN(5), 3)
 	var uses strings.Builder
 	for _, use := range []string{"r", "sin(t)", "dot_self(p)", "sum(q .* y)", "log_sum_exp(c)", "sum(B)", "sum(tanh(C))"} {

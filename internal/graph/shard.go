@@ -16,8 +16,6 @@ const (
 func shardPlates(p *expr.Program, total, shard *expr.Buffer) (_ *expr.Program, shards int) {
 	scopes, long, work := p.Scopes(), map[*expr.Node]bool{}, 0.0
 	scopes[total] = p.Body
-	divisible := true
-	p.Body.Walk(func(n *expr.Node) { divisible = divisible && n.Op != expr.OpHost && n.Reads() != total })
 	for _, n := range p.Body.Nodes {
 		if n.Op == expr.OpLoop && n.Buffer == nil && n.Args[0].Op == expr.OpConst && n.Args[0].Value >= maxShards &&
 			n.Cost() >= minShardCost && addsOnlyTo(n, total, scopes) {
@@ -25,7 +23,7 @@ func shardPlates(p *expr.Program, total, shard *expr.Buffer) (_ *expr.Program, s
 		}
 	}
 	shards = int(min(maxShards, work/minShardCost, maxRepeated*work/max(p.Body.Cost()-work, 1)))
-	if shards < 2 || !divisible {
+	if shards < 2 || !isDivisible(p, total) {
 		return p, 1
 	}
 	shards -= shards % 2
@@ -48,6 +46,13 @@ func shardPlates(p *expr.Program, total, shard *expr.Buffer) (_ *expr.Program, s
 		}
 		return true
 	}), shards
+}
+
+// isDivisible reports whether a program may be run in parts, each of which has only some of the total.
+func isDivisible(p *expr.Program, total *expr.Buffer) bool {
+	divisible := true
+	p.Body.Walk(func(n *expr.Node) { divisible = divisible && n.Op != expr.OpHost && n.Reads() != total })
+	return divisible
 }
 
 func addsOnlyTo(loop *expr.Node, total *expr.Buffer, scopes map[*expr.Buffer]*expr.Block) bool {

@@ -40,16 +40,23 @@ model { %s }`, rows, statements)
 
 func gradientOf(t *testing.T, text string) *graph.Gradient {
 	t.Helper()
+	staged, _, _ := stageText(t, text)
+	return staged.Gradient(false)
+}
+
+func stageText(t *testing.T, text string) (*graph.Graph, *expr.Prelude, *vm.Instance) {
+	t.Helper()
 	instance, err := vm.Bind(t.Context(), compile(t, text), &data.Set{}, vm.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	data := stage.NewSource(t.Context(), instance)
-	staged, err := stage.Model(data, expr.NewPrelude(data, nil))
+	prelude := expr.NewPrelude(data, nil)
+	staged, err := stage.Model(data, prelude)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return staged.Gradient()
+	return staged, prelude, instance
 }
 
 func TestPlatesCondense(t *testing.T) {
@@ -124,6 +131,28 @@ func TestShardsAddUpWhateverTheThreads(t *testing.T) {
 		t.Fatalf("there are %d shards", shards)
 	}
 	requireClose(t, "the shards", alone, evaluate(t, prepare(t, compile(t, whole), "").Density.NewEvaluator(1), points), 1e-11)
+}
+
+func TestALongRecurrenceSavesOnlyItsState(t *testing.T) {
+	text := onRows(70_000, `real v = 1;
+		for (n in 1:N) {
+			y[n] ~ normal(a, sqrt(v));
+			v = s + inv_logit(b) * (v > 2 ? 2 * tanh(v) : v) + square(y[n] - a) / 3;
+		}`)
+	reals := 0
+	gradientOf(t, text).Program.Body.Walk(func(n *expr.Node) {
+		if n.Op == expr.OpPush && n.Buffer.Type == expr.Real {
+			reals++
+		}
+	})
+	if reals != 1 {
+		t.Errorf("each step saves %d numbers", reals)
+	}
+	program := compile(t, text)
+	slow := prepare(t, program, plan.Tape).Density
+	points := randomPoints(rand.New(rand.NewPCG(1, 1)), slow.Dimension())
+	e := view.WithRation(prepare(t, program, "").Density.NewEvaluator(1))
+	requireClose(t, "the code", evaluate(t, e, points), evaluate(t, slow.NewEvaluator(1), points), 1e-9)
 }
 
 func TestWhatCannotBeStagedIsNamedAndStillRuns(t *testing.T) {

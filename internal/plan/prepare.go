@@ -68,11 +68,28 @@ type Model struct {
 type Program struct {
 	bytecode *vm.Bytecode
 	codes    Codes
+	forMode  bool
 }
 
 // Compile returns a program to bind.
 func Compile(program *core.Program) *Program {
 	return &Program{bytecode: vm.Compile(program)}
+}
+
+// CompileForMode is Compile for a program whose density will only be climbed.
+func CompileForMode(program *core.Program) *Program {
+	return &Program{bytecode: vm.Compile(program), forMode: true}
+}
+
+// leastSingleCost is that of a gradient for which one climb is worth its saving over eight.
+const leastSingleCost = 1e6
+
+// density gives a large model all the lanes for one climb, unless there is a reason to expect several hills.
+func (p *Program) density(g *graph.Graph, c graph.Compiler) (*graph.Density, error) {
+	if p.forMode && g.Program.Body.Cost() >= leastSingleCost && !g.Flow().Folds() {
+		return g.SingleDensity(c)
+	}
+	return g.Density(c)
 }
 
 // Compilations counts the pieces of bytecode and of machine code that have been made.
@@ -110,7 +127,7 @@ func (p *Program) Bind(ctx context.Context, data core.Data, options Options) (*M
 	if err := model.compileReport(ctx); err != nil {
 		return nil, err
 	}
-	density, tables, err := findStaged(ctx, model.options.compiler(), graph.StagedDensity, instance, stage.Model, (*graph.Graph).Density)
+	density, tables, err := findStaged(ctx, model.options.compiler(), graph.StagedDensity, instance, stage.Model, p.density)
 	if err == nil {
 		model.Density, model.Backend = density.On(tables, instance), string(density.Backend())
 	} else if !errors.As(err, &model.Unstaged) {

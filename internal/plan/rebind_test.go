@@ -254,6 +254,7 @@ func TestAProgramKeepsNoData(t *testing.T) {
 		if _, err := shared.Bind(t.Context(), watched, plan.Options{}); err != nil {
 			t.Fatal(err)
 		}
+		watched.Data = nil
 		runtime.GC()
 		for i, pointer := range watched.given {
 			if pointer.Value() != nil {

@@ -15,7 +15,7 @@ func (l *lowerer) analyse(p *expr.Program) (size int) {
 		found := l.buffers[b]
 		if found == nil && b != nil {
 			found = &buffer{Buffer: b, scope: scopes[b].Depth, inMemory: b.Role != expr.Cell && b.Role != expr.Saved}
-			found.varies = b.Role == expr.Input || b.Role == expr.Output
+			found.varies = b.Role == expr.Input || b.Role == expr.Output || b.Role == expr.Dealt
 			l.buffers[b] = found
 			l.mentioned = append(l.mentioned, found)
 		}

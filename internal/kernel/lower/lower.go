@@ -13,7 +13,7 @@ import (
 type Layout struct {
 	Size   int // of the frame, in elements from the start of its header
 	Places map[*expr.Buffer]Place
-	// Tables are the large Data buffers, by the element of the frame that is to hold the address of each.
+	// Tables are the Dealt and the large Data buffers, by the element of the frame that is to hold the address of each.
 	// The small ones are to be copied to their Places.
 	Tables map[int]*expr.Buffer
 	Datums []Datum

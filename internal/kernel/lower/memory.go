@@ -87,8 +87,10 @@ func (l *lowerer) layOutData() {
 	for _, b := range l.mentioned {
 		if b.Role == expr.Data && b.Size <= min(room, largestCopy) {
 			room -= b.Size
-		} else if b.Role == expr.Data {
-			b.region, b.Stride = l.NewRegion(ir.Region{Address: l.out.Size, ReadOnly: true}), 1
+		} else if b.Role == expr.Data || b.Role == expr.Dealt {
+			if b.region, b.Stride = l.NewRegion(ir.Region{Address: l.out.Size, ReadOnly: true}), 1; b.varies {
+				b.Stride = expr.Lanes
+			}
 			l.out.Tables[l.out.Size] = b.Buffer
 			l.out.Size++
 		}

@@ -1,0 +1,51 @@
+package graph
+
+import (
+	"context"
+
+	"github.com/hunch/hunch/internal/view"
+)
+
+// singleEvaluator takes the points one at a time, since the lanes of its code share the rows of one.
+type singleEvaluator struct {
+	parts    rationedEvaluator
+	position []float64
+	results
+}
+
+func (e *singleEvaluator) Position() []float64      { return e.position }
+func (e *singleEvaluator) Gradient() []float64      { return e.gradient }
+func (e *singleEvaluator) LogDensity() []float64    { return e.logDensity }
+func (e *singleEvaluator) Ration(bytes int)         { e.parts.Ration(bytes) }
+func (e *singleEvaluator) OverRation() view.LaneSet { return e.over }
+
+func (e *singleEvaluator) Evaluate(ctx context.Context, active view.LaneSet) error {
+	e.over = 0
+	for lane := range view.Lanes {
+		if !active.Has(lane) {
+			continue
+		}
+		shared := e.parts.Position()
+		for i := 0; i < len(shared); i += view.Lanes {
+			x := e.position[i+lane]
+			*(*[view.Lanes]float64)(shared[i:]) = [...]float64{x, x, x, x, x, x, x, x}
+		}
+		if err := e.parts.Evaluate(ctx, view.AllLanes); err != nil {
+			return err
+		}
+		addLanes(e.logDensity, lane, e.parts.LogDensity())
+		addLanes(e.gradient, lane, e.parts.Gradient())
+		if e.refuseNaN(); e.parts.OverRation() != 0 {
+			e.over |= 1 << lane
+		}
+	}
+	return nil
+}
+
+// addLanes sets one lane of a vector to the sum of all the lanes of another.
+func addLanes(sums []float64, lane int, parts []float64) {
+	for i := 0; i < len(parts); i += view.Lanes {
+		x := (*[view.Lanes]float64)(parts[i:])
+		sums[i+lane] = (x[0] + x[1] + (x[2] + x[3])) + (x[4] + x[5] + (x[6] + x[7]))
+	}
+}
