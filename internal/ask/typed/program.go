@@ -18,8 +18,9 @@ import (
 // program is a lowered graph, with the code of its idle machines.
 type program struct {
 	*elements.Program
-	open bool
-	idle chan *code // not a sync.Pool, which each collection would empty
+	open  bool
+	idle  chan *code // not a sync.Pool, which each collection would empty
+	codes plan.Codes
 }
 
 const maxIdle = 64
@@ -44,7 +45,7 @@ func (p *program) execute(ctx context.Context, run *elements.Run, q Question, us
 		own = &code{}
 	}
 	end := own.shapes.Lend(run)
-	options := plan.RunOptions{Options: plan.Options{Seed: q.Seed}, Threads: q.Threads, Data: run.Given, Code: &own.machine}
+	options := plan.RunOptions{Options: plan.Options{Seed: q.Seed, Codes: &p.codes}, Threads: q.Threads, Data: run.Given, Code: &own.machine}
 	remarks, err := plan.Run(ctx, p.Program.Program, options, use)
 	end()
 	select {

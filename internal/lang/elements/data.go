@@ -2,7 +2,6 @@ package elements
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/hunch/hunch/internal/core"
@@ -19,7 +18,7 @@ func (a arrays) Read(name string, _ expr.Type, _ []int) ([]float64, error) {
 	if !found {
 		return nil, fmt.Errorf("there is no input %s", name)
 	}
-	return slices.Clone(numbers), nil
+	return numbers, nil
 }
 
 // column is where an input comes from: some numbers, or the values of some evidence, or else the whole of one value.
