@@ -47,7 +47,11 @@ var errImpossiblePoint = errors.New("no run is possible at this point")
 // withoutDensity refuses the named method, at a cause.
 func (q *question) withoutDensity(cause *source.Error) error {
 	cause.Message = q.Method.String() + " needs a fixed set of continuous choices, but " + cause.Message
-	return cause.WithHint("Name no method, or use mcmc, smc or optimize.")
+	others := []core.Method{core.MCMC, core.SMC, core.Optimize}
+	if _, err := q.x.List(); err == nil {
+		others = append(others, core.Gibbs, core.EP)
+	}
+	return cause.WithHint("Name no method, or try one of %s.", posterior.Series(core.MethodNames(others)))
 }
 
 const choicesVary = "these vary from run to run"
@@ -168,14 +172,17 @@ func (q *question) findMode() (*core.Marginal, error) {
 		q.stoppedEarly(answer)
 	}
 	err = q.x.Under(view.Respite(q.x.Context(), longRespite), func() (err error) {
-		if answer.Draws[0].Value, _, err = q.valueAt(d, m.Point); err != nil || m.beyond == nil {
+		if answer.Draws[0].Value, _, err = q.valueAt(d, m.Point); err != nil {
 			return err
 		}
-		if far, _, err := q.valueAt(d, m.beyond); err == nil {
-			for _, c := range posterior.Columns(q.x, "", []core.Value{answer.Draws[0].Value, far}, checkedColumns) {
-				m.compare(c.Values[0], c.Values[1])
+		m.blame(func(point []float64) (changes []change) {
+			if there, _, err := q.valueAt(d, point); err == nil {
+				for _, c := range valueColumns(q.x, []core.Value{answer.Draws[0].Value, there}, math.MaxInt) {
+					changes = append(changes, change{c.Name, c.Values[0], c.Values[1]})
+				}
 			}
-		}
+			return changes
+		})
 		return nil
 	})
 	if m.problem != "" {
@@ -184,6 +191,14 @@ func (q *question) findMode() (*core.Marginal, error) {
 		q.warnings = once(q.warnings, q.errorf("this query has several modes").WithHint("%s", m.warning))
 	}
 	return answer, err
+}
+
+// valueColumns takes apart some values of a query. The fields of a record keep their own names, as a model's variables do.
+func valueColumns(m core.Machine, values []core.Value, limit int) []posterior.Column {
+	if _, record := values[0].Object.(*core.Record); record {
+		return posterior.Columns(m, "", values, limit)
+	}
+	return posterior.Columns(m, "value", values, limit)
 }
 
 func (q *question) withoutMode(cause *source.Error) error {

@@ -118,6 +118,15 @@ func list(elements []*Element, figure func(*Element) string) string {
 	return Series(items)
 }
 
+// Names writes the first few of some elements' names, and counts the rest.
+func Names(names []string) string {
+	elements := make([]*Element, len(names))
+	for i, name := range names {
+		elements[i] = &Element{Name: name}
+	}
+	return list(elements, func(*Element) string { return "" })
+}
+
 // Series writes one or more items as "a, b and c".
 func Series(items []string) string {
 	last := len(items) - 1

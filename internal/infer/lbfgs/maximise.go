@@ -35,13 +35,14 @@ type Top struct {
 	LogDensity float64
 	Settled    bool      // the gradient vanishes there
 	Scale      []float64 // the width of the density along each axis
-	Flat       bool      // some coordinate has no effect on the gradient
+	Idle       []int     // the coordinates that have no effect on the gradient
 	Lane       int
 
 	gradient []float64
 	last     []float64 // a step that is too slight to be worth checking
 	stalls   int       // rounds in a row that have gained nothing
 	level    bool      // the last round expected to gain no more
+	cornered bool      // the density was not finite at any point that was tried beside it
 }
 
 // isSpike reports whether a width is lost in the rounding of its coordinate, so that only rounding ended the climb.
@@ -52,6 +53,26 @@ func (t *Top) isSpike() bool {
 		}
 	}
 	return false
+}
+
+// Rising lists the coordinates that have run far out with the density still rising or, if none has, those along which it
+// rises most in units of its widths.
+func (t *Top) Rising() []int {
+	const far = 30
+	var runaways, steep []int
+	slopes := floats.MulTo(make([]float64, len(t.Point)), t.gradient, t.Scale)
+	steepest := floats.Norm(slopes, math.Inf(1))
+	for i, x := range t.Point {
+		if math.Abs(x) > far && math.Abs(t.gradient[i]*x) > 1 {
+			runaways = append(runaways, i)
+		} else if math.Abs(slopes[i]) >= steepest/4 {
+			steep = append(steep, i)
+		}
+	}
+	if runaways != nil {
+		return runaways
+	}
+	return steep
 }
 
 // Maximise climbs from a random start in each lane, and returns where the climbs ended, highest first. They go in
@@ -136,7 +157,17 @@ func (m *maximiser) start(ctx context.Context, density view.Density) error {
 
 // worthless is the gain that a climb at some height stops for.
 func (m *maximiser) worthless(logDensity float64) float64 {
-	return max(m.Gain, 1e-13, min(1e-12*math.Abs(logDensity), 1e-7))
+	return max(m.Gain, leastGain(logDensity))
+}
+
+func leastGain(logDensity float64) float64 { return max(1e-13, min(1e-12*math.Abs(logDensity), 1e-7)) }
+
+// belowOverflow takes an overflow, from which no climb could go on, for an impossible point.
+func belowOverflow(logDensity float64) float64 {
+	if math.IsInf(logDensity, 1) {
+		return math.Inf(-1)
+	}
+	return logDensity
 }
 
 // climb makes one round.
@@ -179,10 +210,7 @@ func (m *maximiser) climb(ctx context.Context) error {
 
 // advance gives a climb the results of its lane.
 func (m *maximiser) advance(top *Top, c *Climber) (ended bool, _ error) {
-	logDensity, moves := m.LogDensity()[top.Lane], c.Moves
-	if math.IsInf(logDensity, 1) { // an overflow, from which no climb could go on
-		logDensity = math.Inf(-1)
-	}
+	logDensity, moves := belowOverflow(m.LogDensity()[top.Lane]), c.Moves
 	c.Level = m.worthless(top.LogDensity)
 	if ended, top.level = c.Take(logDensity, view.Lane(m.Gradient(), top.Lane)); c.Point == nil {
 		return ended, nil
@@ -215,7 +243,7 @@ func (m *maximiser) measure(ctx context.Context) error {
 		for i, g := range top.gradient {
 			slope += g * g * top.Scale[i] * top.Scale[i]
 		}
-		top.Settled = slope < max(settledSlope, 100*m.Gain) && !top.isSpike()
+		top.Settled = slope < max(settledSlope, 100*m.Gain) && !top.isSpike() && !top.cornered
 		if top.stalls == 2 || top.level && top.Settled && change <= steady && slope < 100*m.worthless(top.LogDensity) {
 			m.active &^= 1 << lane
 		}
@@ -228,6 +256,7 @@ func (m *maximiser) measure(ctx context.Context) error {
 func (m *maximiser) equilibrate(ctx context.Context) (most float64, _ error) {
 	const probes, step = 4, 1e-4
 	squares := make([]float64, len(m.Position()))
+	var probed view.LaneSet
 	for range probes {
 		for lane, top := range m.lanes(m.active) {
 			for i, x := range top.Point {
@@ -239,16 +268,17 @@ func (m *maximiser) equilibrate(ctx context.Context) (most float64, _ error) {
 		}
 		for lane, top := range m.lanes(m.active) {
 			for i, g := range m.gradient(lane) {
+				probed |= 1 << lane
 				change := (g - top.gradient[i]) * top.Scale[i] / step
 				squares[i*view.Lanes+lane] += change * change / probes
 			}
 		}
 	}
 	for lane, top := range m.lanes(m.active) {
-		top.Flat = false
+		top.Idle, top.cornered = nil, probed&(1<<lane) == 0 && len(top.Point) > 0
 		for i, x := range top.Point {
 			if square := squares[i*view.Lanes+lane]; square == 0 {
-				top.Flat = true
+				top.Idle = append(top.Idle, i)
 			} else if square > 0 {
 				scale := min(top.Scale[i]*min(max(1/math.Sqrt(math.Sqrt(square)), 1e-3), 1e2), 1e3*(1+math.Abs(x)))
 				most, top.Scale[i] = max(most, scale/top.Scale[i], top.Scale[i]/scale), scale
