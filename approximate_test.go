@@ -130,7 +130,9 @@ func TestMessagesFitTruncatedRows(t *testing.T) {
 		model { mu ~ normal(0, 3); s ~ exponential(1); for (n in 1:30) y[n] ~ normal(mu, s) T[0, ]; }`
 	sampled := must(must(sampleText(t, text, hunch.Data{}, hunch.Question{Seed: 1})).Summary("mu"))
 	result := must(sampleText(t, text, hunch.Data{}, hunch.Question{Method: "ep", Seed: 1}))
-	if mu := must(result.Summary("mu")); !(math.Abs(mu.Mean-sampled.Mean) < sampled.SD/2) || !result.Trusted() {
+	// The messages settle, but the posterior has a long tail that their beliefs lack.
+	problems := result.Diagnostics().Problems
+	if mu := must(result.Summary("mu")); !(math.Abs(mu.Mean-sampled.Mean) < sampled.SD/2) || len(problems) != 1 || !strings.Contains(problems[0], "is poor") {
 		t.Errorf("%v, and not %v; %+v", mu.Mean, sampled.Mean, result.Diagnostics())
 	}
 }

@@ -1,6 +1,7 @@
 // Bayesian principal components. The rows are simulated from two components and noise of sd 0.5. The model has room
 // for five, and switches off those that it does not need:
 //   hunch run components.stan --method vmp --query strength,noise
+// The status is 3: the estimates are good, but their intervals are far too narrow.
 transformed data {
   int N = 150, D = 8, K = 5;
   matrix[2, D] truth = [[2, 2, 2, 2, -2, -2, -2, -2], [1, 1, -1, -1, 1, 1, -1, -1]];

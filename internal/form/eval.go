@@ -13,6 +13,9 @@ import (
 // Evaluator computes terms, for one goroutine.
 type Evaluator struct {
 	*Form
+	// Work counts the operations that it has done.
+	Work int64
+
 	point  []float64
 	values []float64
 	stamps []uint32 // a value is known if this is now
@@ -80,6 +83,7 @@ func (e *Evaluator) Picked(t Term) Term {
 func (e *Evaluator) Numbers(t Term, numbers []float64) []float64 {
 	for _, item := range e.Args(e.Picked(t)) {
 		numbers = append(numbers, e.Number(item))
+		e.Work++
 	}
 	return numbers
 }
@@ -104,7 +108,7 @@ func (e *Evaluator) LogDensity(point []float64) (total float64) {
 
 func (e *Evaluator) compute(t Term, n node) float64 {
 	args := e.Args(t)
-	switch {
+	switch e.Work++; {
 	case n.kind == Pick:
 		return e.Number(e.Picked(t))
 	case n.kind == Require:
@@ -119,7 +123,17 @@ func (e *Evaluator) compute(t Term, n node) float64 {
 	if n.kind == Operation {
 		return expr.Eval(expr.Op(n.code), x[0], x[1], x[2])
 	}
+	e.Work += e.ScoreWork(t)
 	return e.ScoreAt(t, x)
+}
+
+// ScoreWork is about how many operations a Score of a Scalar law takes. A tail's formula is interpreted.
+func (f *Form) ScoreWork(t Term) int64 {
+	const density, tail = 4, 30
+	if f.laws[f.nodes[t].code].Measure == families.LogDensity {
+		return density
+	}
+	return tail
 }
 
 // ScoreAt computes a Score of a Scalar law, given numbers for its Args.

@@ -20,7 +20,16 @@ type Fit struct {
 	Lone        []int32
 	LogEvidence float64 // an estimate or a bound; NaN if there is none
 	Sweeps      int
+	Work        int64  // that the sweeps took, roughly, in the operations of an Evaluator
 	Fault       string // why it is not to be trusted, if it is not
+}
+
+// Sample sets all of a point to a draw.
+func (fit *Fit) Sample(r *rand.Rand, point []float64) {
+	for _, k := range fit.Lone {
+		point[k] = fit.Mean[k] + fit.SD[k]*r.NormFloat64()
+	}
+	fit.Draw(r, point)
 }
 
 // fewestMatched is the fewest draws that are worth correcting.

@@ -88,6 +88,14 @@ func (s *solver) rewrite(t Term) Term {
 	return s.done[t]
 }
 
+// Complete sets the variables of a point that were solved for.
+func (e *Evaluator) Complete(point []float64) {
+	e.Move(point)
+	for unknown, value := range e.solutions {
+		point[e.Element(unknown)] = e.Number(value)
+	}
+}
+
 // completing makes a function that draws points also set the variables that were solved for.
 func (f *Form) completing(draw func(i int, point []float64)) func(i int, point []float64) {
 	if len(f.solutions) == 0 {
@@ -97,10 +105,7 @@ func (f *Form) completing(draw func(i int, point []float64)) func(i int, point [
 	return func(i int, point []float64) {
 		draw(i, point)
 		e := evaluators.Get().(*Evaluator)
-		e.Move(point)
-		for unknown, value := range f.solutions {
-			point[f.Element(unknown)] = e.Number(value)
-		}
+		e.Complete(point)
 		evaluators.Put(e)
 	}
 }

@@ -25,6 +25,8 @@ const (
 	drawnNumbers, fewestDraws = 20_000_000, 40
 	// mostIntegers is the size beyond which an integer parameter is reported only if it is asked for.
 	mostIntegers = 100_000
+
+	sampleInstead = "Name no method, or one that samples."
 )
 
 // fitForm approximates a posterior. When ctx ends it gives the fit so far, if there is one, with the context's error.
@@ -40,11 +42,16 @@ func fitForm(ctx context.Context, method core.Method, f *form.Form, seed uint64)
 	return nil, fmt.Errorf("%v does not work on a factor graph", method)
 }
 
-// cannotServe adds the method, and the others, to the reason why it refuses a model.
-func cannotServe(method core.Method, err error) error {
+// cannotServe adds the method, and the others, to the reason why a model has no factor graph.
+func cannotServe(method core.Method, err error) error { return refusedBy(method, err, "nuts") }
+
+// cannotFit is cannotServe for a model that has a factor graph, and so can be swept.
+func cannotFit(method core.Method, err error) error { return refusedBy(method, err, "nuts or gibbs") }
+
+func refusedBy(method core.Method, err error, samplers string) error {
 	if refusal, refused := errors.AsType[*source.Error](err); refused {
 		refusal.Message = fmt.Sprintf("%v cannot serve this model: %s", method, refusal.Message)
-		return refusal.WithHint("Name no method, or one that samples, such as nuts.")
+		return refusal.WithHint("Name no method, or one that samples, such as %s.", samplers)
 	}
 	return err
 }
@@ -66,7 +73,7 @@ func (q *question) byForm() (*core.Marginal, error) {
 	ctx, f := q.x.Context(), listed.Form().Solved()
 	fit, err := fitForm(ctx, q.Method, f, q.r.Uint64())
 	if fit == nil {
-		return nil, cannotServe(q.Method, err)
+		return nil, cannotFit(q.Method, err)
 	}
 	hurried := err != nil
 	draws, point := make([]core.Draw, cmp.Or(q.asked, drawsOf(q.Method, f))), make([]float64, f.Size)
@@ -78,6 +85,10 @@ func (q *question) byForm() (*core.Marginal, error) {
 			break
 		}
 	}
+	if !hurried && q.depth == 1 && isAudited(q.Method, fit) {
+		q.auditFit(listed, f, fit, draws)
+		hurried = ctx.Err() != nil
+	}
 	answer := core.Empirical(q.Method, draws, fit.LogEvidence)
 	if q.Method == core.VMP { // which has only a bound on the evidence
 		answer.Fit, answer.LogEvidence = &core.Fit{ELBO: fit.LogEvidence, ParetoK: math.NaN()}, math.NaN()
@@ -86,7 +97,7 @@ func (q *question) byForm() (*core.Marginal, error) {
 		q.offer(func() attempt { return attempt{answer: answer, fault: fit.Fault} })
 		return nil, ctx.Err()
 	} else if fit.Fault != "" {
-		q.problems = once(q.problems, q.errorf("the answer to this query is not to be trusted: %s", fit.Fault).WithHint("Name no method, or one that samples."))
+		q.problems = once(q.problems, q.errorf("the answer to this query is not to be trusted: %s", fit.Fault).WithHint(sampleInstead))
 	}
 	return answer, nil
 }
@@ -121,13 +132,13 @@ func (m *Model) fitListed(ctx context.Context, method core.Method, options Sampl
 	}
 	fit, err := fitForm(ctx, method, f, options.Seed)
 	if fit == nil {
-		return nil, cannotServe(method, err)
+		return nil, cannotFit(method, err)
 	}
 	hurried := err != nil
-	r, err := m.recordFit(ctx, fit.Drawer(f, count, options.Seed^formStream), count, options)
+	r, err := m.recordPoints(ctx, fit.Drawer(f, count, options.Seed^formStream), count, options)
 	if err == nil && r.rejected.Lanes > 0 && fit.Fault == "" { // as when one parameter bounds another
 		if draw, enough := fit.PossibleDrawer(f, count, options.Seed^formStream); enough {
-			r, err = m.recordFit(ctx, draw, count, options)
+			r, err = m.recordPoints(ctx, draw, count, options)
 		} else {
 			fit.Fault = "over a third of its draws are impossible in the model"
 		}
@@ -142,6 +153,9 @@ func (m *Model) fitListed(ctx context.Context, method core.Method, options Sampl
 	if left != nil && asksFor == nil {
 		s.Warnings = append(s.Warnings, leftOut(left))
 	}
+	if !r.draws.Interrupted && isAudited(method, fit) {
+		m.auditFit(ctx, fit, r.draws, options, s)
+	}
 	switch {
 	case fit.Fault != "":
 		s.Problems = append(s.Problems, "The approximation is not to be trusted, since "+fit.Fault+". Sample with nuts.")
@@ -155,8 +169,8 @@ func (m *Model) fitListed(ctx context.Context, method core.Method, options Sampl
 	return &Result{Draws: r.draws, Summary: s}, nil
 }
 
-// recordFit turns some points of the form into draws of the report's variables.
-func (m *Model) recordFit(ctx context.Context, draw func(i int, point []float64), count int, options SampleOptions) (*recorder, error) {
+// recordPoints turns some points of the form into one chain of draws of the report's variables.
+func (m *Model) recordPoints(ctx context.Context, draw func(i int, point []float64), count int, options SampleOptions) (*recorder, error) {
 	r, size := newRecorder(m.Report, space{}, options), m.listed.Form.Size
 	if size > mostIntegers {
 		r.reporters = r.reporters[:1] // each holds several points for each lane

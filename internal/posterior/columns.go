@@ -199,6 +199,15 @@ func DrawsOf(columns []Column, chains int) *Draws {
 	return d
 }
 
+// SplitDraws returns the first so many rows of some columns as one chain of draws, and the rest as another.
+func SplitDraws(columns []Column, rows int) (first, rest *Draws) {
+	before, after := slices.Clone(columns), slices.Clone(columns)
+	for i, c := range columns {
+		before[i].Values, after[i].Values = c.Values[:rows], c.Values[rows:]
+	}
+	return DrawsOf(before, 1), DrawsOf(after, 1)
+}
+
 // SummariseColumns describes columns whose rows have some probabilities, or are the draws d if those are nil.
 func SummariseColumns(columns []Column, probabilities []float64, d *Draws, threads int) *Summary {
 	s := &Summary{Exact: true, Elements: make([]Element, len(columns))}

@@ -36,6 +36,7 @@ type settled struct {
 func (r *run) approximation() *approximation {
 	a := &approximation{variables: r.Variables}
 	a.Fit = form.Fit{Mean: make([]float64, r.Size), SD: make([]float64, r.Size), LogEvidence: r.logEvidence, Sweeps: r.sweeps, Fault: r.fault}
+	a.Draw = a.draw
 	for i, b := range r.beliefs {
 		switch v := &r.Variables[i]; {
 		case r.states[i] >= 0:
@@ -96,7 +97,7 @@ type mixture []*approximation
 func (m mixture) fit(f *form.Form) *form.Fit {
 	if len(m) == 1 {
 		fit := m[0].Fit
-		fit.Draw, fit.Mean, fit.SD = m[0].draw, fit.Mean[:f.Size], fit.SD[:f.Size]
+		fit.Mean, fit.SD = fit.Mean[:f.Size], fit.SD[:f.Size]
 		return &fit
 	}
 	fit, logWeights := &form.Fit{Mean: make([]float64, f.Size), SD: make([]float64, f.Size)}, make([]float64, len(m))
@@ -121,11 +122,7 @@ func (m mixture) fit(f *form.Form) *form.Fit {
 	fit.Draw = func(r *rand.Rand, point []float64) {
 		var which [1]float64
 		choice.Draw(r, logWeights, which[:])
-		a := m[int(which[0])]
-		for _, k := range a.Lone {
-			point[k] = a.Mean[k] + a.SD[k]*r.NormFloat64()
-		}
-		a.draw(r, point)
+		m[int(which[0])].Sample(r, point)
 	}
 	return fit
 }

@@ -172,6 +172,7 @@ func (in *integral) tilt(g *graph, s *junction) (result tilting) {
 func (q *quadrature) at(t, features []float64) (logDensity float64) {
 	along, inner := t[:q.rank], len(q.times)
 	n := q.rank + inner
+	q.Work += pointWork
 	a, b, moments := features[:n], features[n:n+n*n], features[n+n*n:]
 	for k := range q.y {
 		q.y[k] = q.centres[k] + q.scales[k]*t[q.rank+k]

@@ -58,7 +58,9 @@ func fit(ctx context.Context, f *form.Form, random *rand.Rand) (*form.Fit, error
 	if len(cases) == 0 {
 		return nil, f.Errorf(first.ruledOut, "no value that the messages allow meets this condition")
 	}
-	return cases.fit(f), nil
+	fit := cases.fit(f)
+	fit.Work = s.Work
+	return fit, nil
 }
 
 func solve(ctx context.Context, s *terms, states []int, random *rand.Rand, narrow bool) (*run, error) {

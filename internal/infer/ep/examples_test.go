@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/hunch/hunch"
@@ -34,6 +35,9 @@ func TestClicks(t *testing.T) {
 	result := answer(t, example(t, "clicks.stan"), hunch.Question{Method: "ep", Draws: 40})
 	near(t, "the bias", summary(t, result, "bias").Mean, 0, 0.05)
 	near(t, "the agreement", summary(t, result, "agreement").Mean, 0.85, 0.04)
+	if warnings := result.Diagnostics().Warnings; len(warnings) != 1 || !strings.Contains(warnings[0], "not checked") {
+		t.Errorf("a fit that is too large to check has the warnings %q", warnings)
+	}
 }
 
 const (

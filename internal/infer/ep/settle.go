@@ -22,6 +22,9 @@ const (
 	collapsedShape = 0.01
 )
 
+// The operations, as a form.Evaluator counts them, for each number of a message and each point of a quadrature.
+const messageWork, pointWork = 2, 16
+
 // run is the passing of a graph's messages.
 type run struct {
 	*graph
@@ -47,6 +50,7 @@ func (r *run) sweep(ctx context.Context, backwards bool) error {
 		}
 	}
 	r.sweeps++
+	r.Work += messageWork * int64(r.reserved)
 	r.crutches, r.propped = r.unprop(r.crutches)
 	return ctx.Err()
 }

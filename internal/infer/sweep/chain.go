@@ -23,6 +23,7 @@ type chain struct {
 	moves      int64
 	widths     []float64 // of the slices
 	adapting   bool
+	resumed    bool  // it began at a draw from an approximation
 	epoch      int64 // changes whenever an atom may have
 	work       int64 // the pools and rows that it has weighed
 }

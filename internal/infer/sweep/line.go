@@ -26,6 +26,8 @@ type scoreLine struct {
 
 // gather fills the workspace's line. It leaves the variable at another value.
 func (s *scalar) gather(c *chain) *line {
+	const bellWork = 10
+	c.eval.Work += bellWork * int64(len(s.affine))
 	l := &c.line
 	l.from, l.pull, l.stiffness, l.log, l.logRest = c.point[s.First], 0, 0, 0, 0
 	l.multiples, l.scores = l.multiples[:0], l.scores[:0]
@@ -119,6 +121,7 @@ func (s *scalar) logDensity(c *chain, l *line, x float64) float64 {
 	}
 	c.work += int64(1 + len(l.scores))
 	for i := range l.scores {
+		c.eval.Work += c.ScoreWork(l.scores[i].term)
 		at, by := &l.scores[i].args, &l.scores[i].slopes
 		total += l.scores[i].weight * c.ScoreAt(l.scores[i].term, [4]float64{at[0] + shift*by[0], at[1] + shift*by[1], at[2] + shift*by[2], at[3] + shift*by[3]})
 	}

@@ -119,18 +119,39 @@ type pooler struct {
 	parts    []form.Scaled
 }
 
-func pool(ctx context.Context, f *form.Form) (*pools, error) {
-	p := &pooler{
-		pools: &pools{Builder: f.Extend()}, reads: make([]choices, f.Terms()), cases: 1, settled: map[form.Term]form.Term{},
-		forkOf: map[choices]int32{}, heapOf: map[[2]form.Term]int32{}, bellOf: map[string]int32{}, spreadOf: map[spread]int32{},
-	}
+// choicesRead gives the finite variables of each term.
+func choicesRead(f *form.Form) []choices {
+	reads := make([]choices, f.Terms())
 	for t := form.False; int(t) < f.Terms(); t++ {
 		if f.Kind(t) == form.Element && f.Variables[f.Owner(t)].Kind == form.Finite {
-			p.reads[t] = choices{int32(f.Owner(t) + 1)}
+			reads[t] = choices{int32(f.Owner(t) + 1)}
 		}
 		for _, arg := range f.Args(t) {
-			p.reads[t] = p.reads[t].union(p.reads[arg])
+			reads[t] = reads[t].union(reads[arg])
 		}
+	}
+	return reads
+}
+
+// cases is how many times a factor of these variables is written out, if there is room.
+func (c choices) cases(f *form.Form) int {
+	if c == many {
+		return 1
+	}
+	settings := 1
+	for _, v := range c.list() {
+		settings *= min(f.Variables[v-1].States(), 1<<20)
+	}
+	if settings > fewSettings && c[1] != 0 || settings >= 1<<20 {
+		return 1
+	}
+	return settings
+}
+
+func pool(ctx context.Context, f *form.Form) (*pools, error) {
+	p := &pooler{
+		pools: &pools{Builder: f.Extend()}, reads: choicesRead(f), cases: 1, settled: map[form.Term]form.Term{},
+		forkOf: map[choices]int32{}, heapOf: map[[2]form.Term]int32{}, bellOf: map[string]int32{}, spreadOf: map[spread]int32{},
 	}
 	factors := slices.Clone(f.Factors)
 	for _, v := range f.Variables {
@@ -151,13 +172,8 @@ func pool(ctx context.Context, f *form.Form) (*pools, error) {
 // split adds the rows of a factor, in each of its cases.
 func (p *pooler) split(factor form.Factor) {
 	p.Pos, p.setting = factor.Pos, p.reads[factor.Term].union(p.reads[factor.Gate])
-	settings := 1
-	if p.setting != many {
-		for _, v := range p.setting.list() {
-			settings *= min(p.Variables[v-1].States(), 1<<20)
-		}
-	}
-	if settings == 1 || settings > fewSettings && p.setting[1] != 0 || settings >= 1<<20 || len(p.rows)+settings > mostRows {
+	settings := p.setting.cases(p.Form)
+	if settings == 1 || len(p.rows)+settings > mostRows {
 		p.when, p.gate = 0, factor.Gate
 		p.add(factor.Term, factor.Weight)
 		return

@@ -19,14 +19,26 @@ func linkOf(lo, hi float64) unroll.Link {
 	return unroll.Link{Curve: unroll.Line, Factor: 1}
 }
 
-// slice takes a step of slice sampling, with stepping out and shrinkage (Neal, 2003). Its width, which is kept for
-// each element of the point, adapts only in warm-up.
-func (c *chain) slice(element int32, from float64, logDensity func(float64) float64) (to float64) {
+// slice takes a step of slice sampling. From far in a tail, one step may overshoot by as much, and neighbours would follow.
+// So a chain that has resumed steps again after a steep rise, which hardly ever happens in the posterior.
+func (c *chain) slice(element int32, from float64, logDensity func(float64) float64) float64 {
+	const steep, mostRepeats = 6, 20
+	to, rise := c.sliceOnce(element, from, logDensity)
+	for repeat := 0; c.resumed && rise > steep && repeat < mostRepeats; repeat++ {
+		to, rise = c.sliceOnce(element, to, logDensity)
+	}
+	return to
+}
+
+// sliceOnce has stepping out and shrinkage (Neal, 2003). Its width, which is kept for each element of the point, adapts
+// only in warm-up.
+func (c *chain) sliceOnce(element int32, from float64, logDensity func(float64) float64) (to, rise float64) {
 	const mostSteps, mostShrinks = 32, 200
 	width := &c.widths[element]
-	level := logDensity(from) - c.r.ExpFloat64()
+	height := logDensity(from)
+	level := height - c.r.ExpFloat64()
 	if math.IsInf(from, 0) { // it has rounded to a bound
-		return from
+		return from, 0
 	}
 	left := from - *width*c.r.Float64()
 	right, leftward := left+*width, c.r.IntN(mostSteps)
@@ -37,16 +49,17 @@ func (c *chain) slice(element int32, from float64, logDensity func(float64) floa
 		right += *width
 	}
 	for range mostShrinks {
-		if to = left + (right-left)*c.r.Float64(); logDensity(to) > level {
+		to = left + (right-left)*c.r.Float64()
+		if there := logDensity(to); there > level {
 			if c.adapting {
 				*width = min(0.85**width+0.15*4*math.Abs(to-from), 1e100)
 			}
-			return to
+			return to, there - height
 		} else if to < from {
 			left = to
 		} else {
 			right = to
 		}
 	}
-	return from
+	return from, 0
 }

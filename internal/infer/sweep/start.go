@@ -84,21 +84,34 @@ func (c *chain) fitFew() {
 
 // findStart guesses each variable, and then guesses again those that have a part in something impossible.
 func (c *chain) findStart(ctx context.Context, fromPrior bool) error {
-	const passes, patience = 2000, 200_000_000
+	const passes = 2000
 	for i := range c.variables {
 		c.guess(&c.variables[i], fromPrior, 2)
 	}
+	c.countForks()
+	return c.mendAll(ctx, passes, func(pass int) func(*variable) {
+		return func(v *variable) { c.guess(v, pass%2 == 0, float64(int(2)<<(pass/2%4))) }
+	})
+}
+
+func (c *chain) countForks() {
 	for i := range c.forks {
 		c.count(c.caseOf(&c.forks[i]), 1)
 	}
+}
+
+// mendAll makes passes until the point is possible. Each has its own way to guess a variable.
+func (c *chain) mendAll(ctx context.Context, passes int, guesser func(pass int) func(*variable)) error {
+	const patience = 200_000_000
 	var blame source.Pos
 	for pass := 0; pass < passes && c.work < patience; pass++ {
 		var faults int
 		if faults, blame = c.faults(&c.all); faults == 0 || ctx.Err() != nil {
 			return ctx.Err()
 		}
+		guess := guesser(pass)
 		for i := range c.variables {
-			c.mend(&c.variables[i], pass)
+			c.mend(&c.variables[i], guess)
 		}
 	}
 	return c.Errorf(blame, "Gibbs sampling found no point at which this is possible").
@@ -121,7 +134,7 @@ func (c *chain) faults(among *touching) (count int, first source.Pos) {
 }
 
 // mend keeps a new guess unless it makes matters worse, and now and then even if it does.
-func (c *chain) mend(v *variable, pass int) {
+func (c *chain) mend(v *variable, guess func(*variable)) {
 	faults := func() int {
 		count, _ := c.faults(&v.touching)
 		for _, f := range v.forks {
@@ -137,7 +150,7 @@ func (c *chain) mend(v *variable, pass int) {
 	}
 	was := slices.Clone(c.point[v.First:][:v.Size])
 	c.countCases(v, -1)
-	c.guess(v, pass%2 == 0, float64(int(2)<<(pass/2%4)))
+	guess(v)
 	c.countCases(v, 1)
 	if faults() > before && c.r.IntN(8) > 0 {
 		c.countCases(v, -1)

@@ -182,6 +182,10 @@ type Chains struct {
 
 // Start finds a possible point for each of some chains.
 func (p *Plan) Start(ctx context.Context, chains, threads int, seed uint64) (*Chains, error) {
+	return p.startEach(chains, threads, seed, func(w *workspace, r *rand.Rand) (*chain, error) { return p.start(ctx, w, r) })
+}
+
+func (p *Plan) startEach(chains, threads int, seed uint64, start func(*workspace, *rand.Rand) (*chain, error)) (*Chains, error) {
 	all := &Chains{make([]*chain, chains), make([]*workspace, max(min(threads, chains), 1))}
 	for i := range all.workspaces {
 		all.workspaces[i] = p.newWorkspace()
@@ -191,7 +195,7 @@ func (p *Plan) Start(ctx context.Context, chains, threads int, seed uint64) (*Ch
 		streams[i] = rand.New(&padded{PCG: *rand.NewPCG(root.Uint64(), root.Uint64())})
 	}
 	return all, parallel.Each(chains, len(all.workspaces), func(thread, i int) (err error) {
-		all.chains[i], err = p.start(ctx, all.workspaces[thread], streams[i])
+		all.chains[i], err = start(all.workspaces[thread], streams[i])
 		return err
 	})
 }

@@ -25,6 +25,8 @@ const (
 	// unsettled is the gain for each node, in as many sweeps again, that shows a fit not to be finished.
 	unsettled    = 0.05
 	mostRounding = 1e-3 // of the bound, for one factor
+	// productsInOperation is how much of a network's work takes as long as one operation of a form.Evaluator.
+	productsInOperation = 2
 )
 
 // Fit approximates a posterior. A *source.Error says why it cannot. When ctx ends it gives the fit so far, if there
@@ -53,6 +55,7 @@ func fitWithin(ctx context.Context, f *form.Form, seed uint64, shifts int) (*for
 		return nil, f.Errorf(culprit, "the expectation of this log density is not finite")
 	}
 	fit.LogEvidence, fit.Fault = bound, w.fault(gain, min(sweeps, fit.Sweeps))
+	fit.Work = int64(fit.Sweeps) * int64(w.work) / productsInOperation
 	w.describe(fit, f.Size)
 	if rounded {
 		fit.Fault = "its numbers are so large beside their spread that the bound is lost in rounding"

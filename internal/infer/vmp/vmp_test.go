@@ -37,15 +37,18 @@ func tryFit(ctx context.Context, text, json string, options plan.SampleOptions) 
 	return result.Summary, nil
 }
 
-func fitExample(t *testing.T, name, json string, kept ...string) *posterior.Summary {
+// fitExample fails unless the fit settles. Its one problem must name the variable that is poor, if there is one.
+func fitExample(t *testing.T, name, json, poor string, kept ...string) *posterior.Summary {
 	t.Helper()
 	file, err := data.ReadText("../../../examples/" + name)
 	if err != nil {
 		t.Fatal(err)
 	}
 	s, err := tryFit(t.Context(), file.Text, json, plan.SampleOptions{Seed: 1, Chains: 1, Draws: 40, Keep: func(v view.Variable) bool { return slices.Contains(kept, v.Name) }})
-	if err != nil || s.Problems != nil || s.Exact {
+	if err != nil || s.Exact {
 		t.Fatalf("%s: %v, %+v", name, err, s)
+	} else if said := strings.Join(s.Problems, ""); (said == "") != (poor == "") || poor != "" && (!strings.Contains(said, "is poor") || !strings.Contains(said, poor)) {
+		t.Fatalf("%s has the problems %q, want one about %q", name, said, poor)
 	}
 	return s
 }
@@ -60,7 +63,7 @@ func near(t *testing.T, what string, got, want, tolerance float64) {
 func TestEvidenceChoosesTheSizeOfAMixture(t *testing.T) {
 	var bounds []float64
 	for size := 1; size <= 4; size++ {
-		s := fitExample(t, "clusters.stan", fmt.Sprintf(`{"K": %d}`, size), "mu")
+		s := fitExample(t, "clusters.stan", fmt.Sprintf(`{"K": %d}`, size), map[int]string{4: "mu"}[size], "mu") // a spare component wanders
 		for _, centre := range [][2]float64{{-4, 0}, {3, 3}, {2, -3}} {
 			nearest := math.Inf(1)
 			for k := range size {
@@ -78,7 +81,7 @@ func TestEvidenceChoosesTheSizeOfAMixture(t *testing.T) {
 }
 
 func TestPrincipalComponentsThatAreNotNeededAreSwitchedOff(t *testing.T) {
-	s := fitExample(t, "components.stan", "{}", "noise", "strength")
+	s := fitExample(t, "components.stan", "{}", "strength", "noise", "strength")
 	near(t, "the noise", s.Elements[0].Mean, 0.5, 0.035)
 	for k, want := range []float64{2, 1, 0, 0, 0} {
 		near(t, "a strength", s.Elements[1+k].Mean, want, 0.05+0.15*want)
@@ -86,7 +89,7 @@ func TestPrincipalComponentsThatAreNotNeededAreSwitchedOff(t *testing.T) {
 }
 
 func TestTopicsAreRecovered(t *testing.T) {
-	for _, e := range fitExample(t, "topics.stan", `{"D": 100}`, "purity").Elements {
+	for _, e := range fitExample(t, "topics.stan", `{"D": 100}`, "purity", "purity").Elements {
 		near(t, e.Name, e.Mean, 0.8, 0.1) // at this size the prior spreads a tenth of the weight; merged topics give 0.45
 	}
 }
