@@ -257,3 +257,28 @@ func TestAnApproximationGivesItsFitSoFar(t *testing.T) {
 		}
 	}
 }
+
+func TestANarrowFitIsCorrectedByTheCurvature(t *testing.T) {
+	// Six pairs with a correlation of 0.5, whose independent fit is 13% too narrow. The costly term allows few proposals.
+	const pairs = `parameters { vector[6] a, b; } model {
+		a ~ std_normal(); b ~ normal(a / 2, sqrt(0.75));
+		for (n in 1:9000) target += 1e-9 * sin(n * a[1]);
+	}`
+	passed := 0
+	for seed := range uint64(6) {
+		result := must(bind(t, pairs).Query(t.Context(), hunch.Question{Method: "advi", Seed: seed}))
+		if k, _ := result.ParetoK(); k > 0.7 {
+			continue
+		}
+		variance := 0.0
+		for _, s := range result.Summaries() {
+			variance += s.SD * s.SD / 12
+		}
+		if passed++; !result.Trusted() || math.Abs(variance-1) > 5*math.Sqrt(2.5/(12*400)) {
+			t.Errorf("with the seed %d the variance is %v, and %v", seed, variance, result.Diagnostics())
+		}
+	}
+	if passed < 2 {
+		t.Errorf("only %d fits had a good k", passed)
+	}
+}

@@ -28,7 +28,7 @@ func (m *Model) compileForModes() map[core.Method]func() (modeProgram, error) {
 			if err != nil {
 				return modeProgram{}, err
 			}
-			return modeProgram{plan.Compile(program), priors}, nil
+			return modeProgram{plan.CompileForMode(program), priors}, nil
 		})
 	}
 	return forms

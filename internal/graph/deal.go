@@ -14,6 +14,8 @@ const (
 	mostDealt      = 1 << 27 // elements in the tables of a plate
 	// gatherCost is that of an access whose index differs between the lanes, in operations.
 	gatherCost = 40
+	// Tables of more than cachedElements come from memory, at streamCost for an element of all the lanes.
+	cachedElements, streamCost = 1 << 18, 16
 	// worthDealing is the greatest share of the cost that may be left.
 	worthDealing = 0.4
 )
@@ -112,13 +114,16 @@ func (d *dealer) plan(loop *expr.Node) (_ *deal, cost float64) {
 	if !even || elements > mostDealt {
 		return nil, 0
 	}
-	return plan, float64(plan.turns()) * (loop.Body.Cost() + gatherCost*gathers)
+	if cost = float64(plan.turns()) * (loop.Body.Cost() + gatherCost*gathers); elements > cachedElements {
+		cost += streamCost * elements / expr.Lanes / runsWithin(loop.Block, nil)
+	}
+	return plan, cost
 }
 
-// runsWithin counts the most runs of a block, for each of an outer one.
+// runsWithin counts the most runs of a block, for each of an outer one or else of the program.
 func runsWithin(block, outer *expr.Block) float64 {
 	runs := 1.0
-	for ; block != outer; block = block.Parent {
+	for ; block != outer && block.Owner != nil; block = block.Parent {
 		if block.Owner.Op == expr.OpLoop {
 			runs *= expr.Extent(block.Owner.Index)
 		}

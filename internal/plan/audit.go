@@ -174,7 +174,7 @@ func (m *Model) auditFit(ctx context.Context, fit *form.Fit, fitted *posterior.D
 	}
 }
 
-// auditFit only warns of a poor fit, since a query's named method runs as named.
+// auditFit only warns of a poor fit inside a program, whose named methods run as named.
 func (q *question) auditFit(listed view.Listed, f *form.Form, fit *form.Fit, draws []core.Draw) {
 	a, solver := audit{form: f, fit: fit, threads: q.threads, seed: q.r.Uint64()}, f.NewEvaluator()
 	a.compare = func(points [][]float64, chains int) ([]posterior.Drift, error) {
@@ -190,7 +190,11 @@ func (q *question) auditFit(listed view.Listed, f *form.Form, fit *form.Fit, dra
 		return posterior.NewBaseline(fitted).Drifts(moved, chains), nil
 	}
 	if fault, doubt := a.run(q.x.Context()); fault != "" {
-		q.warnings = once(q.warnings, q.errorf("the approximation is poor, since %s", fault).WithHint(sampleInstead))
+		remarks := &q.warnings
+		if q.finished && q.depth == 1 {
+			remarks = &q.problems
+		}
+		*remarks = once(*remarks, q.errorf("the approximation is poor, since %s", fault).WithHint(sampleInstead))
 	} else if doubt != "" {
 		q.warnings = once(q.warnings, q.errorf("this is an approximation, and %s", doubt).WithHint(sampleInstead))
 	}

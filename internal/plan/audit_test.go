@@ -21,6 +21,7 @@ func TestPoorMessagesAreNotTrusted(t *testing.T) {
 		"correlated variables with bounds": {boundedLine, "vmp", "the deviation of a from"},
 		"a product, by vmp":                {product, "vmp", " of b "},
 		"a product, by ep":                 {product, "ep", " of b "},
+		"a program that is the model":      {"var a = gaussian(2, 1), b = gaussian(1, 1); observe(Gaussian({mu: a * b, sigma: 0.2}), 2)", "vmp", " of b "},
 		"components that overlap":          {overlapping, "vmp", " of w "},
 	} {
 		for seed := range uint64(2) {

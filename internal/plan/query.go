@@ -38,6 +38,7 @@ type planner struct {
 	threads            int
 	problems, warnings []*source.Error
 	interrupted        bool // some query gave its answer so far
+	finished           bool // the program has ended, so an outermost query is the user's own question about it
 	depth              int  // of the queries in progress
 	memories           map[uint64]*memory
 

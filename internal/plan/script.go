@@ -54,7 +54,10 @@ func Run(ctx context.Context, program *core.Program, options RunOptions, finish 
 		Seed: options.Seed, Print: options.Print, Data: options.Data, Infer: p.infer, StackGB: options.StackGB,
 		Stage: options.compileTrace, StageValues: options.stageValues, Code: options.Code, Outlives: options.outlives,
 		Warn: func(warning *source.Error) { p.warnings = once(p.warnings, warning) },
-	}, finish)
+	}, func(m core.Machine, v core.Value) {
+		p.finished = true
+		finish(m, v)
+	})
 	return Remarks{p.problems, p.warnings, p.interrupted}, err
 }
 

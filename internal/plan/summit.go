@@ -49,13 +49,13 @@ type rival struct {
 // climb finds the highest point of a density, for MAP or MLE. When ctx ends it returns the highest so far.
 func climb(ctx context.Context, density view.Density, method core.Method, threads int, random *rand.Rand) (*summit, error) {
 	e := view.WithRation(density.NewEvaluator(threads))
-	tops, err := lbfgs.Maximise(ctx, density, e, random, lbfgs.Options{})
+	tops, err := findTops(ctx, density, e, random)
 	if len(tops) == 0 {
 		return nil, err
 	}
 	best := &summit{Top: tops[0]}
 	if err == nil {
-		err = best.survey(ctx, e, tops, method, random)
+		err = best.survey(ctx, e, tops, method, random, roundness(density, threads, random))
 	}
 	if d := density.Dimension(); err == nil && method == core.MLE && best.flaw == nil && d > 0 && d <= mostChecked {
 		var peaked bool
@@ -74,8 +74,34 @@ func climb(ctx context.Context, density view.Density, method core.Method, thread
 	return best, nil
 }
 
+// isSingle reports whether a density takes its points one at a time, so that each lane costs as much as all usually do.
+func isSingle(density view.Density) bool {
+	compiled, ok := compiledOf(density)
+	return ok && compiled.Single()
+}
+
+// findTops climbs from a start in each lane. If each has its own cost, it first tries whether one will do.
+func findTops(ctx context.Context, density view.Density, e view.Evaluator, random *rand.Rand) ([]*lbfgs.Top, error) {
+	if isSingle(density) {
+		tops, err := lbfgs.Maximise(ctx, density, e, random, lbfgs.Options{Starts: 1})
+		if isInterruption(err) || err == nil && tops[0].Settled {
+			return tops, err
+		}
+	}
+	return lbfgs.Maximise(ctx, density, e, random, lbfgs.Options{})
+}
+
+// roundness returns what measures the curvature of a density, or nil if that would cost more than a walk along a ridge.
+func roundness(density view.Density, threads int, random *rand.Rand) *approx.Fitter {
+	const mostMeasured = 48
+	if d := density.Dimension(); d == 0 || d > mostMeasured || isSingle(density) {
+		return nil
+	}
+	return approx.New(density, threads, random)
+}
+
 // survey looks for signs that the summit is not a single peak.
-func (s *summit) survey(ctx context.Context, e view.Evaluator, tops []*lbfgs.Top, method core.Method, random *rand.Rand) error {
+func (s *summit) survey(ctx context.Context, e view.Evaluator, tops []*lbfgs.Top, method core.Method, random *rand.Rand, curvature *approx.Fitter) error {
 	idle, ridge := idleParameter, flatRidge
 	if method == core.MLE {
 		idle, ridge = flatLikelihood, flatLikelihood
@@ -88,6 +114,11 @@ func (s *summit) survey(ctx context.Context, e view.Evaluator, tops []*lbfgs.Top
 		return nil
 	} else if err := s.lookBeyond(ctx, e); err != nil {
 		return err
+	}
+	if curvature != nil {
+		if round, err := curvature.Round(ctx, s.Top); round || err != nil {
+			return err
+		}
 	}
 	point, err := lbfgs.Ridge(ctx, e, tops, random)
 	if point != nil {

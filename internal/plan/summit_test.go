@@ -97,3 +97,25 @@ func TestTheModeOfAParabolaInYearsIsFound(t *testing.T) {
 		}
 	}
 }
+
+func TestOneClimbServesALargeModel(t *testing.T) {
+	const counts = `transformed data {
+			int N = 60001; vector[N] x; array[N] int y;
+			for (n in 1:N) { x[n] = sin(n); y[n] = n % 4 + (x[n] > 0); }
+		} parameters { real a, b, c; }`
+	// At the mode of a Poisson regression the residuals are orthogonal to the predictors.
+	const scores = ` generated quantities { real sum_score = sum(to_vector(y) - exp(a + b * x)), x_score = dot_product(x, to_vector(y) - exp(a + b * x)); }`
+	result := askText(t, counts+"model { c ~ normal(3, 1); y ~ poisson_log(a + b * x); }"+scores, hunch.Question{MostProbable: true, Variables: []string{"c", "sum_score", "x_score"}})
+	if !result.Trusted() {
+		t.Fatal(result.Diagnostics())
+	}
+	for name, want := range map[string]float64{"c": 3, "sum_score": 0, "x_score": 0} {
+		if got, found := result.MostProbable().Numbers[name]; !found || math.Abs(got-want) > 0.01 {
+			t.Errorf("%s is %v", name, got)
+		}
+	}
+	problems := askText(t, counts+"model { y ~ poisson_log(a + c + b * x); }", hunch.Question{MostProbable: true}).Diagnostics().Problems
+	if len(problems) != 1 || !strings.Contains(problems[0], "on which a and c can change") {
+		t.Errorf("the problems are %q", problems)
+	}
+}

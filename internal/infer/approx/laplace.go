@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/hunch/hunch/internal/infer/lbfgs"
 	"github.com/hunch/hunch/internal/neural"
 )
@@ -46,6 +48,13 @@ func (f *Fitter) peaks(ctx context.Context, tops []*lbfgs.Top) (parts []part, er
 func (f *Fitter) Peaked(ctx context.Context, top *lbfgs.Top) (bool, error) {
 	q, err := f.curved(ctx, top.Point, top.Scale, sharp)
 	return q != nil, err
+}
+
+// Round is Peaked for a top that is so far from thin that it cannot be on a ridge.
+func (f *Fitter) Round(ctx context.Context, top *lbfgs.Top) (bool, error) {
+	const longest = 10 // in root mean square, by the widths along the axes
+	q, err := f.curved(ctx, top.Point, top.Scale, sharp)
+	return q != nil && floats.Norm(q.root.Values, 2) < longest*math.Sqrt(float64(len(top.Point))), err
 }
 
 // sharp is the share of the density's widths over which its curvature at a point is measured.

@@ -60,6 +60,7 @@ func (s *Sample) Position(draw int, vector []float64, lane int) {
 type proposals struct {
 	*Fitter
 	*Mixture
+	round                  []int32 // the parts that one round of blocks come from
 	blocks                 [][]float64
 	turns                  []int32   // the part of each
 	logShares, logHeights  []float64 // of the parts
@@ -71,24 +72,61 @@ type proposals struct {
 
 // Draw makes some draws from a mixture, and resamples them if their weights allow. If ctx ends it makes do with those
 // that it has weighed, and returns its error too.
-func (f *Fitter) Draw(ctx context.Context, m *Mixture, draws int) (s *Sample, err error) {
+func (f *Fitter) Draw(ctx context.Context, m *Mixture, draws int) (*Sample, error) {
 	const mostGrowth = 8
+	p := f.propose(m, draws)
+	s, err := p.extend(ctx, 1)
+	wanting := func() bool { return err == nil && s.ParetoK <= posterior.MaxParetoK && !s.Good() }
+	if wanting() {
+		if better := f.drawCurved(ctx, m, draws); better != nil {
+			better.ParetoK, better.ELBO = s.ParetoK, s.ELBO // which describe the fit
+			return better, nil
+		}
+	}
+	for times := 2; wanting() && times <= mostGrowth && 2*len(p.logWeights)*f.density.Dimension() <= mostNormals; times *= 2 {
+		s, err = p.extend(ctx, times)
+	}
+	p.choose(s, draws)
+	return s, err
+}
+
+// drawCurved gives each part the curvature that the density has over its widths, which may take far fewer proposals. It
+// returns nil unless their weights are good.
+func (f *Fitter) drawCurved(ctx context.Context, m *Mixture, draws int) *Sample {
+	const mostCurved = 256
+	if f.density.Dimension() > mostCurved {
+		return nil
+	}
+	parts := slices.Clone(m.parts)
+	for k, q := range parts {
+		if parts[k].normal, _ = f.curved(ctx, q.mean, q.scale, 1); parts[k].normal == nil { // the fit's own proposals will meet any fault again
+			return nil
+		}
+	}
+	p := f.propose(&Mixture{parts: parts}, draws)
+	s, err := p.extend(ctx, 1)
+	if err != nil || !s.Good() {
+		return nil
+	}
+	p.choose(s, draws)
+	return s
+}
+
+func (f *Fitter) propose(m *Mixture, draws int) *proposals {
 	d := f.density.Dimension()
 	p := &proposals{Fitter: f, Mixture: m, z: make([]float64, d*lanes), spare: make([]float64, d*lanes)}
 	p.widening = 1 + min(1, 2/math.Sqrt(float64(d)))
 	affordable := int(weighingOperations / (f.density.Cost() + operationsPerNumber*float64(d)))
-	blocks := max((max(draws, leastProposals)+lanes-1)/lanes, min(affordable, mostProposals/lanes))
-	turns := p.share(blocks)
-	for times := 1; ; times *= 2 {
-		for len(p.blocks) < times*blocks && err == nil {
-			err = p.weigh(ctx, turns[len(p.blocks)%blocks])
-		}
-		if s = p.judge(); err != nil || s.ParetoK > posterior.MaxParetoK || s.Good() || times == mostGrowth || 2*len(p.logWeights)*d > mostNormals {
-			break
-		}
+	p.round = p.share(max((max(draws, leastProposals)+lanes-1)/lanes, min(affordable, mostProposals/lanes)))
+	return p
+}
+
+// extend weighs blocks until there are some rounds of them.
+func (p *proposals) extend(ctx context.Context, rounds int) (_ *Sample, err error) {
+	for len(p.blocks) < rounds*len(p.round) && err == nil {
+		err = p.weigh(ctx, p.round[len(p.blocks)%len(p.round)])
 	}
-	p.choose(s, draws)
-	return s, err
+	return p.judge(), err
 }
 
 // share deals some blocks among the parts. A part that seems slight gets more than its due, since its mass is rough.
@@ -111,8 +149,8 @@ func (p *proposals) share(blocks int) (turns []int32) {
 
 func isWide(block int) bool { return block%wideEvery == wideEvery-1 }
 
-// propose draws the next block from one part.
-func (p *proposals) propose(turn int32) []float64 {
+// next draws the next block from one part.
+func (p *proposals) next(turn int32) []float64 {
 	x := make([]float64, len(p.z))
 	if drawOpposed(p.z, p.random); isWide(len(p.blocks)) {
 		floats.Scale(p.widening, p.z)
@@ -123,7 +161,7 @@ func (p *proposals) propose(turn int32) []float64 {
 
 // weigh adds a block from one part, weighed against the whole mixture.
 func (p *proposals) weigh(ctx context.Context, turn int32) error {
-	x := p.propose(turn)
+	x := p.next(turn)
 	copy(p.whole.Position(), x)
 	if err := evaluate(ctx, p.whole); err != nil {
 		return err
@@ -171,7 +209,7 @@ func (p *proposals) choose(s *Sample, draws int) {
 	weights := s.smoothed
 	if s.Effective < leastResampled {
 		for len(p.blocks)*lanes < draws { // there was no time to weigh them
-			p.blocks, p.turns = append(p.blocks, p.propose(0)), append(p.turns, 0)
+			p.blocks, p.turns = append(p.blocks, p.next(0)), append(p.turns, 0)
 			p.logDensity = append(p.logDensity, slices.Repeat([]float64{math.NaN()}, lanes)...)
 		}
 		weights = make([]float64, len(p.logDensity))

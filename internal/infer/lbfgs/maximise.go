@@ -23,6 +23,7 @@ const (
 
 // Options steer Maximise. Their zero values ask for a top that is as exact as rounding allows.
 type Options struct {
+	Starts int     // one in each lane by default
 	Rounds int     // 40 by default
 	Gain   float64 // that is not worth another step
 	// Watch is shown each climb after each of its moves, and again when a round of it has ended.
@@ -133,14 +134,16 @@ func (m *maximiser) gradient(lane int) []float64 {
 
 // start draws points within ±2, as a chain's start is drawn, until the density is finite at them.
 func (m *maximiser) start(ctx context.Context, density view.Density) error {
-	for trial := 0; trial < startTrials && m.active != view.AllLanes; trial++ {
+	starts := cmp.Or(m.Starts, view.Lanes)
+	all := view.AllLanes >> (view.Lanes - starts)
+	for trial := 0; trial < startTrials && m.active != all; trial++ {
 		for i := range m.Position() {
 			m.Position()[i] = 4*m.random.Float64() - 2
 		}
-		if err := m.evaluate(ctx, view.AllLanes&^m.active); err != nil {
+		if err := m.evaluate(ctx, all&^m.active); err != nil {
 			return err
 		}
-		for lane := range m.lanes(view.AllLanes &^ m.active) {
+		for lane := range m.lanes(all &^ m.active) {
 			if gradient := m.gradient(lane); gradient != nil {
 				point := view.Lane(m.Position(), lane)
 				m.tops[lane] = &Top{Point: point, LogDensity: m.LogDensity()[lane], Lane: lane, gradient: gradient, Scale: slices.Repeat([]float64{1}, len(point))}
@@ -150,7 +153,7 @@ func (m *maximiser) start(ctx context.Context, density view.Density) error {
 	}
 	if m.active == 0 {
 		cause := cmp.Or(density.Explain(ctx, view.Lane(m.Position(), 0)), errors.New("the density is not finite"))
-		return fmt.Errorf("no point to start from was found in %d tries; at the last:\n%w", startTrials*view.Lanes, cause)
+		return fmt.Errorf("no point to start from was found in %d tries; at the last:\n%w", startTrials*starts, cause)
 	}
 	return nil
 }
