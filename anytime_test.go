@@ -9,31 +9,14 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/hunch/hunch"
+	"github.com/hunch/hunch/internal/view/viewtest"
 )
 
-// counting is a context that ends after so many looks. The overdrawn ones measure the work that is done after that.
-type counting struct {
-	context.Context
-	left atomic.Int64
-}
-
-func endingAfter(looks int64) *counting {
-	c := &counting{Context: context.Background()}
-	c.left.Store(looks)
-	return c
-}
-
-func (c *counting) Err() error {
-	if c.left.Add(-1) < 0 {
-		return context.Canceled
-	}
-	return nil
-}
+func endingAfter(looks int) *viewtest.Countdown { return viewtest.EndingAfter(looks, context.Canceled) }
 
 // overdue is a context whose deadline has come, but which has not ended. So only a method that ignores deadlines has any time.
 type overdue struct{ context.Context }
@@ -41,12 +24,12 @@ type overdue struct{ context.Context }
 func (overdue) Deadline() (time.Time, bool) { return time.Unix(0, 0), true }
 
 // stopped asks a question that is too long to end in so many looks. The result is nil if there was no answer yet.
-func stopped(t *testing.T, model *hunch.Model, question hunch.Question, looks int64) *hunch.Result {
+func stopped(t *testing.T, model *hunch.Model, question hunch.Question, looks int) *hunch.Result {
 	t.Helper()
 	prepared, ctx, goroutines := must(model.Prepare(t.Context(), hunch.Data{}, hunch.Options{})), endingAfter(looks), runtime.NumGoroutine()
 	result, err := prepared.Query(ctx, question)
 	const mostLooks = 1000 // each after some 4,000 steps
-	if after := -ctx.left.Load(); after <= 0 || after > mostLooks {
+	if after := -ctx.Left(); after <= 0 || after > mostLooks {
 		t.Errorf("stopped at %d, it took %d more looks", looks, after)
 	}
 	for tries := 0; runtime.NumGoroutine() > goroutines; tries++ { // one that has signalled its end may not yet have gone
@@ -75,7 +58,7 @@ func TestAStoppedQueryGivesItsAnswerSoFar(t *testing.T) {
 	)
 	for _, c := range []struct {
 		name, options, body string
-		looks               int64
+		looks               int
 		mean, sd            float64
 		problem             string // or none, if it is to be trusted
 	}{
@@ -188,7 +171,7 @@ func checkEven(t *testing.T, result *hunch.Result, within float64) {
 func TestAStoppedNetworkGivesItsAnswerSoFar(t *testing.T) {
 	model, trusted := spins(t, 8), 0
 	for _, question := range []hunch.Question{{Method: "gibbs", Draws: 1e9}, {Method: "gibbs", Draws: 1e6, KeepDraws: true}} {
-		for looks := int64(2); looks < 10_000; looks *= 2 {
+		for looks := int(2); looks < 10_000; looks *= 2 {
 			if result := stopped(t, model, question, looks); result != nil && result.Trusted() {
 				checkEven(t, result, 0.05)
 				trusted++
@@ -228,7 +211,7 @@ func TestASamplerAnswersWhenExactInferenceHasNoTime(t *testing.T) {
 }
 
 // pressed is a context whose deadline is always near, but which ends only by its count.
-type pressed struct{ *counting }
+type pressed struct{ *viewtest.Countdown }
 
 func (pressed) Deadline() (time.Time, bool) { return time.Now().Add(20 * time.Second), true }
 

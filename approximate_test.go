@@ -246,7 +246,7 @@ func TestAnApproximationGivesItsFitSoFar(t *testing.T) {
 	} {
 		for _, method := range approximations {
 			answers := 0
-			for looks := int64(1); looks < 600; looks *= 2 {
+			for looks := 1; looks < 600; looks *= 2 {
 				if stopped(t, model, hunch.Question{Method: method}, looks) != nil {
 					answers++
 				}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/hunch/hunch"
 	"github.com/hunch/hunch/element"
 )
 
@@ -65,4 +66,25 @@ func TestAModelOutlivesTheContextsThatMadeIt(t *testing.T) {
 		t.Errorf("Prepare gave %v with a context that had ended", err)
 	}
 	near(t, "the chance of a one", die.In(ok(model.Query(t.Context(), die))).Probability(1), 0.25, 1e-12)
+}
+
+func TestACancelledQueryByNameStops(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	all, asked, calls := make([]element.Element[int], 3000), false, 0
+	for i := range all {
+		all[i] = element.Chain(element.UniformInt(1, 3), func(n int) element.Element[int] {
+			if asked {
+				calls++
+				cancel()
+			}
+			return element.UniformInt(0, n)
+		})
+	}
+	model := ok(ok(element.Prepare(t.Context(), element.Total(element.Inject(all...)).Named("total"))).ByName())
+	prepared := ok(model.Prepare(t.Context(), hunch.Data{}, hunch.Options{}))
+	asked = true
+	if _, err := prepared.Query(ctx, hunch.Question{Method: "importance"}); !errors.Is(err, context.Canceled) || calls > 1000 {
+		t.Errorf("got the error %v after %d calls", err, calls)
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"weak"
 
 	"github.com/hunch/hunch/element"
 )
@@ -121,4 +122,19 @@ func TestEmissionsWeighANetworkAsTheyDoAModel(t *testing.T) {
 		near(t, name+": the log evidence", gotLog, wantLog, 1e-9)
 	}
 	near(t, "an emission itself", y.In(ok(ok(element.Prepare(t.Context(), y)).Query(t.Context(), element.Is(y, 2.5)))).Mean(), 2.5, 1e-12)
+}
+
+func TestAModelKeepsNoEvidenceOfAFinishedQuery(t *testing.T) {
+	flip := element.Flip(0.3)
+	count, model := element.If(flip, element.Constant(1), element.Constant(0)), ok(element.Prepare(t.Context(), flip))
+	kept := func() weak.Pointer[[1000]float64] {
+		weights := &[1000]float64{1, 2}
+		ok(model.Query(t.Context(), element.Weigh(count, func(i int) float64 { return weights[i] })))
+		return weak.Make(weights)
+	}()
+	runtime.GC()
+	if runtime.GC(); kept.Value() != nil {
+		t.Error("the weights are still held")
+	}
+	runtime.KeepAlive(model)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/hunch/hunch/internal/infer/amortized"
 	"github.com/hunch/hunch/internal/lang/script"
 	"github.com/hunch/hunch/internal/source"
+	"github.com/hunch/hunch/internal/view/viewtest"
 )
 
 // counted is a prepared model, and all the code that has been made for it.
@@ -30,11 +31,11 @@ func prepareCounted(t *testing.T, name, text string) *counted {
 	}
 	c := &counted{}
 	if lower := model.lowering; lower != nil {
-		model.lowering = func(reading script.Reading) (*script.Lowered, error) {
+		model.lowering = func(ctx context.Context, reading script.Reading) (*script.Lowered, error) {
 			c.mutex.Lock()
 			defer c.mutex.Unlock()
 			c.lowerings++
-			return lower(reading)
+			return lower(ctx, reading)
 		}
 	}
 	if c.Prepared, err = model.Prepare(t.Context(), Data{}, Options{}); err != nil {
@@ -181,19 +182,6 @@ func TestGuidedQueriesNeedNoCompiling(t *testing.T) {
 	})
 }
 
-// countdown ends after some looks at it.
-type countdown struct {
-	context.Context
-	left int
-}
-
-func (c *countdown) Err() error {
-	if c.left--; c.left < 0 {
-		return context.Canceled
-	}
-	return nil
-}
-
 func TestACompilerThatIsStoppedLeavesNothingHalfMade(t *testing.T) {
 	var text strings.Builder
 	text.WriteString("data { real y; } parameters { vector[9] a; } model { a ~ normal(y, 1);")
@@ -204,13 +192,13 @@ func TestACompilerThatIsStoppedLeavesNothingHalfMade(t *testing.T) {
 	model, data := prepareCounted(t, "m.stan", text.String()).model, Values(map[string]float64{"y": 0.5})
 	stops := 0
 	for looks := 0; ; looks += 5 {
-		ctx := &countdown{t.Context(), looks}
+		ctx := viewtest.EndingAfter(looks, context.Canceled)
 		prepared, err := model.Prepare(ctx, data, Options{})
-		if errors.Is(err, context.Canceled) && ctx.left > -5 {
+		if errors.Is(err, context.Canceled) && ctx.Left() > -5 {
 			stops++
 			continue
 		} else if err != nil {
-			t.Fatalf("%v, with %d looks after the context ended", err, -ctx.left)
+			t.Fatalf("%v, with %d looks after the context ended", err, -ctx.Left())
 		}
 		if bound, err := prepared.Stan(); err != nil || bound.Unstaged != nil || stops < 10 {
 			t.Errorf("it was stopped %d times, and then gave %v and %v", stops, err, bound.Unstaged)

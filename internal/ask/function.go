@@ -6,12 +6,14 @@ import (
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/function"
 	"github.com/hunch/hunch/internal/lang/native"
+	"github.com/hunch/hunch/internal/lang/script"
 	"github.com/hunch/hunch/internal/source"
 )
 
 // Function returns the model of a Go function.
 func Function(f *function.Model) *Model {
-	m, _ := Dynamic(function.Notation, f.File(), f.Lower) // whose lowering cannot fail
+	lower := func(_ context.Context, reading script.Reading) (*script.Lowered, error) { return f.Lower(reading) }
+	m, _ := Dynamic(function.Notation, f.File(), lower) // whose lowering cannot fail
 	return m
 }
 

@@ -79,7 +79,7 @@ func (l *loans) release() {
 func (m *Model) borrow(ctx context.Context, reading script.Reading) (l *lowered, err error) {
 	lower := func(home *stock) (err error) {
 		l = &lowered{reading: reading, home: home}
-		l.Lowered, err = m.lowering(reading)
+		l.Lowered, err = m.lowering(ctx, reading)
 		return err
 	}
 	home, err := m.programs.Get(ctx, reading.Shape(), func() (*stock, error) {

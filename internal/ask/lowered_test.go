@@ -1,6 +1,7 @@
 package ask
 
 import (
+	"context"
 	"slices"
 	"testing"
 
@@ -15,7 +16,7 @@ func TestNewValuesNeedNoLoweringOrStaging(t *testing.T) {
 		"const a = flip(), n = poisson(a ? 1 : 9), b = flip()":          "importance",
 	} {
 		file, lowerings := &source.File{Name: "m.wppl", Text: text}, 0
-		model, err := Dynamic(WebPPL, file, func(reading script.Reading) (*script.Lowered, error) {
+		model, err := Dynamic(WebPPL, file, func(_ context.Context, reading script.Reading) (*script.Lowered, error) {
 			lowerings++
 			return webppl.Compile(file, reading)
 		})

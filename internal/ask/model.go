@@ -53,7 +53,7 @@ type Model struct {
 }
 
 // Lowering gives a dynamic program in one reading. It may be called by several goroutines at once.
-type Lowering func(script.Reading) (*script.Lowered, error)
+type Lowering func(context.Context, script.Reading) (*script.Lowered, error)
 
 // Dynamic returns the model of a dynamic program. It lowers the zero reading, to learn whether that LooksLikeModel.
 func Dynamic(notation string, file *source.File, lower Lowering) (*Model, error) {
@@ -108,7 +108,9 @@ func stanModel(file *source.File) (*Model, error) {
 
 func scriptModel(notation string, compile func(*source.File, script.Reading) (*script.Lowered, error)) func(*source.File) (*Model, error) {
 	return func(file *source.File) (*Model, error) {
-		return Dynamic(notation, file, func(reading script.Reading) (*script.Lowered, error) { return compile(file, reading) })
+		return Dynamic(notation, file, func(_ context.Context, reading script.Reading) (*script.Lowered, error) {
+			return compile(file, reading)
+		})
 	}
 }
 
@@ -137,9 +139,6 @@ func (m *Model) Network() *view.Network {
 	}
 	return m.network.Network
 }
-
-// Lowering returns that of a dynamic program, or else nil.
-func (m *Model) Lowering() Lowering { return m.lowering }
 
 // name is that of the file, without its folder or its extension.
 func (m *Model) name() string {

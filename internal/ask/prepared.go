@@ -100,7 +100,7 @@ func (p *Prepared) Variables() (variables []view.Variable, err error) {
 		if m.notation == function.Notation {
 			names, err = p.functionNames()
 		} else {
-			_, err = m.lowering(script.Reading{Model: true, Declared: &names})
+			_, err = m.lowering(context.Background(), script.Reading{Model: true, Declared: &names})
 		}
 		for _, name := range names {
 			variables = append(variables, view.Variable{Name: name})

@@ -25,7 +25,7 @@ type guard struct {
 // Tables are what a prelude makes of one set of data.
 type Tables struct {
 	Source any    // what the steps read the data from, while they run
-	Watch  *Watch // likewise
+	Watch  *Watch // by which long steps can be stopped
 	values [][]float64
 }
 

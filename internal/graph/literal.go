@@ -28,11 +28,11 @@ func (c Compiler) Report(ctx context.Context, g *Graph, slow view.Report) (*Repo
 
 // findLiteral finds the code that a graph shares with all that differ from it only in their numbers.
 func findLiteral[C Code](ctx context.Context, c Compiler, part Part, g *Graph, compile func(general *Graph) (C, error)) (C, *expr.Tables, error) {
-	context := fmt.Append(nil, g.Dimension, g.Values.Size)
+	sites := fmt.Append(nil, g.Dimension, g.Values.Size)
 	for _, site := range g.Sites {
-		context = fmt.Appendf(context, ",%d %p %t %t", site.Pos, site.Family, site.Fatal, site.Jacobian)
+		sites = fmt.Appendf(sites, ",%d %p %t %t", site.Pos, site.Family, site.Fatal, site.Jacobian)
 	}
-	return FindPattern(ctx, c, part, expr.NewPattern(g.Program, context), func(program *expr.Program) (C, error) {
+	return FindPattern(ctx, c, part, expr.NewPattern(g.Program, sites), func(program *expr.Program) (C, error) {
 		general := *g
 		general.Program = program
 		return compile(&general)

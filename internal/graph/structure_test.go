@@ -12,6 +12,8 @@ import (
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/graph"
 	"github.com/hunch/hunch/internal/kernel"
+	"github.com/hunch/hunch/internal/kernel/lower"
+	"github.com/hunch/hunch/internal/kernel/portable"
 	"github.com/hunch/hunch/internal/plan"
 	"github.com/hunch/hunch/internal/stage"
 	"github.com/hunch/hunch/internal/view"
@@ -153,6 +155,16 @@ func TestALongRecurrenceSavesOnlyItsState(t *testing.T) {
 	points := randomPoints(rand.New(rand.NewPCG(1, 1)), slow.Dimension())
 	e := view.WithRation(prepare(t, program, "").Density.NewEvaluator(1))
 	requireClose(t, "the code", evaluate(t, e, points), evaluate(t, slow.NewEvaluator(1), points), 1e-9)
+}
+
+func TestTheStackIsAsDeepAsOneRowNeeds(t *testing.T) {
+	const recurrence = "{ real v = x[n]; for (step in 1:100) v = tanh(a * v + y[n]); target += v; }"
+	for _, statements := range []string{"for (n in 1:N)" + recurrence, "for (k in 1:20) for (n in 1:N) if (a > k * x[n])" + recurrence} {
+		_, layout, err := lower.Lower(gradientOf(t, onRows(3000, statements)).Program, portable.Target())
+		if entries := layout.StackSize / expr.Lanes; err != nil || entries < 100 || entries > 400 {
+			t.Errorf("%s has %d entries; %v", statements, entries, err)
+		}
+	}
 }
 
 func TestWhatCannotBeStagedIsNamedAndStillRuns(t *testing.T) {

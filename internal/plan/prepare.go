@@ -40,7 +40,7 @@ type Options struct {
 	Backend string // a back end's name, Tape, or "" for the best
 	Seed    uint64 // for random choices in the program's setup
 	Print   func(line string)
-	Codes   *Codes // of the same model, or nil. A Program has its own
+	Codes   *Codes // for Run: those of the same program, or nil to keep none
 }
 
 // Codes keeps the machine code of a model, for all its queries.
@@ -81,10 +81,10 @@ func CompileForMode(program *core.Program) *Program {
 	return &Program{bytecode: vm.Compile(program), forMode: true}
 }
 
-// leastSingleCost is that of a gradient for which one climb is worth its saving over eight.
-const leastSingleCost = 1e6
+// leastSingleCost is that of a graph, with each factor counted as one operation, below which eight climbs are quick anyway.
+const leastSingleCost = 2e5
 
-// density gives a large model all the lanes for one climb, unless there is a reason to expect several hills.
+// density compiles a graph. For the mode of a large one with no sign of several hills, one climb gets all the lanes.
 func (p *Program) density(g *graph.Graph, c graph.Compiler) (*graph.Density, error) {
 	if p.forMode && g.Program.Body.Cost() >= leastSingleCost && !g.Flow().Folds() {
 		return g.SingleDensity(c)

@@ -20,6 +20,7 @@ import (
 	"github.com/hunch/hunch/internal/lang/stan"
 	"github.com/hunch/hunch/internal/plan"
 	"github.com/hunch/hunch/internal/source"
+	"github.com/hunch/hunch/internal/view/viewtest"
 )
 
 type values = map[string]any
@@ -211,7 +212,7 @@ func TestACancelledBindingLeavesNothingWrong(t *testing.T) {
 	want := outcome(t, plan.Compile(program), given)
 	for calls := 0; ; calls += 1 + calls/4 {
 		shared := plan.Compile(program)
-		_, err := shared.Bind(&endingContext{t.Context(), calls}, data.FromValues(given), plan.Options{})
+		_, err := shared.Bind(viewtest.EndingAfter(calls, context.Canceled), data.FromValues(given), plan.Options{})
 		if got := outcome(t, shared, given); got != want {
 			t.Fatalf("after a binding that ended at its check number %d:\n%s\nnot\n%s", calls, got, want)
 		}
@@ -219,19 +220,6 @@ func TestACancelledBindingLeavesNothingWrong(t *testing.T) {
 			return
 		}
 	}
-}
-
-// endingContext ends once it has been asked some number of times.
-type endingContext struct {
-	context.Context
-	left int
-}
-
-func (c *endingContext) Err() error {
-	if c.left--; c.left < 0 {
-		return context.Canceled
-	}
-	return nil
 }
 
 // watchedData keeps weak pointers to what it gives.

@@ -126,9 +126,7 @@ func (r *runner) input(e *core.Input, dims []int) core.Value {
 	if len(dims) == 0 {
 		return core.Scalar(e.Elem, values[0])
 	}
-	t := core.NewTensor(e.Elem, dims, values)
-	t.Storage.Owner = r.owner
-	return core.Of(t)
+	return core.Of(core.NewTensor(e.Elem, dims, values)) // with no owner, so that a write would take a copy
 }
 
 func (r *runner) output(name string, place output, value *core.Value) {

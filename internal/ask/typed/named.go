@@ -25,7 +25,9 @@ func (m *Model) ByName() (*ask.Model, error) {
 	if len(named) == 0 {
 		return nil, ask.BadOption("no element of the model has a name; give them names with Named")
 	}
-	return ask.Dynamic("elements", m.places.File, func(reading script.Reading) (*script.Lowered, error) { return m.lowerReading(named, reading) })
+	return ask.Dynamic("elements", m.places.File, func(ctx context.Context, reading script.Reading) (*script.Lowered, error) {
+		return m.lowerReading(ctx, named, reading)
+	})
 }
 
 func (q *Question) question() elements.Question {
@@ -36,7 +38,7 @@ func (q *Question) question() elements.Question {
 	return elements.Question{Wanted: q.Wanted, Subjects: subjects}
 }
 
-func (m *Model) lowerReading(named []*elements.Node, reading script.Reading) (*script.Lowered, error) {
+func (m *Model) lowerReading(ctx context.Context, named []*elements.Node, reading script.Reading) (*script.Lowered, error) {
 	names := make([]string, len(named))
 	for i, n := range named {
 		names[i] = n.Name()
@@ -72,7 +74,7 @@ func (m *Model) lowerReading(named []*elements.Node, reading script.Reading) (*s
 	if unknown != nil {
 		return nil, unknown
 	}
-	g, err := elements.Resolve(context.Background(), m.places, q)
+	g, err := elements.Resolve(ctx, m.places, q)
 	if err != nil {
 		return nil, err
 	}
@@ -84,7 +86,7 @@ func (m *Model) lowerReading(named []*elements.Node, reading script.Reading) (*s
 		}
 		return p.Start(evidence).Alone().Given(machine)
 	})
-	if p, err = g.Lower(context.Background(), elements.OnlyWanted, input, recordOf); err != nil {
+	if p, err = g.Lower(ctx, elements.OnlyWanted, input, recordOf); err != nil {
 		return nil, err
 	}
 	return &script.Lowered{Program: p.Program, LooksLikeModel: true, Grows: g.Open()}, nil

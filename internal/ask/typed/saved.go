@@ -26,8 +26,8 @@ type saved struct {
 }
 
 // namedBeliefs returns the model's, which must each have a name of its own.
-func (m *Model) namedBeliefs() ([]belief, error) {
-	beliefs, err := m.beliefsAbout(context.Background(), nil)
+func (m *Model) namedBeliefs(ctx context.Context) ([]belief, error) {
+	beliefs, err := m.beliefsAbout(ctx, nil)
 	taken := map[string]bool{"": true}
 	for _, b := range beliefs {
 		if taken[b.Name] {
@@ -40,7 +40,7 @@ func (m *Model) namedBeliefs() ([]belief, error) {
 
 // Save writes what is known of the parameters.
 func (m *Model) Save(w io.Writer) error {
-	beliefs, err := m.namedBeliefs()
+	beliefs, err := m.namedBeliefs(context.Background())
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func (m *Model) Save(w io.Writer) error {
 
 // Load returns the model with the parameters that Save wrote.
 func (m *Model) Load(ctx context.Context, r io.Reader) (*Model, error) {
-	beliefs, err := m.namedBeliefs()
+	beliefs, err := m.namedBeliefs(ctx)
 	if err != nil {
 		return nil, err
 	}

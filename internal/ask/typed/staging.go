@@ -33,9 +33,9 @@ func (v *variant) stage(ctx context.Context, evidence []elements.Evidence) (n *n
 
 // staging is what came of staging a query with its observed nodes left free.
 type staging struct {
-	network  *network // or nil
-	endless  bool     // it has a recursion that was too long to stage
-	question Question // which keeps alive the addresses in its key
+	network  *network          // or nil
+	endless  bool              // it has a recursion that was too long to stage
+	question elements.Question // which keeps alive the addresses in its key
 }
 
 // byNetwork returns nil unless a network answers a query. It takes one that serves for any values of what the query
@@ -83,7 +83,7 @@ func (m *Model) stageOnce(ctx context.Context, v *variant, q Question) (staging,
 		if err != nil {
 			return staging{}, err
 		}
-		s := staging{question: q}
+		s := staging{question: q.question()}
 		if s.network, s.endless, _ = unobserved.stage(ctx, free.Evidence); s.endless { // a finite one may be shorter when observed
 			g, err := unobserved.graph(ctx)
 			s.endless = err == nil && g.Open()

@@ -22,6 +22,8 @@ var members = []struct {
 	{Beta{}, 1, []float64{2, 0.5}},
 	{Dirichlet(3), 3, []float64{-0.9, 2, 0}},
 	{Dirichlet(3), 3, []float64{-0.9, -0.8, -0.5}},
+	{Categorical(2), 1, []float64{700, 701.5}},
+	{Categorical(2), 1, []float64{0.3, -0.2}},
 	{Categorical(3), 1, []float64{700, 701, 699}},
 	{MultiGaussian(3), 3, append([]float64{1, -2, 0.5}, matrix...)},
 	{Wishart(3), 9, append([]float64{0.4}, matrix...)},

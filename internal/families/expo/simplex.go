@@ -109,6 +109,10 @@ func (c Categorical) Mean(natural, x []float64) {
 
 // Draw implements Family.
 func (c Categorical) Draw(r *rand.Rand, natural, x []float64) bool {
+	if c == 2 && math.Abs(natural[0]-natural[1]) < math.Inf(1) {
+		x[0] = drawOfTwo(r, natural[1]-natural[0])
+		return true
+	}
 	const negligible = -37 // a weight that adds nothing to 1 in a float64
 	var few [32]float64
 	sums, top, total := few[:0], math.Inf(-1), 0.0
@@ -134,4 +138,14 @@ func (c Categorical) Draw(r *rand.Rand, natural, x []float64) bool {
 	}
 	x[0] = float64(k)
 	return true
+}
+
+// drawOfTwo gives 1 with some log odds, and otherwise 0. With a = |log odds|, the rarer has the chance 1/(1+eᵃ), and a
+// bound on that from the series of eᵃ rules it out in most draws.
+func drawOfTwo(r *rand.Rand, logOdds float64) float64 {
+	a, u := math.Abs(logOdds), r.Float64()
+	if rarer := u*(2+a*(1+a*(0.5+a/6))) < 1 && u*(1+math.Exp(a)) < 1; rarer == (logOdds < 0) {
+		return 1
+	}
+	return 0
 }

@@ -10,20 +10,8 @@ import (
 	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/form"
 	"github.com/hunch/hunch/internal/source"
+	"github.com/hunch/hunch/internal/view/viewtest"
 )
-
-// brief is a context that ends after so many looks at it.
-type brief struct {
-	context.Context
-	looks int
-}
-
-func (b *brief) Err() error {
-	if b.looks--; b.looks < 0 {
-		return context.DeadlineExceeded
-	}
-	return nil
-}
 
 func TestGivesTheFitSoFar(t *testing.T) {
 	b, last := form.NewBuilder(&source.File{Name: "ranking"}), form.False
@@ -34,11 +22,11 @@ func TestGivesTheFitSoFar(t *testing.T) {
 		}
 		last = x
 	}
-	if fit, err := Fit(&brief{t.Context(), 3}, b.Form, 1); fit != nil || !errors.Is(err, context.DeadlineExceeded) {
+	if fit, err := Fit(viewtest.EndingAfter(3, context.DeadlineExceeded), b.Form, 1); fit != nil || !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("before the first sweep: %v, %v", fit, err)
 	}
 	const greatestOfTen = 1.53875
-	fit, err := Fit(&brief{t.Context(), 60}, b.Form, 1)
+	fit, err := Fit(viewtest.EndingAfter(60, context.DeadlineExceeded), b.Form, 1)
 	if fit == nil || fit.Fault == "" || math.Abs(fit.Mean[9]-greatestOfTen) > 0.1 || !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("after a few sweeps: %+v, %v", fit, err)
 	}

@@ -100,8 +100,8 @@ func (c *chain) caseOf(f *fork) int32 {
 		if i == 0 {
 			break
 		}
-		v := &c.Variables[i-1]
-		when, stride = when+stride*int32(c.point[v.First]), stride*int32(v.States())
+		d := c.digits[i-1]
+		when, stride = when+stride*int32(c.point[d.place]), stride*d.states
 	}
 	return when
 }

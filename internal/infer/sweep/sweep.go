@@ -16,6 +16,7 @@ import (
 type Plan struct {
 	*pools
 	variables []variable
+	digits    []digit // of each variable, packed for the inner loop
 	all       touching
 	updates   []update
 	labels    []update // the last of those, which are of finite variables
@@ -25,6 +26,9 @@ type Plan struct {
 	// Exact counts the variables that are drawn from their conditional distributions, and Sliced the others.
 	Exact, Sliced int
 }
+
+// digit is the place of a finite variable in the point, and the number of its states.
+type digit struct{ place, states int32 }
 
 // touching lists some pools.
 type touching struct{ heaps, bells []int32 }
@@ -55,6 +59,9 @@ func Prepare(ctx context.Context, f *form.Form) (*Plan, error) {
 		return nil, err
 	}
 	p := &Plan{pools: pooled, variables: make([]variable, len(f.Variables))}
+	for i := range f.Variables {
+		p.digits = append(p.digits, digit{int32(f.Variables[i].First), int32(f.Variables[i].States())})
+	}
 	p.link()
 	p.notePriors()
 	p.countCommon()

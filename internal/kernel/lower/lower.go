@@ -23,7 +23,7 @@ type Layout struct {
 	// StackMargin is how many elements code may use below the bottom of the stack and above its limit.
 	// It is 0 if there is no stack.
 	StackMargin int
-	// StackSize is how many elements every run may push, if that does not depend on its inputs. Otherwise it is 0.
+	// StackSize is the most elements that a run has on the stack, if that does not depend on its inputs. Otherwise it is 0.
 	StackSize int
 }
 

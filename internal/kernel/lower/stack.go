@@ -15,33 +15,39 @@ const MaxStack = 1 << 27
 
 func (l *lowerer) openStack(p *expr.Program) {
 	if l.usesStack {
-		if size := (pushes(p.Body) + 1) * expr.Lanes; size <= MaxStack {
-			l.out.StackSize = int(size)
+		if _, most := depths(p.Body); most < MaxStack/expr.Lanes {
+			l.out.StackSize = int(most+1) * expr.Lanes
 		}
 		l.stackTop = l.NewVariable(ir.Scalar, 0)
 		l.Set(l.stackTop, l.Load(ir.LoadWord, header(ir.StackBottomAt)))
 	}
 }
 
-// pushes counts those of one run of a block, which is infinite unless the loops around them have constant counts.
-func pushes(block *expr.Block) (count float64) {
+// depths returns how many entries a run of a block leaves on the stack, and the most that it has there. That is infinite
+// unless it is the same for all inputs.
+func depths(block *expr.Block) (left, most float64) {
 	if block == nil {
-		return 0
+		return 0, 0
 	}
 	for _, n := range block.Nodes {
-		inside := pushes(n.Body) + pushes(n.Else)
+		change, peak := depths(n.Body)
 		switch {
 		case n.Op == expr.OpPush:
-			count++
-		case n.Op != expr.OpLoop || inside == 0:
-			count += inside
+			change, peak = 1, 1
+		case n.Op == expr.OpPop:
+			change = -1
+		case n.Op == expr.OpIf: // both arms may run
+			otherChange, otherPeak := depths(n.Else)
+			change, peak = change+otherChange, peak+otherPeak
+		case n.Op != expr.OpLoop || change == 0:
 		case n.Buffer == nil && n.Args[0].Op == expr.OpConst:
-			count += n.Args[0].Value * inside
+			change, peak = n.Args[0].Value*change, peak+(n.Args[0].Value-1)*max(change, 0)
 		default:
-			return math.Inf(1)
+			return 0, math.Inf(1)
 		}
+		left, most = left+change, max(most, left+peak)
 	}
-	return count
+	return left, most
 }
 
 // moveStack moves the pointer without a check. It is checked only as an iteration of a loop begins, and
