@@ -47,6 +47,14 @@ func TestNUTSAndGibbsInEachNotation(t *testing.T) {
 	}
 }
 
+func TestSizesAndBoundsOfStanParametersMayBeData(t *testing.T) {
+	m := parsed(t, "m.stan", `data { int N, K; real low; } transformed data { real high = low + N; }
+		parameters { vector[N] a; real<lower=low, upper=high> b; simplex[K] p; array[N] int<lower=1, upper=K + 1> z; }
+		model { a ~ normal(low, 1); }`, trace.Given{Data: hunch.Values(map[string]any{"N": 2, "K": 4, "low": 3})})
+	kernel := trace.Cycle(trace.NUTS(trace.Select("a", "p")), trace.RandomWalk(trace.Select("b")), trace.Gibbs(trace.Select("z")))
+	wantChainMeans(t, m, kernel, map[string]float64{"a[2]": 3, "b": 4, "p[1]": 0.25, "z[2]": 3})
+}
+
 // The tape cannot follow a Go function, so the gradient is by differences.
 func TestNUTSThroughAnAppliedFunction(t *testing.T) {
 	mu := element.Normal(0.0, 1.0).Named("mu")

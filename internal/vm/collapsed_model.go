@@ -32,7 +32,7 @@ type integer struct {
 // Collapse stages a model that has integer parameters. A *source.Error says what stops that.
 func (in *Instance) Collapse(ctx context.Context, summer view.Summer, budget int64) (*Collapsed, error) {
 	x, c := &execution{instance: in, tape: &tape{}}, &Collapsed{integers: make([]integer, in.dimension-in.reals)}
-	x.start(ctx, in.linked(in.hoistedModel()))
+	x.start(ctx, in.hoistedModel())
 	x.beginSharedTrace()
 	point := &core.Storage{Values: make([]float64, in.dimension), Slots: make([]int32, in.dimension)}
 	for i := range in.reals {

@@ -95,7 +95,7 @@ func (x *execution) start(ctx context.Context, c *code) {
 	x.ctx, x.fuel, x.maxStack, x.store, x.notes = ctx, pollInterval, x.instance.stackGB()<<30, nil, notes{}
 	x.renew()
 	x.callers, x.frozen = x.callers[:0], nil
-	x.enterAlone(&frame{code: c})
+	x.enterAlone(&frame{code: x.instance.linked(c)})
 }
 
 // renew gives up all that x owns, so that it no longer changes it in place.

@@ -163,7 +163,7 @@ func (in *Instance) measure(ctx context.Context, at core.At, name string, sizes 
 	file, size := in.program.File, 1.0
 	for _, e := range sizes {
 		r := &runner{execution: execution{instance: in}}
-		r.start(ctx, in.linked(in.parts.get(e, func() *code { return in.compile(&core.Block{At: at, Body: []core.Expr{e}}, nil) })))
+		r.start(ctx, in.parts.get(e, func() *code { return in.compile(&core.Block{At: at, Body: []core.Expr{e}}, nil) }))
 		if ended := r.finish(); ended.err != nil {
 			return nil, ended.err
 		}

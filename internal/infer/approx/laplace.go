@@ -89,9 +89,13 @@ func (f *Fitter) curved(ctx context.Context, point, widths []float64, share floa
 			precision.Row(i)[k] = (precision.Row(i)[k] + precision.Row(k)[i]) / 2
 		}
 	}
-	logDeterminant := factorise(precision)
+	logDeterminant := factorise(ctx, precision)
 	if math.IsNaN(logDeterminant) {
-		return nil, nil
+		return nil, ctx.Err()
 	}
-	return &normal{mean: point, scale: widths, root: invertTransposed(precision), logRoot: -logDeterminant}, nil
+	root, err := invertTransposed(ctx, precision)
+	if err != nil {
+		return nil, err
+	}
+	return &normal{mean: point, scale: widths, root: root, logRoot: -logDeterminant}, nil
 }

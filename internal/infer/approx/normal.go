@@ -1,6 +1,7 @@
 package approx
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 
@@ -101,10 +102,16 @@ func halfSquares(z []float64) (sums [lanes]float64) {
 
 func dense(m neural.Matrix) *mat.Dense { return mat.NewDense(m.Rows, m.Columns, m.Values) }
 
+// unwatchedRows is the order of a matrix that takes too little time to be worth stopping.
+const unwatchedRows = 128
+
 // factorise replaces a symmetric matrix by its lower Cholesky factor, and returns the log of that's determinant, or
-// NaN if there is none.
-func factorise(m neural.Matrix) (logDeterminant float64) {
+// NaN if there is none, or the context ends.
+func factorise(ctx context.Context, m neural.Matrix) (logDeterminant float64) {
 	for i := range m.Rows {
+		if i > unwatchedRows && ctx.Err() != nil {
+			return math.NaN()
+		}
 		row := m.Row(i)
 		for k := range i {
 			above := m.Row(k)
@@ -122,9 +129,12 @@ func factorise(m neural.Matrix) (logDeterminant float64) {
 }
 
 // invertTransposed returns the transposed inverse of a lower triangular matrix.
-func invertTransposed(lower neural.Matrix) neural.Matrix {
+func invertTransposed(ctx context.Context, lower neural.Matrix) (neural.Matrix, error) {
 	upper := neural.Zeros(lower.Rows, lower.Rows)
 	for k := range lower.Rows {
+		if lower.Rows-k > unwatchedRows && ctx.Err() != nil {
+			return upper, ctx.Err()
+		}
 		column := upper.Row(k)
 		column[k] = 1
 		for i := k; i < lower.Rows; i++ {
@@ -132,5 +142,5 @@ func invertTransposed(lower neural.Matrix) neural.Matrix {
 			column[i] = (column[i] - floats.Dot(row[k:i], column[k:i])) / row[i]
 		}
 	}
-	return upper
+	return upper, nil
 }

@@ -79,7 +79,7 @@ func (f *Fitter) follow(ctx context.Context) (p *paths, err error) {
 			return nil
 		}
 		due[lane] = spacing*moves[lane] + 1
-		return p.try(ctx, lane, normalOf(c))
+		return p.try(ctx, lane, normalOf(ctx, c))
 	}
 	p.tops, err = lbfgs.Maximise(ctx, f.density, f.whole, f.random, lbfgs.Options{Rounds: climbRounds, Gain: f.gain(), Watch: watch})
 	p.best = slices.DeleteFunc(p.best, func(p part) bool { return p.normal == nil })
@@ -135,7 +135,7 @@ func (q *normal) ranAway() bool {
 
 // normalOf returns the distribution that a climber's memory implies. In units of its diagonal, the covariance differs
 // from the identity only in the span of the steps and falls, where the BFGS updates are made in full.
-func normalOf(c *lbfgs.Climber) *normal {
+func normalOf(ctx context.Context, c *lbfgs.Climber) *normal {
 	d := len(c.Point)
 	q := &normal{mean: floats.AddTo(make([]float64, d), c.Point, c.Direction), scale: make([]float64, d)}
 	for i, v := range c.Variances {
@@ -164,7 +164,7 @@ func normalOf(c *lbfgs.Climber) *normal {
 			floats.AddScaled(covariance.Row(i), -step[i]/along, pulled)
 		}
 	}
-	if logRoot := factorise(covariance); !math.IsNaN(logRoot) {
+	if logRoot := factorise(ctx, covariance); !math.IsNaN(logRoot) {
 		q.basis, q.root, q.logRoot = basis, covariance, logRoot
 	}
 	return q
