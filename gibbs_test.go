@@ -72,6 +72,27 @@ func TestGibbsAgreesWithSummingOut(t *testing.T) {
 	}
 }
 
+// Single draws would all but never leave a regime. One move is forbidden, and an outlier puts the weights too far apart for a joint draw.
+func TestGibbsDrawsAHiddenChainWhole(t *testing.T) {
+	const program = `transformed data { vector[14] y = linspaced_vector(14, 1, 3); y[14] = %v; }
+		parameters { array[14] int<lower=1, upper=3> z; real m; }
+		model {
+			m ~ normal(0, 0.1);
+			for (t in 2:14) target += z[t] == z[t - 1] ? 0 : z[t] == z[t - 1] - 2 ? negative_infinity() : -%v;
+			for (t in 1:14) y[t] ~ normal(m + z[t], 2);
+		}`
+	for _, c := range []struct{ last, stickiness float64 }{{3, 12}, {600, 1}} {
+		prepared := bind(t, fmt.Sprintf(program, c.last, c.stickiness))
+		summed, swept := must(prepared.Query(t.Context(), hunch.Question{Method: "nuts", Seed: 1})), must(prepared.Query(t.Context(), hunch.Question{Method: "gibbs", Seed: 1}))
+		for _, name := range []string{"z[1]", "z[7]", "z[12]", "m"} {
+			a, b := must(summed.Summary(name)), must(swept.Summary(name))
+			if allowed := 4.5 * math.Hypot(a.MCSEMean, b.MCSEMean); !swept.Trusted() || math.Abs(a.Mean-b.Mean) > allowed || math.Abs(a.SD-b.SD) > 2*allowed {
+				t.Errorf("with %v, %s is %v ± %v by NUTS, and %v ± %v by Gibbs sampling; %v", c, name, a.Mean, a.SD, b.Mean, b.SD, swept.Diagnostics().Problems)
+			}
+		}
+	}
+}
+
 func TestEntangledIntegersAreSampled(t *testing.T) {
 	const n, coupling = 40, 0.02
 	result := must(bind(t, `parameters { array[40] int<lower=0, upper=1> z; }
@@ -88,7 +109,7 @@ generated quantities { int total = sum(z); }`).Query(t.Context(), hunch.Question
 func TestGibbsDoubtsChainsThatDoNotMix(t *testing.T) {
 	for _, text := range []string{
 		"parameters { real a, b; } model { 1 ~ normal(a + b, 1); }",
-		"parameters { int<lower=0, upper=1> a, b; } model { if (a != b) reject(\"no\"); }",
+		"parameters { int<lower=0, upper=1> a, b, c; } model { if (a + b != 2 * c) reject(\"no\"); }",
 	} {
 		if must(bind(t, text).Query(t.Context(), hunch.Question{Method: "gibbs", Seed: 1})).Trusted() {
 			t.Errorf("%s\nis trusted", text)

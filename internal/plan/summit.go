@@ -18,6 +18,9 @@ import (
 // mostChecked is the most coordinates for which the curvature at a greatest likelihood is checked.
 const mostChecked = 500
 
+// mostMeasured is the most for which the curvature costs less than a walk along a ridge.
+const mostMeasured = 48
+
 // The problems of a summit, each with a place for the names of the values that have it.
 const (
 	notLevel = "The density still rises with %s at the highest point that was found, so that may not be a mode. It may have " +
@@ -55,11 +58,11 @@ func climb(ctx context.Context, density view.Density, method core.Method, thread
 	}
 	best := &summit{Top: tops[0]}
 	if err == nil {
-		err = best.survey(ctx, e, tops, method, random, roundness(density, threads, random))
+		err = best.survey(ctx, density, e, tops, method, random)
 	}
 	if d := density.Dimension(); err == nil && method == core.MLE && best.flaw == nil && d > 0 && d <= mostChecked {
 		var peaked bool
-		if peaked, err = approx.New(density, threads, random).Peaked(ctx, best.Top); !peaked {
+		if peaked, err = approx.Peaked(ctx, e, best.Top); !peaked {
 			best.flaw = &rival{best.Point, flatLikelihood}
 		}
 	}
@@ -80,9 +83,10 @@ func isSingle(density view.Density) bool {
 	return ok && compiled.Single()
 }
 
-// findTops climbs from a start in each lane. If each has its own cost, it first tries whether one will do.
+// findTops climbs from a start in each lane. If each has its own cost, it first tries whether one at a time will settle.
 func findTops(ctx context.Context, density view.Density, e view.Evaluator, random *rand.Rand) ([]*lbfgs.Top, error) {
-	if isSingle(density) {
+	const singleTries = 3
+	for try := 0; try < singleTries && isSingle(density); try++ {
 		tops, err := lbfgs.Maximise(ctx, density, e, random, lbfgs.Options{Starts: 1})
 		if isInterruption(err) || err == nil && tops[0].Settled {
 			return tops, err
@@ -91,17 +95,8 @@ func findTops(ctx context.Context, density view.Density, e view.Evaluator, rando
 	return lbfgs.Maximise(ctx, density, e, random, lbfgs.Options{})
 }
 
-// roundness returns what measures the curvature of a density, or nil if that would cost more than a walk along a ridge.
-func roundness(density view.Density, threads int, random *rand.Rand) *approx.Fitter {
-	const mostMeasured = 48
-	if d := density.Dimension(); d == 0 || d > mostMeasured || isSingle(density) {
-		return nil
-	}
-	return approx.New(density, threads, random)
-}
-
 // survey looks for signs that the summit is not a single peak.
-func (s *summit) survey(ctx context.Context, e view.Evaluator, tops []*lbfgs.Top, method core.Method, random *rand.Rand, curvature *approx.Fitter) error {
+func (s *summit) survey(ctx context.Context, density view.Density, e view.Evaluator, tops []*lbfgs.Top, method core.Method, random *rand.Rand) error {
 	idle, ridge := idleParameter, flatRidge
 	if method == core.MLE {
 		idle, ridge = flatLikelihood, flatLikelihood
@@ -115,8 +110,8 @@ func (s *summit) survey(ctx context.Context, e view.Evaluator, tops []*lbfgs.Top
 	} else if err := s.lookBeyond(ctx, e); err != nil {
 		return err
 	}
-	if curvature != nil {
-		if round, err := curvature.Round(ctx, s.Top); round || err != nil {
+	if d := density.Dimension(); d > 0 && d <= mostMeasured && !isSingle(density) {
+		if round, err := approx.Round(ctx, e, s.Top); round || err != nil {
 			return err
 		}
 	}

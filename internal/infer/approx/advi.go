@@ -76,7 +76,7 @@ type ascent struct {
 
 // correlate gives the fit a root, from the curvature over its widths if that has one.
 func (a *ascent) correlate(ctx context.Context) error {
-	q, err := a.curved(ctx, a.mean, a.scale, 1)
+	q, err := curved(ctx, a.whole, a.mean, a.scale, 1)
 	d := len(a.mean)
 	plain := &normal{mean: a.mean, scale: a.scale, root: neural.Zeros(d, d)}
 	for i := range d {
@@ -86,8 +86,8 @@ func (a *ascent) correlate(ctx context.Context) error {
 		return err
 	}
 	o := a.newObjective(1)
-	curved, _, err := o.at(ctx, q, o.origin())
-	if err == nil && curved > a.logMass {
+	height, _, err := o.at(ctx, q, o.origin())
+	if err == nil && height > a.logMass {
 		a.normal = q
 	}
 	return err

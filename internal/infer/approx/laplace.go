@@ -9,6 +9,7 @@ import (
 
 	"github.com/hunch/hunch/internal/infer/lbfgs"
 	"github.com/hunch/hunch/internal/neural"
+	"github.com/hunch/hunch/internal/view"
 )
 
 // MostLaplace is the most coordinates that Laplace takes.
@@ -37,7 +38,7 @@ func (f *Fitter) peaks(ctx context.Context, tops []*lbfgs.Top) (parts []part, er
 	tops, err = onePerHill(ctx, f.whole, tops, func(t *lbfgs.Top) []float64 { return t.Point })
 	for i := 0; i < len(tops) && err == nil; i++ {
 		var q *normal
-		if q, err = f.curved(ctx, tops[i].Point, tops[i].Scale, sharp); q != nil {
+		if q, err = curved(ctx, f.whole, tops[i].Point, tops[i].Scale, sharp); q != nil {
 			parts = append(parts, part{q, tops[i].LogDensity - q.logHeight()})
 		}
 	}
@@ -45,15 +46,15 @@ func (f *Fitter) peaks(ctx context.Context, tops []*lbfgs.Top) (parts []part, er
 }
 
 // Peaked reports whether the density falls in every direction from a top.
-func (f *Fitter) Peaked(ctx context.Context, top *lbfgs.Top) (bool, error) {
-	q, err := f.curved(ctx, top.Point, top.Scale, sharp)
+func Peaked(ctx context.Context, e view.Evaluator, top *lbfgs.Top) (bool, error) {
+	q, err := curved(ctx, e, top.Point, top.Scale, sharp)
 	return q != nil, err
 }
 
 // Round is Peaked for a top that is so far from thin that it cannot be on a ridge.
-func (f *Fitter) Round(ctx context.Context, top *lbfgs.Top) (bool, error) {
+func Round(ctx context.Context, e view.Evaluator, top *lbfgs.Top) (bool, error) {
 	const longest = 10 // in root mean square, by the widths along the axes
-	q, err := f.curved(ctx, top.Point, top.Scale, sharp)
+	q, err := curved(ctx, e, top.Point, top.Scale, sharp)
 	return q != nil && floats.Norm(q.root.Values, 2) < longest*math.Sqrt(float64(len(top.Point))), err
 }
 
@@ -62,8 +63,8 @@ const sharp = 1e-3
 
 // curved returns the normal distribution that has the density's curvature about a point, or nil if there is none. It
 // takes central differences of the gradient, over a share of the widths.
-func (f *Fitter) curved(ctx context.Context, point, widths []float64, share float64) (*normal, error) {
-	d, position := len(point), f.whole.Position()
+func curved(ctx context.Context, e view.Evaluator, point, widths []float64, share float64) (*normal, error) {
+	d, position := len(point), e.Position()
 	precision := neural.Zeros(d, d)
 	for first := 0; first < d; first += lanes / 2 {
 		for i := range position {
@@ -74,11 +75,11 @@ func (f *Fitter) curved(ctx context.Context, point, widths []float64, share floa
 			position[(first+k)*lanes+2*k] -= share * widths[first+k]
 			position[(first+k)*lanes+2*k+1] += share * widths[first+k]
 		}
-		if err := evaluate(ctx, f.whole); err != nil || !finite(slices.Min(f.whole.LogDensity())) {
+		if err := evaluate(ctx, e); err != nil || !finite(slices.Min(e.LogDensity())) {
 			return nil, err
 		}
 		for k := range count {
-			row, gradient := precision.Row(first+k), f.whole.Gradient()
+			row, gradient := precision.Row(first+k), e.Gradient()
 			for i := range row {
 				row[i] = (gradient[i*lanes+2*k] - gradient[i*lanes+2*k+1]) * widths[i] / (2 * share)
 			}

@@ -99,7 +99,7 @@ func (f *Fitter) drawCurved(ctx context.Context, m *Mixture, draws int) *Sample 
 	}
 	parts := slices.Clone(m.parts)
 	for k, q := range parts {
-		if parts[k].normal, _ = f.curved(ctx, q.mean, q.scale, 1); parts[k].normal == nil { // the fit's own proposals will meet any fault again
+		if parts[k].normal, _ = curved(ctx, f.whole, q.mean, q.scale, 1); parts[k].normal == nil { // the fit's own proposals will meet any fault again
 			return nil
 		}
 	}

@@ -34,6 +34,7 @@ type workspace struct {
 	shifts, pull           []float64 // as long as any bell is wide
 	vector, natural, spare []float64
 	line                   line
+	filter                 filter
 }
 
 type kept struct {

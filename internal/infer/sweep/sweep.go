@@ -66,6 +66,7 @@ func Prepare(ctx context.Context, f *form.Form) (*Plan, error) {
 	p.notePriors()
 	p.countCommon()
 	var gaussians []*scalar
+	var finites []*variable
 	a := &algebra{Builder: p.Builder}
 	for i := range p.variables {
 		if err := ctx.Err(); err != nil {
@@ -74,7 +75,7 @@ func Prepare(ctx context.Context, f *form.Form) (*Plan, error) {
 		exact := true
 		switch v := &p.variables[i]; v.Kind {
 		case form.Finite:
-			p.labels = append(p.labels, finite{v})
+			finites = append(finites, v)
 		case form.Simplex, form.Definite:
 			w := p.newWhole(v)
 			p.updates, exact = append(p.updates, w), w.family != nil
@@ -90,6 +91,7 @@ func Prepare(ctx context.Context, f *form.Form) (*Plan, error) {
 			p.Exact++
 		}
 	}
+	p.labels = strands(finites)
 	p.updates, p.Sliced = slices.Concat(p.blocks(gaussians), p.updates, p.labels), len(p.variables)-p.Exact
 	return p, nil
 }

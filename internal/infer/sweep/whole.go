@@ -32,12 +32,7 @@ func (v finite) update(c *chain) {
 		}
 	} else {
 		c.point[v.First] = 0
-		for _, f := range v.forks {
-			first := c.caseOf(f.fork)
-			for k := range logWeights {
-				logWeights[k] += c.caseDensity(first + int32(k)*f.stride)
-			}
-		}
+		c.weighStates(v.forks, logWeights)
 	}
 	drawn := []float64{was}
 	c.point[v.First] = was
@@ -45,10 +40,25 @@ func (v finite) update(c *chain) {
 	case shaping:
 		c.set(v.variable, drawn[0])
 		c.countCases(v.variable, 1)
-	case drawn[0] != was: // no term that is left reads it, so none is forgotten
-		c.countCases(v.variable, -1)
-		c.point[v.First] = drawn[0]
-		c.countCases(v.variable, 1)
+	case drawn[0] != was:
+		v.relabel(c, drawn[0])
+	}
+}
+
+// relabel moves a variable that only forks read, so that no term is forgotten.
+func (v finite) relabel(c *chain, state float64) {
+	c.countCases(v.variable, -1)
+	c.point[v.First] = state
+	c.countCases(v.variable, 1)
+}
+
+// weighStates adds the rows of some forks to the log weights of the states of their variable, which is at 0.
+func (c *chain) weighStates(forks []prong, logWeights []float64) {
+	for _, f := range forks {
+		first := c.caseOf(f.fork)
+		for k := range logWeights {
+			logWeights[k] += c.caseDensity(first + int32(k)*f.stride)
+		}
 	}
 }
 
