@@ -5,12 +5,23 @@ import (
 
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/lang/elements"
+	"github.com/hunch/hunch/internal/lang/native"
 )
 
 func arith[T any](op expr.Op, operands ...elements.Operand) Element[T] {
 	n := elements.Join(elements.Arith, reflect.TypeFor[T](), operands...)
 	n.Op = op
 	return Element[T]{n}
+}
+
+// partial is arithmetic that has no value for some numbers, and so knows the call of its caller. Neither may be inlined:
+// see native.QuickCaller.
+//
+//go:noinline
+func partial(op expr.Op, operands ...elements.Operand) Element[float64] {
+	e := arith[float64](op, operands...)
+	e.node.SetSite(native.QuickCaller(1))
+	return e
 }
 
 // fold combines some elements from the left. With none it gives the identity.
@@ -64,13 +75,17 @@ func Mul[A, B Real](a A, b B) Element[float64] {
 }
 
 // Div is a / b, which is not rounded.
+//
+//go:noinline
 func Div[A, B Real](a A, b B) Element[float64] {
-	return arith[float64](expr.OpDiv, operand(a), operand(b))
+	return partial(expr.OpDiv, operand(a), operand(b))
 }
 
 // Pow is a to the power b.
+//
+//go:noinline
 func Pow[A, B Real](a A, b B) Element[float64] {
-	return arith[float64](expr.OpPow, operand(a), operand(b))
+	return partial(expr.OpPow, operand(a), operand(b))
 }
 
 // Min is the lesser of two numbers.
@@ -90,10 +105,14 @@ func Abs[A Real](a A) Element[float64] { return arith[float64](expr.OpAbs, opera
 func Exp[A Real](a A) Element[float64] { return arith[float64](expr.OpExp, operand(a)) }
 
 // Log is the natural logarithm.
-func Log[A Real](a A) Element[float64] { return arith[float64](expr.OpLog, operand(a)) }
+//
+//go:noinline
+func Log[A Real](a A) Element[float64] { return partial(expr.OpLog, operand(a)) }
 
 // Sqrt is the square root.
-func Sqrt[A Real](a A) Element[float64] { return arith[float64](expr.OpSqrt, operand(a)) }
+//
+//go:noinline
+func Sqrt[A Real](a A) Element[float64] { return partial(expr.OpSqrt, operand(a)) }
 
 // Sin is the sine of an angle in radians.
 func Sin[A Real](a A) Element[float64] { return arith[float64](expr.OpSin, operand(a)) }

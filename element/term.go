@@ -42,7 +42,7 @@ func evidence[T any](e Element[T], relation elements.Relation, v core.Value, err
 func Is[T any](e Element[T], value T) Evidence {
 	v, err := encode(value)
 	if err == nil && native.HoldsNaN(v) {
-		err = errors.New("an observed value is NaN; leave out an observation that is missing")
+		e.node = elements.Missing(e.used(), native.Caller(0))
 	}
 	return evidence(e, elements.Is, v, err)
 }

@@ -104,6 +104,11 @@ func (l *lesson) list(ctx context.Context, cases [][]elements.Evidence) error {
 	var distinct core.Numbering
 	for _, evidence := range cases {
 		evidence = slices.Concat(l.written.Evidence, evidence)
+		if redundant, err := elements.Redundant(l.places, evidence); err != nil {
+			return err
+		} else if redundant != nil {
+			evidence = elements.Without(evidence, redundant)
+		}
 		var values core.Digest
 		key = key[:0]
 		for _, e := range evidence {
@@ -115,7 +120,7 @@ func (l *lesson) list(ctx context.Context, cases [][]elements.Evidence) error {
 		kind, known := kinds[string(key)]
 		if !known {
 			var err error
-			if kind, err = l.course.AddKind(ctx, (&Question{Evidence: evidence}).question().Subjects); err != nil {
+			if kind, err = l.course.AddKind(ctx, elements.SubjectsOf(evidence)); err != nil {
 				return err
 			}
 			kinds[string(key)] = kind

@@ -55,16 +55,29 @@ func Prepare(ctx context.Context, q Question) (*Model, error) {
 	} else if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	base, err := m.newVariant(ctx, q)
-	if errors.Is(err, elements.ErrNotSet) {
-		return m, nil
-	} else if err != nil {
+	base, err := m.tryDensity(ctx, q)
+	if err != nil {
 		return nil, err
+	} else if base.density != nil { // which repeated evidence would not have
+		m.base = base
+		return m, nil
 	}
-	if m.base = base; base.density == nil {
+	if redundant, err := elements.Redundant(m.places, q.Evidence); err != nil {
+		return nil, err
+	} else if redundant != nil {
+		q.Evidence = elements.Without(q.Evidence, redundant)
+		return Prepare(ctx, q)
+	}
+	if err = base.check(ctx); errors.Is(err, elements.ErrNotSet) {
+		return m, nil
+	} else if err == nil {
+		m.base = base
 		m.network, m.endless, err = base.stage(ctx, q.Evidence)
 	}
-	return m, cmp.Or(ctx.Err(), err) // staging that was cut short has only refused
+	if err = cmp.Or(ctx.Err(), err); err != nil { // staging that was cut short has only refused
+		return nil, m.blamed(ctx, q, err)
+	}
+	return m, nil
 }
 
 // with joins a query to the model's own question.
@@ -93,20 +106,47 @@ func (q *Question) query() (core.Query, error) {
 
 // Query answers a question, and repeats any doubts about what was learnt.
 func (m *Model) Query(ctx context.Context, q Question) (*Answer, error) {
-	a, err := m.route(ctx, q)
-	if err == nil && m.problems != nil {
-		a.Problems = slices.Concat(m.problems, a.Problems)
-	}
-	return a, err
-}
-
-// route answers a question by the first route that serves: the prepared network, a density, a network of its own, or the
-// planner of programs.
-func (m *Model) route(ctx context.Context, q Question) (*Answer, error) {
 	query, err := q.query()
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return nil, err
 	}
+	asked, q, err := m.withoutRepeats(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	a, err := asked.route(ctx, q, query)
+	if err != nil {
+		return nil, asked.blamed(ctx, asked.with(q), err)
+	} else if m.problems != nil {
+		a.Problems = slices.Concat(m.problems, a.Problems)
+	}
+	return a, nil
+}
+
+// withoutRepeats returns a query that gives no value a second time, and the model to ask. That is a new one if the query
+// covers some of this one's evidence, as a collection does its item.
+func (m *Model) withoutRepeats(ctx context.Context, q Question) (*Model, Question, error) {
+	if len(q.Evidence) == 0 {
+		return m, q, nil
+	}
+	whole := m.with(q)
+	redundant, err := elements.Redundant(m.places, whole.Evidence)
+	if redundant == nil {
+		return m, q, err
+	}
+	whole.Evidence = elements.Without(whole.Evidence, redundant)
+	if redundant[0] >= len(m.Evidence) {
+		q.Evidence = whole.Evidence[len(m.Evidence):]
+		return m, q, nil
+	}
+	other, err := Prepare(ctx, whole)
+	q.Evidence = nil
+	return other, q, err
+}
+
+// route answers a question by the first route that serves: the prepared network, a density, a network of its own, or the
+// planner of programs.
+func (m *Model) route(ctx context.Context, q Question, query core.Query) (*Answer, error) {
 	seeksMode := query.Method.FindsMode()
 	q.MostProbable = q.MostProbable || seeksMode
 	byFactors := query.Method == core.Auto || query.Method == core.Enumerate || query.Method.OnFactors()
@@ -125,7 +165,7 @@ func (m *Model) route(ctx context.Context, q Question) (*Answer, error) {
 	}
 	if v.density != nil && (seeksMode || slices.Contains(plan.FitMethods(), query.Method) && !query.Method.OnForm()) {
 		if answer, err := m.fit(ctx, v, whole, query.Method); answer != nil || err != nil {
-			return answer, err
+			return answer, withoutStansAdvice(err)
 		}
 	}
 	if byFactors && v != m.base && !m.endless {

@@ -31,11 +31,7 @@ func (m *Model) ByName() (*ask.Model, error) {
 }
 
 func (q *Question) question() elements.Question {
-	subjects := make([]elements.Subject, len(q.Evidence))
-	for i := range q.Evidence {
-		subjects[i] = q.Evidence[i].Subject
-	}
-	return elements.Question{Wanted: q.Wanted, Subjects: subjects}
+	return elements.Question{Wanted: q.Wanted, Subjects: elements.SubjectsOf(q.Evidence)}
 }
 
 func (m *Model) lowerReading(ctx context.Context, named []*elements.Node, reading script.Reading) (*script.Lowered, error) {

@@ -33,13 +33,19 @@ func (m *Model) blankVariant(q Question) *variant {
 	return v
 }
 
-// newVariant checks a question, by lowering it.
-func (m *Model) newVariant(ctx context.Context, q Question) (_ *variant, err error) {
+// tryDensity returns a variant, with its density if it has one.
+func (m *Model) tryDensity(ctx context.Context, q Question) (_ *variant, err error) {
 	v := m.blankVariant(q)
-	if v.density, err = v.densityWithout(ctx, core.OmitNothing); v.density == nil && err == nil {
+	v.density, err = v.densityWithout(ctx, core.OmitNothing)
+	return v, err
+}
+
+// check lowers a variant that has no density, to find its mistakes.
+func (v *variant) check(ctx context.Context) (err error) {
+	if v.density == nil {
 		_, err = v.program(ctx, v.sources)
 	}
-	return v, err
+	return err
 }
 
 // variantOf returns the variant for a query.
@@ -47,7 +53,13 @@ func (m *Model) variantOf(ctx context.Context, q, whole Question) (*variant, err
 	if m.base != nil && len(q.Wanted)+len(q.Evidence) == 0 && !q.Only {
 		return m.base, nil
 	}
-	return m.variants.Get(ctx, string(q.key()), func() (*variant, error) { return m.newVariant(ctx, whole) })
+	return m.variants.Get(ctx, string(q.key()), func() (*variant, error) {
+		v, err := m.tryDensity(ctx, whole)
+		if err != nil {
+			return nil, err
+		}
+		return v, v.check(ctx)
+	})
 }
 
 func (v *variant) graph(ctx context.Context) (*elements.Graph, error) {

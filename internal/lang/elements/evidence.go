@@ -46,6 +46,14 @@ func (e Evidence) AppendTo(all []Evidence) []Evidence {
 	return all
 }
 
+// about is the node that the user named, even if its value is Missing.
+func (e Evidence) about() *Node {
+	if e.Node.Operation == Fault && len(e.Node.Args()) > 0 {
+		return e.Node.Args()[0]
+	}
+	return e.Node
+}
+
 // Key is equal for evidence that gives equal values, or the same function.
 func (e Evidence) Key() core.Digest {
 	if f, weighs := e.Value.Object.(*Function); weighs {

@@ -1,7 +1,6 @@
 package elements
 
 import (
-	"reflect"
 	"slices"
 	"strconv"
 
@@ -90,11 +89,7 @@ func (t *tasks) expandAfresh(m core.Machine, function, argument core.Value) expa
 	var results [2]*Node
 	t.enter(m, func() {
 		for i := range results {
-			if made.Row != nil {
-				results[i] = made.Row(Number(argument.Number, reflect.TypeFor[int]()))
-			} else {
-				results[i] = made.Expand(&t.converter, argument)
-			}
+			results[i] = made.element(&t.converter, argument)
 		}
 	})
 	pair := newTwins()

@@ -56,6 +56,14 @@ type Function struct {
 // Kind implements core.Object.
 func (*Function) Kind() string { return "Go function" }
 
+// element returns what the function of a Chain gives for a value, or that of a Repeat for an index.
+func (f *Function) element(c *native.Converter, argument core.Value) *Node {
+	if f.Row != nil {
+		return f.Row(Number(argument.Number, reflect.TypeFor[int]()))
+	}
+	return f.Expand(c, argument)
+}
+
 // Item returns an item of a list.
 func (n *Node) Item(i int, site native.Site) *Node {
 	if n.Operation == List && i >= 0 && i < len(n.Args()) {
@@ -74,6 +82,16 @@ func item(list, index *Node, site native.Site) *Node {
 func Faulty(site native.Site, t reflect.Type, message string) *Node {
 	return Spec{Operation: Fault, Type: t, Value: core.Text(message), Site: site}.Node()
 }
+
+const observedNaN = "an observed value is NaN; leave out an observation that is missing"
+
+// Missing returns a Fault that stands for a node whose observed value holds a NaN.
+func Missing(n *Node, site native.Site) *Node {
+	return Spec{Operation: Fault, Type: n.Type(), Args: []*Node{n}, Value: core.Text(observedNaN), Site: site}.Node()
+}
+
+// SetSite is for a node that is not yet part of a model, and is not a constant.
+func (n *Node) SetSite(site native.Site) { n.word = uint64(site) }
 
 func (n *Node) complaint() string { return string(n.Value().Object.(core.String)) }
 

@@ -117,9 +117,11 @@ func (w *writer) item(list, index core.Expr) core.Expr {
 	return &core.Member{Of: list, Key: index}
 }
 
+const outOfRange = " is out of range for a length of "
+
 func (w *writer) checkedItem(at script.At, list, index script.Atom) core.Expr {
 	outside := arith(expr.OpOr, arith(expr.OpLess, index(), whole(0)), arith(expr.OpLessEq, w.length(list()), index()))
-	fail := &core.Fail{At: core.At(at), Fatal: true, Parts: exprs{script.Text("index "), index(), script.Text(" is out of range for a length of "), w.length(list())}}
+	fail := &core.Fail{At: core.At(at), Fatal: true, Parts: exprs{script.Text("index "), index(), script.Text(outOfRange), w.length(list())}}
 	return block(&core.If{Cond: outside, Then: fail}, w.item(list(), index()))
 }
 
