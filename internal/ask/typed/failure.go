@@ -38,5 +38,8 @@ func withoutStansAdvice(err error) error {
 	if placed, is := errors.AsType[*source.Error](err); is && placed.Hint != "" {
 		text, placed.Hint = strings.Replace(text, "\n  "+placed.Hint, "", 1), ""
 	}
+	if text == err.Error() {
+		return err
+	}
 	return reworded{err, text}
 }

@@ -182,11 +182,12 @@ func calculate(n *Node, args []audited, on footing) audited {
 	if n.basic == basicBool {
 		of = expr.Bool
 	}
-	if finite(y) {
+	switch {
+	case finite(y):
 		origin = nil
-	} else if math.IsNaN(y) && slices.ContainsFunc(args, func(v audited) bool { return v.footing == onData && math.IsNaN(v.Number) }) {
+	case math.IsNaN(y) && slices.ContainsFunc(args, func(v audited) bool { return v.footing == onData && math.IsNaN(v.Number) }):
 		on = onData // whatever the others are
-	} else if origin == nil && on != onGuess && finite(x[0]) && finite(x[1]) {
+	case origin == nil && on != onGuess && finite(x[0]) && finite(x[1]):
 		origin = &origination{n, slices.Clone(x[:len(args)])}
 	}
 	return audited{core.Scalar(of, y), on, origin}
