@@ -73,3 +73,13 @@ func TestTheSameWeightTwiceCountsTwice(t *testing.T) {
 	odds := element.Odds(coin, 2)
 	near(t, "heads", coin.In(query(t, odds, odds)).Probability(true), 0.8, 1e-12)
 }
+
+func TestRepeatedEvidenceInACase(t *testing.T) {
+	mean := element.Parameter(element.Normal(0, 1))
+	y := element.Normal(mean, 1)
+	model := ok(element.Prepare(t.Context(), y))
+	learnt := ok(model.Learn(t.Context(), element.Case{element.Is(y, 3), element.Is(y, 3)}))
+	near(t, "the mean", mean.In(ok(learnt.Query(t.Context(), mean))).Mean(), 1.5, 1e-4)
+	_, err := model.Learn(t.Context(), element.Case{element.Is(y, 3), element.Is(y, 4)})
+	wantError(t, err, true, "to be 3", "to be 4")
+}

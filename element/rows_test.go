@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/element"
 )
 
@@ -55,6 +56,7 @@ func TestABadRowOfAGoLoopIsNamed(t *testing.T) {
 	var at lineNote
 	a, s := element.Normal(0, 1), element.HalfNormal(1)
 	four := element.Repeat(4, func(element.Element[int]) number { return element.Normal(a, 1) })
+	poisson := func(rate float64) dist.Distribution[int] { return dist.Poisson(rate) }
 	listed := element.Inject(a, s, a, s)
 	for _, c := range []struct {
 		bad        float64
@@ -87,6 +89,14 @@ func TestABadRowOfAGoLoopIsNamed(t *testing.T) {
 			return element.Is(mark(&at, element.Add(a, element.Normal(0, 1))), x)
 		}, "value is NaN", false},
 		{7, func(x float64) element.Evidence { return element.Is(mark(&at, element.UniformInt(1, 6)), int(x)) }, "value 7 is above 6", true},
+		{7, func(x float64) element.Evidence { return element.Is(mark(&at, element.OneOf(1, 2, 3)), int(x)) }, "value 7 is not one", true},
+		{-7, func(x float64) element.Evidence { return element.Is(mark(&at, element.Exp(element.Normal(a, 1))), x) }, "value -7 is negative", true},
+		{-1, func(x float64) element.Evidence {
+			return element.Is(mark(&at, element.Poisson(element.If(element.Flip(0.5), s, element.Exp(a)))), int(x))
+		}, "value -1 is below 0", true},
+		{-1, func(x float64) element.Evidence {
+			return element.Is(mark(&at, element.Given(element.OneOf(1.0), poisson)), int(x))
+		}, "value -1 is below 0", true},
 	} {
 		for _, rows := range []int{7, 20} {
 			t.Run(fmt.Sprint(c.want, rows), func(t *testing.T) {

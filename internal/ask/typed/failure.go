@@ -5,18 +5,23 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/elements"
+	"github.com/hunch/hunch/internal/lang/script"
+	"github.com/hunch/hunch/internal/plan"
 	"github.com/hunch/hunch/internal/source"
 )
 
-// blamed replaces the error of a whole question with one that names the row at fault, if there is such a row.
-func (m *Model) blamed(ctx context.Context, whole Question, failure error) error {
-	if ctx.Err() == nil {
-		if row := elements.Blame(ctx, m.places, whole.Evidence, whole.Wanted, failure); row != nil {
-			return row
-		}
+// rowAtFault returns an error that names the row for which a whole question has failed, or is sure to, or else nil.
+func (m *Model) rowAtFault(ctx context.Context, whole Question, failure error) (row error) {
+	if ctx.Err() != nil {
+		return nil
 	}
-	return failure
+	empty := &core.Program{File: m.places.File, Dynamic: true, Setup: script.Nil()}
+	_, _ = plan.Run(ctx, empty, plan.RunOptions{Threads: 1}, func(machine core.Machine, _ core.Value) { // a failure here only finds no row
+		row = elements.Blame(ctx, machine, m.places, whole.Evidence, whole.Wanted, failure)
+	})
+	return row
 }
 
 // reworded is an error with another text.

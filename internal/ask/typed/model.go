@@ -75,7 +75,7 @@ func Prepare(ctx context.Context, q Question) (*Model, error) {
 		m.network, m.endless, err = base.stage(ctx, q.Evidence)
 	}
 	if err = cmp.Or(ctx.Err(), err); err != nil { // staging that was cut short has only refused
-		return nil, m.blamed(ctx, q, err)
+		return nil, cmp.Or(m.rowAtFault(ctx, q, err), err)
 	}
 	return m, nil
 }
@@ -116,7 +116,7 @@ func (m *Model) Query(ctx context.Context, q Question) (*Answer, error) {
 	}
 	a, err := asked.route(ctx, q, query)
 	if err != nil {
-		return nil, asked.blamed(ctx, asked.with(q), err)
+		return nil, cmp.Or(asked.rowAtFault(ctx, asked.with(q), err), err)
 	} else if m.problems != nil {
 		a.Problems = slices.Concat(m.problems, a.Problems)
 	}
@@ -171,6 +171,11 @@ func (m *Model) route(ctx context.Context, q Question, query core.Query) (*Answe
 	if byFactors && v != m.base && !m.endless {
 		if answer, err := m.byNetwork(ctx, v, q, query.Method); answer != nil || err != nil {
 			return answer, err
+		}
+	}
+	if slices.ContainsFunc(whole.Evidence, elements.Evidence.LooksImpossible) { // which samplers would take long to give up on
+		if err := m.rowAtFault(ctx, whole, nil); err != nil {
+			return nil, err
 		}
 	}
 	return m.infer(ctx, v, whole, query)

@@ -9,15 +9,18 @@ import (
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/families"
+	"github.com/hunch/hunch/internal/families/builtin"
 	"github.com/hunch/hunch/internal/lang/native"
 )
 
 const maxAuditedRows = 1 << 20 // of all Repeats together
 
-// audit runs a model from its prior, node by node, and notes each flaw and goes on. It needs no machine, and so leaves
-// some values unknown.
+// audit runs a model from its prior, node by node, and notes each flaw and goes on.
 type audit struct {
 	patience
+	machine  core.Machine // for distributions that are of no family
+	forms    map[*families.Family]*builtin.Form
 	evidence []Evidence
 	wanted   []*Node
 	random   *rand.Rand
@@ -162,6 +165,8 @@ func (a *audit) compute(s scope, n *Node) audited {
 		return a.item(s, n, args[0], int(args[1].Number), on)
 	case n.Operation == Total || n.Operation == Dot:
 		return a.total(s, n, args, on)
+	case n.Operation == Builtin:
+		return audited{Value: n.Value().Object.(*core.Host).Call(a.machine, plain(args)), footing: on}
 	case n.Operation == Apply:
 		var v core.Value
 		if err := Guard(func() { v = n.Function().Call(&native.Converter{}, plain(args)) }); err != nil {

@@ -6,33 +6,49 @@ import (
 	"strings"
 
 	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/families/builtin"
 	"github.com/hunch/hunch/internal/lang/native"
 	"github.com/hunch/hunch/internal/view"
 )
 
-// auditedLaw is the distribution of a draw in one run.
+// auditedLaw is the distribution of a draw in one run: a member of a family, or else some other.
 type auditedLaw struct {
 	builtin.Member
-	footing footing
 	known   builtin.Member // in which the parameters that the data do not fix are NaN
+	other   core.Law
+	footing footing
 }
 
-// law notes an invalid parameter. The draw must have a Form.
+// law notes an invalid parameter.
 func (a *audit) law(s scope, n *Node) auditedLaw {
 	s.user = n
 	args, on := a.all(s, n.Args())
+	form := n.Form
+	if form == nil {
+		switch d := args[0].Object.(type) {
+		case core.Law:
+			return auditedLaw{other: d, footing: on}
+		case *core.Dist:
+			form, args = a.formOf(d), make([]audited, len(d.Params))
+			for i := range args {
+				args[i] = datum(d.Params[i], on)
+			}
+		default:
+			return auditedLaw{footing: onGuess}
+		}
+	}
 	var p, known [3]float64
 	for i, arg := range args {
 		if p[i], known[i] = arg.Number, arg.Number; arg.footing != onData {
 			known[i] = math.NaN()
 		}
 	}
-	l := auditedLaw{n.Form.With(p[0], p[1], p[2]), on, n.Form.With(known[0], known[1], known[2])}
+	l := auditedLaw{Member: form.With(p[0], p[1], p[2]), known: form.With(known[0], known[1], known[2]), footing: on}
 	if l.Valid() {
 		return l
 	}
-	if bad := args[n.Form.Family.Unmet(p[:len(args)]).Param]; bad.footing != onGuess {
+	if bad := args[form.Family.Unmet(p[:len(args)]).Param]; bad.footing != onGuess {
 		certain := on == onData || bad.footing == onData && math.IsNaN(bad.Number)
 		a.note(flaw{scope: s, node: n, message: l.Err().Error(), origin: bad.origin, certain: certain})
 	}
@@ -40,15 +56,21 @@ func (a *audit) law(s scope, n *Node) auditedLaw {
 	return l
 }
 
-func (a *audit) draw(s scope, n *Node) audited {
-	if n.Form == nil {
-		a.all(s, n.Args())
-		return guess()
+func (a *audit) formOf(d *core.Dist) *builtin.Form {
+	if a.forms[d.Family] == nil {
+		a.forms[d.Family] = builtin.NewForm(d.Family.Name, d.Spelling.Name, d.Spelling.Params...)
 	}
+	return a.forms[d.Family]
+}
+
+func (a *audit) draw(s scope, n *Node) audited {
 	l := a.law(s, n)
-	if l.footing == onGuess {
+	switch {
+	case l.footing == onGuess:
 		return guess()
-	} else if n.Form.Spelling.Boolean {
+	case l.other != nil:
+		return datum(l.other.Draw(a.machine, a.random), onDraws)
+	case l.Form().Spelling.Boolean:
 		return datum(core.Bool(l.Draw(a.random) != 0), onDraws)
 	}
 	return datum(core.Real(l.Draw(a.random)), onDraws)
@@ -59,9 +81,9 @@ func (a *audit) observe(s scope, n *Node, v core.Value) {
 	items := native.Parts(v)
 	switch {
 	case n == nil || a.spent() != nil:
-	case math.IsNaN(v.Number):
+	case math.IsNaN(v.Number) || n.Operation == Draw && native.HoldsNaN(v):
 		a.note(flaw{scope: s, node: n, message: observedNaN, certain: true})
-	case n.Form != nil:
+	case n.Operation == Draw:
 		a.score(s, n, v)
 	case n.Operation == If || n.Operation == Chain:
 		inner, taken, _ := a.branch(s, n)
@@ -79,37 +101,47 @@ func (a *audit) observe(s scope, n *Node, v core.Value) {
 			a.observe(inner, row, item)
 		}
 	case n.Operation == Arith && !finite(v.Number) && n.continuous():
-		a.note(flaw{scope: s, node: n, message: "the observed value " + core.Describe(v) + " is not finite", cause: view.ErrImpossible, certain: true})
+		a.refuse(s, n, v, notFinite, true)
+	case n.Operation == Arith && n.Op == expr.OpExp && v.Number < 0:
+		a.refuse(s, n, v, "is negative, which Exp cannot be", true)
 	case n.Operation != Constant:
 		a.compute(s, n)
 	}
 }
 
+const notFinite = "is not finite"
+
+// refuse notes an observed value that a node cannot have: in any run, or else in this one.
+func (a *audit) refuse(s scope, n *Node, v core.Value, reason string, never bool) {
+	f := flaw{scope: s, node: n, message: "the observed value " + core.Describe(v) + " " + reason, certain: never}
+	if never && !s.optional { // or another case may give it
+		f.cause = view.ErrImpossible
+	}
+	a.note(f)
+}
+
 func (a *audit) score(s scope, n *Node, v core.Value) {
 	l, x := a.law(s, n), v.Number
-	f, name := flaw{scope: s, node: n, cause: view.ErrImpossible, certain: true}, n.Form.Spelling.Name
+	if l.Form() == nil {
+		if l.footing != onGuess && math.IsInf(l.other.Score(a.machine, v).Number, -1) {
+			a.refuse(s, n, v, "is not one that this element can have", l.footing == onData)
+		}
+		return
+	}
+	spelling := &l.Form().Spelling
 	switch lo, hi := l.known.Ends(); {
 	case !finite(x):
-		f.message = "is not finite"
+		a.refuse(s, n, v, notFinite, true)
 	case x < lo:
-		f.message = fmt.Sprintf("is below %v, the least that this %s can give", lo, name)
+		a.refuse(s, n, v, fmt.Sprintf("is below %v, the least that this %s can give", lo, spelling.Name), true)
 	case x > hi:
-		f.message = fmt.Sprintf("is above %v, the most that this %s can give", hi, name)
-	case l.footing == onGuess || finite(l.Score(x)):
-		return
-	default:
-		params := make([]string, len(n.Args()))
+		a.refuse(s, n, v, fmt.Sprintf("is above %v, the most that this %s can give", hi, spelling.Name), true)
+	case l.footing != onGuess && !finite(l.Score(x)):
+		params := make([]string, len(spelling.Params))
 		for i := range params {
 			params[i] = fmt.Sprintf("%.6g", l.Params()[i])
 		}
-		f.message = fmt.Sprintf("has the log density %v under %s(%s)", l.Score(x), name, strings.Join(params, ", "))
-		if f.certain = l.footing == onData && l.Score(x) < 0; !f.certain {
-			f.cause = nil
-		}
+		reason := fmt.Sprintf("has the log density %v under %s(%s)", l.Score(x), spelling.Name, strings.Join(params, ", "))
+		a.refuse(s, n, v, reason, l.footing == onData && l.Score(x) < 0)
 	}
-	if s.optional { // another case may give it
-		f.cause = nil
-	}
-	f.message = "the observed value " + core.Describe(v) + " " + f.message
-	a.note(f)
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/families"
+	"github.com/hunch/hunch/internal/families/builtin"
 	"github.com/hunch/hunch/internal/lang/native"
 	"github.com/hunch/hunch/internal/source"
 )
@@ -18,8 +20,11 @@ const trials = 16 // in all of which a row must fail, if that is not certain
 
 // Blame looks for the row that made a model fail, which compiled code has forgotten. It returns nil unless a row fails
 // whatever is drawn, or is on the line of the failure and fails in each of some runs from the prior.
-func Blame(ctx context.Context, places *native.Places, evidence []Evidence, wanted []*Node, failure error) error {
-	a := &audit{patience: patience{ctx: ctx}, evidence: evidence, wanted: wanted, random: rand.New(rand.NewPCG(0, 0)), calls: map[rowKey]*call{}}
+func Blame(ctx context.Context, m core.Machine, places *native.Places, evidence []Evidence, wanted []*Node, failure error) error {
+	a := &audit{
+		patience: patience{ctx: ctx}, machine: m, evidence: evidence, wanted: wanted, random: rand.New(rand.NewPCG(0, 0)),
+		forms: map[*families.Family]*builtin.Form{}, calls: map[rowKey]*call{},
+	}
 	flaws := a.run()
 	if i := slices.IndexFunc(flaws, func(f flaw) bool { return f.certain }); i >= 0 {
 		return a.explain(places, flaws[i])

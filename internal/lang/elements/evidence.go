@@ -2,6 +2,7 @@ package elements
 
 import (
 	"math"
+	"slices"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/native"
@@ -105,4 +106,33 @@ func (e Evidence) LogWeights(values []core.Value) []float64 {
 		}
 	}
 	return logs
+}
+
+// LooksImpossible is a quick test for a value beyond the ends of an observed draw, or of the draws of a Repeat.
+func (e Evidence) LooksImpossible() bool {
+	n := e.Node
+	if e.Relation != Is {
+		return false
+	}
+	for depth := 0; n != nil && n.Operation == Repeat && depth < maxNesting; depth++ {
+		n = (&call{node: n, argument: core.Int(0)}).expand()
+	}
+	if n == nil || n.Form == nil {
+		return false
+	}
+	p := [3]float64{math.NaN(), math.NaN(), math.NaN()}
+	for i, arg := range n.Args() {
+		if arg.scalar {
+			p[i] = arg.number()
+		}
+	}
+	lo, hi := n.Form.With(p[0], p[1], p[2]).Ends()
+	return strays(e.Value, lo, hi)
+}
+
+func strays(v core.Value, lo, hi float64) bool {
+	if v.Scalar {
+		return !finite(v.Number) || v.Number < lo || v.Number > hi
+	}
+	return slices.ContainsFunc(native.Parts(v), func(item core.Value) bool { return strays(item, lo, hi) })
 }
