@@ -41,7 +41,7 @@ func WriteFiles(d *Draws, path string, threads int) ([]string, error) {
 // CheckOutput reports, before a long run, why WriteFiles could not write so many chains to path, or
 // would replace a file of something other than draws under a name that the user did not give.
 func CheckOutput(path string, chains int) error {
-	names, stage := fileNames(path, chains), newStaging()
+	names := fileNames(path, chains)
 	if err := checkNames(append(names, path)); err != nil {
 		return err
 	}
@@ -50,8 +50,7 @@ func CheckOutput(path string, chains int) error {
 			return cannotWrite(name, errors.New("it exists, and does not hold draws; move it, or choose another name"))
 		}
 	}
-	defer stage.discard([]string{path})
-	return stage.create(path, func(io.Writer) error { return nil })
+	return CheckWritable(path)
 }
 
 func fileNames(path string, chains int) []string {

@@ -102,6 +102,16 @@ func WriteWhole(name string, write func(io.Writer) error) error {
 	return stage.install([]string{name}, nil, os.Rename)
 }
 
+// CheckWritable reports why WriteWhole could not write a file.
+func CheckWritable(name string) error {
+	if err := checkPlain(name); err != nil {
+		return err
+	}
+	stage := newStaging()
+	defer stage.discard([]string{name})
+	return stage.create(name, func(io.Writer) error { return nil })
+}
+
 func checkPlain(name string) error {
 	if info, err := os.Lstat(name); err == nil && !info.Mode().IsRegular() {
 		return cannotWrite(name, errors.New("it is a folder, a link or a device, and not a plain file"))

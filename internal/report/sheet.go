@@ -9,11 +9,15 @@ import (
 )
 
 // CSV writes rows so that a spreadsheet takes no text for a formula. It may change them.
-func CSV(w io.Writer, rows iter.Seq[[]string]) error {
+func CSV(w io.Writer, rows iter.Seq[[]string]) error { return Separated(w, rows, ',') }
+
+// Separated is CSV with any separator.
+func Separated(w io.Writer, rows iter.Seq[[]string], separator rune) error {
 	out := csv.NewWriter(w)
+	out.Comma = separator
 	for row := range rows {
 		for i, cell := range row {
-			if trimmed := strings.TrimSpace(cell); trimmed != "" && strings.ContainsRune("=+-@", rune(trimmed[0])) && !isDecimal(cell) {
+			if trimmed := strings.TrimSpace(cell); len(trimmed) > 1 && strings.ContainsRune("=+-@", rune(trimmed[0])) && !isDecimal(cell) {
 				row[i] = "'" + cell
 			}
 		}
@@ -26,6 +30,7 @@ func CSV(w io.Writer, rows iter.Seq[[]string]) error {
 }
 
 func isDecimal(text string) bool {
+	text = strings.Replace(text, ",", ".", 1)
 	_, err := strconv.ParseFloat(text, 64)
 	return err == nil && strings.Trim(text, "+-.0123456789eE") == ""
 }

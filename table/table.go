@@ -1,0 +1,57 @@
+// Package table reads and writes tables as people have them: CSV, TSV, Excel and Parquet. It is apart from
+// package hunch so that a program which needs no spreadsheets links no reader of them.
+package table
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hunch/hunch/internal/ask"
+	"github.com/hunch/hunch/internal/data"
+)
+
+// Table is rows of text under a header.
+type Table struct {
+	Name    string // the path that it was read from
+	Columns []string
+	Rows    [][]string // each has a cell for each column, without the spaces around it
+	Lines   []int      // of each row in its file, or its row in the sheet, from 1; writing needs none
+}
+
+// Read reads a table from a .csv, .tsv or .txt file, each perhaps with .gz, or from an .xlsx or .parquet file.
+// Titles above the header are left out. A row of empty cells is still a row.
+func Read(path string) (_ *Table, err error) {
+	defer ask.Catch(&err)
+	if !data.IsTable(path) {
+		return nil, fmt.Errorf("cannot read %s: the name of a table ends in .csv, .tsv, .txt, .xlsx or .parquet", path)
+	}
+	file, err := data.ReadText(path)
+	if err != nil {
+		return nil, err
+	}
+	cells, err := data.ParseCells(file)
+	if err != nil {
+		return nil, err
+	}
+	t := &Table{Name: path, Columns: textsOf(cells.Names), Rows: make([][]string, len(cells.Rows)), Lines: make([]int, len(cells.Rows))}
+	for i, row := range cells.Rows {
+		t.Rows[i], t.Lines[i] = textsOf(row.Cells), row.Line
+	}
+	return t, nil
+}
+
+func textsOf(cells []data.Cell) []string {
+	texts := make([]string, len(cells))
+	for i, cell := range cells {
+		texts[i] = cell.Text
+	}
+	return texts
+}
+
+// all yields a copy of the header, and then of each row.
+func (t *Table) all(yield func([]string) bool) {
+	row := slices.Clone(t.Columns)
+	for i := 0; yield(row) && i < len(t.Rows); i++ {
+		copy(row, t.Rows[i])
+	}
+}
