@@ -292,6 +292,8 @@ type (
 		Name string
 		Elem expr.Type
 		Dims []Expr
+		// Outcome says that the model uses it only as the variate of densities, so its elements may be missing.
+		Outcome bool
 	}
 	// Output reports a number or a tensor, of the variable's shape.
 	Output struct {

@@ -5,6 +5,7 @@ package lower
 import (
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/stan/check"
+	"github.com/hunch/hunch/internal/lang/stan/flow"
 	"github.com/hunch/hunch/internal/lang/stan/syntax"
 	"github.com/hunch/hunch/internal/lang/stan/types"
 	"github.com/hunch/hunch/internal/source"
@@ -34,6 +35,9 @@ type lowerer struct {
 	coordinates map[*syntax.Decl]*core.Coordinates
 	outputs     map[*syntax.Decl]*core.Variable
 	chosen      map[*syntax.Decl]*core.Chosen // nil unless the parameters are choices
+
+	flow     flow.Program
+	outcomes flow.Set
 }
 
 // Program lowers a program.
@@ -59,6 +63,8 @@ func (l *lowerer) program(tree *syntax.Program) *core.Program {
 	l.declarations(tree.Sections[syntax.Parameters], func(d *syntax.Decl) {
 		l.summing = l.summing || d.Kind.Base == types.Int && l.chosen == nil
 	})
+	l.flow = flow.Program{Info: l.Info, File: l.file, Tree: tree}
+	l.outcomes, _ = l.flow.Outcomes()
 	program := &core.Program{File: l.file}
 	setup := l.block(func() {
 		l.sections(tree, syntax.Data, syntax.TransformedData)
@@ -94,6 +100,7 @@ func (l *lowerer) sections(tree *syntax.Program, sections ...syntax.Section) {
 		case syntax.Data:
 			l.declarations(body, func(d *syntax.Decl) {
 				input := &core.Input{At: l.at, Name: d.Name.Name, Elem: check.Element(d.Type()), Dims: get(l.checkedSizes(d))}
+				input.Outcome = l.outcomes[l.Symbols[d.Name]]
 				l.let(l.declare(d.Name, true), input)
 				l.validate(d)
 			})
