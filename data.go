@@ -47,3 +47,19 @@ func Values(value any) Data { return Data(ask.Values(value)) }
 
 // With returns the variables of both. Using a variable that both give is an error.
 func (d Data) With(other Data) Data { return Data(ask.Data(d).With(ask.Data(other))) }
+
+// Bind returns data in which a variable of a Stan model takes a table's column of another name. Several columns make a matrix,
+// in which one of text gives a column of 0 and 1 for each label but the first.
+func (d Data) Bind(variable string, columns ...string) Data {
+	return Data(ask.Data(d).Bind(variable, columns))
+}
+
+// Levels returns data in which the labels of a list of integers, or of a column of text in a matrix, are just these, in this
+// order. By default they are those in the table, in the order of a dictionary.
+func (d Data) Levels(variable string, labels ...string) Data {
+	return Data(ask.Data(d).Levels(variable, labels))
+}
+
+// DropMissing returns data that leave out each row of a table which lacks a cell that a Stan model reads. By default a missing
+// outcome is inferred, and a missing predictor is an error.
+func (d Data) DropMissing() Data { return Data(ask.Data(d).DropMissing()) }

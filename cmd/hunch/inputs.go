@@ -13,9 +13,10 @@ import (
 
 // inputs are what makes a posterior.
 type inputs struct {
-	model string
-	data  []string
-	seed  uint64
+	model   string
+	data    []string
+	seed    uint64
+	binding binding
 }
 
 // declare gives a command its one argument, the model, and the flag for data.
@@ -32,6 +33,7 @@ func (in *inputs) declare(command *cobra.Command) {
 	}
 	command.Flags().SortFlags = false
 	command.Flags().StringArrayVar(&in.data, "data", nil, "read data from a JSON, CSV or PNG `FILE`; repeatable")
+	in.binding.declare(command)
 }
 
 // prepare joins a model to the data. It prints the model's warnings.
@@ -42,7 +44,7 @@ func (in *inputs) prepare(ctx context.Context, model *hunch.Model, options hunch
 		return nil, err
 	}
 	options.Backend, options.Seed = os.Getenv("HUNCH_BACKEND"), in.seed
-	return model.Prepare(ctx, data, options)
+	return model.Prepare(ctx, in.binding.apply(data), options)
 }
 
 // prepareStan also prints what the model prints, and why it is slow if it is.

@@ -13,6 +13,7 @@ import (
 type Data struct {
 	parts    []part
 	under    []part // whose variables yield to those of the parts
+	how      data.Binding
 	readTime time.Duration
 }
 
@@ -58,7 +59,7 @@ func (d Data) over(shared Data) Data {
 	if d.isEmpty() {
 		return shared
 	}
-	return Data{parts: d.parts, under: shared.parts}
+	return Data{parts: d.parts, under: shared.parts, how: joinedBindings(shared.how, d.how)}
 }
 
 // ReadData reads some files.
@@ -103,9 +104,11 @@ func Values(value any) Data {
 	return Data{parts: []part{{set: sync.OnceValues(set), tree: func() (data.Tree, error) { return tree, err }}}}
 }
 
-func (d Data) isEmpty() bool { return len(d.parts) == 0 }
+func (d Data) isEmpty() bool {
+	return len(d.parts) == 0 && d.how.Columns == nil && d.how.Levels == nil && !d.how.DropMissing
+}
 
 // With returns the variables of both. Binding a variable that both give is an error.
 func (d Data) With(other Data) Data {
-	return Data{parts: slices.Concat(d.parts, other.parts), readTime: d.readTime + other.readTime}
+	return Data{parts: slices.Concat(d.parts, other.parts), how: joinedBindings(d.how, other.how), readTime: d.readTime + other.readTime}
 }

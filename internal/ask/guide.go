@@ -90,17 +90,24 @@ func (p *Prepared) checkObserved(names []string) error {
 	return err
 }
 
+// textPrint is the fingerprint of a model's text, whatever its indentation, blank lines and line endings.
+func (m *Model) textPrint() string {
+	var lines strings.Builder
+	for line := range strings.Lines(m.file.Text) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines.WriteString(line + "\n")
+		}
+	}
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(m.notation+"\n"+lines.String())))
+}
+
 // fingerprint tells a model from others: by its text, its tables, or for one in Go its outline.
 func (m *Model) fingerprint(ctx context.Context, bare view.Generative) (string, error) {
 	hash := sha256.New()
 	write := func(parts ...any) { _, _ = fmt.Fprintln(hash, parts...) } // a hash cannot fail
 	switch write(m.notation); m.notation {
 	case WebPPL, Church:
-		for line := range strings.Lines(m.file.Text) {
-			if line = strings.TrimSpace(line); line != "" {
-				write(line)
-			}
-		}
+		return m.textPrint(), nil
 	case Network:
 		for _, v := range m.network.Named {
 			write(v.Name, v.States)

@@ -81,7 +81,7 @@ func (r *run) findMode(ctx context.Context, b *bound, options plan.SampleOptions
 	if err != nil {
 		return nil, err
 	}
-	s.Model, s.Backend = r.model.name(), b.Backend
+	r.model.signSummary(s, b)
 	if method == core.MLE {
 		s.Warnings = append(s.Warnings, r.model.tellPriors(b.priors))
 	}

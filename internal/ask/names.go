@@ -36,6 +36,11 @@ func locate(variables []view.Variable, name string) (location, error) {
 		if offset, ok := offsetOf(subscripts, v.Dims); ok && posterior.ElementName(v, offset) == name {
 			return location{v, first + offset, false}, nil
 		}
+		for offset := 0; v.Axes != nil && offset < v.Size(); offset++ {
+			if posterior.ElementName(v, offset) == name {
+				return location{v, first + offset, false}, nil
+			}
+		}
 		if len(v.Dims) == 0 || slices.Contains(v.Dims, 0) {
 			return location{}, BadOption("there is no %s: %s has no elements to pick from", name, base)
 		}

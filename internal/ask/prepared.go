@@ -47,6 +47,9 @@ func (m *Model) Prepare(ctx context.Context, given Data, options Options) (_ *Pr
 	if err := plan.CheckBackend(options.Backend); err != nil {
 		return nil, &OptionError{Err: err}
 	}
+	if err := m.checkBinding(given); err != nil {
+		return nil, err
+	}
 	p, start := &Prepared{model: m, data: given, options: options}, time.Now()
 	switch {
 	case m.network != nil:

@@ -78,6 +78,9 @@ func (p *Prepared) newRun(question Question) (_ *run, err error) {
 	case m.notation != Stan && question.Sampler != Sampler{}:
 		return nil, BadOption("the sampler's settings are for Stan models")
 	}
+	if err := m.checkBinding(question.Data); err != nil {
+		return nil, err
+	}
 	r := &run{Question: question, prepared: p, model: m, data: question.Data.over(p.data), start: time.Now()}
 	r.readTime = p.readTime + question.Data.readTime
 	if r.findings, err = question.findings(); err != nil {

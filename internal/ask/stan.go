@@ -11,9 +11,9 @@ import (
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/data"
-	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/outline"
 	"github.com/hunch/hunch/internal/plan"
+	"github.com/hunch/hunch/internal/posterior"
 	"github.com/hunch/hunch/internal/source"
 	"github.com/hunch/hunch/internal/view"
 )
@@ -22,6 +22,7 @@ import (
 type bound struct {
 	*plan.Model
 	priors             []source.Pos // that are left out
+	inputs             *data.Bound
 	read               []outline.Datum
 	evaluators         sync.Pool // of view.Evaluator
 	readTime, bindTime time.Duration
@@ -35,7 +36,7 @@ func (p *Prepared) bind(ctx context.Context, program *plan.Program, given Data) 
 
 func (p *Prepared) bindBy(given Data, bind func(core.Data, plan.Options) (*plan.Model, error)) (*bound, error) {
 	start := time.Now()
-	set, err := given.merged()
+	inputs, err := p.inputs(given, data.Scheme{}, false)
 	if err != nil {
 		return nil, err
 	}
@@ -43,14 +44,14 @@ func (p *Prepared) bindBy(given Data, bind func(core.Data, plan.Options) (*plan.
 	if options.Print == nil {
 		options.Print = func(string) {}
 	}
-	inputs, parsed := &notedData{Set: set.WithSizes(p.model.program)}, time.Now()
-	model, err := bind(inputs, options)
-	if err != nil && inputs.lacks {
+	noted, parsed := &notedData{Bound: inputs}, time.Now()
+	model, err := bind(noted, options)
+	if err != nil && noted.lacks {
 		return nil, incomplete{err}
 	} else if err != nil {
 		return nil, err
 	}
-	return &bound{Model: model, read: inputs.read, readTime: parsed.Sub(start), bindTime: time.Since(parsed)}, nil
+	return &bound{Model: model, inputs: inputs, read: noted.read, readTime: parsed.Sub(start), bindTime: time.Since(parsed)}, nil
 }
 
 // shared returns a Stan model on the prepared data.
@@ -143,10 +144,21 @@ func (r *run) answerStan(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	sampled.Draws.Model, sampled.Draws.Backend = r.model.name(), b.Backend
-	sampled.Summary.Model, sampled.Summary.Backend = r.model.name(), b.Backend
+	r.model.sign(&sampled.Draws.Run, b)
+	r.model.signSummary(sampled.Summary, b)
 	result := &Result{draws: sampled.Draws, summary: sampled.Summary, threads: r.Threads}
 	return result.Select(r.Variables...)
+}
+
+// sign says in the record of a run what model it was of, and on what data.
+func (m *Model) sign(run *posterior.Run, b *bound) {
+	run.Model, run.Backend, run.Fingerprint, run.Scheme = m.name(), b.Backend, m.textPrint(), b.inputs.Scheme
+	run.Notes = slices.Concat(b.inputs.Notes, run.Notes)
+}
+
+func (m *Model) signSummary(s *posterior.Summary, b *bound) {
+	m.sign(&s.Run, b)
+	s.Warnings = slices.Concat(b.inputs.Notes, s.Warnings)
 }
 
 func (r *run) sampleOptions(variables []view.Variable) (plan.SampleOptions, error) {
@@ -177,20 +189,6 @@ func (r *run) sampleOptions(variables []view.Variable) (plan.SampleOptions, erro
 		planned.Keep = func(v view.Variable) bool { return v.Role == core.Sampled || queried[v.Name] }
 	}
 	return planned, nil
-}
-
-// notedData lists what a program reads.
-type notedData struct {
-	*data.Set
-	read  []outline.Datum
-	lacks bool
-}
-
-func (d *notedData) Read(name string, elem expr.Type, dims []int) ([]float64, error) {
-	d.read = append(d.read, outline.Datum{Name: name, Dims: slices.Clone(dims)})
-	values, err := d.Set.Read(name, elem, dims)
-	d.lacks = err != nil && !d.Has(name)
-	return values, err
 }
 
 // incomplete wraps the error of data that lack a variable, which a query may yet give.

@@ -292,8 +292,11 @@ type (
 		Name string
 		Elem expr.Type
 		Dims []Expr
-		// Outcome says that the model uses it only as the variate of densities, so its elements may be missing.
-		Outcome bool
+
+		// The rest describe it, for the binding of a table.
+		Lowest, Highest Expr // its bounds, if they are numbers or variables; they are not evaluated
+		Ordered         bool // its values are ranks
+		Outcome         bool // it is only the variate of densities, so its elements may be missing
 	}
 	// Output reports a number or a tensor, of the variable's shape.
 	Output struct {

@@ -136,3 +136,9 @@ type Data interface {
 	// says how the variable differs from the type and dimensions that were asked for.
 	Read(name string, elem expr.Type, dims []int) ([]float64, error)
 }
+
+// Labelled is Data that have names for the places along some sizes.
+type Labelled interface {
+	// Axes gives the labels along each dimension of a variable that has any, or else nil.
+	Axes(v *Variable) [][]string
+}

@@ -2,6 +2,8 @@ package data
 
 import (
 	"fmt"
+	"math"
+	"slices"
 	"strings"
 )
 
@@ -15,15 +17,16 @@ type cell struct {
 type column struct {
 	variable
 	name            string
-	cells           []cell // if the table keeps them
-	point, comma    cell   // the first number that has each mark
-	hasDecimalComma bool   // some comma cannot be one that groups thousands
+	table           *table
+	gaps            []int32 // the rows, from 0, whose cells are missing
+	words, numerals int     // how many of the others are text, and numbers
+	broken          error   // a fault that stands even if it is read as labels
+	texts           func() []string
+	point, comma    cell // the first number that has each mark
+	hasDecimalComma bool // some comma cannot be one that groups thousands
 }
 
 func (c *column) add(at cell) {
-	if c.fault != nil {
-		return
-	}
 	text := strings.Replace(at.text, "−", "-", 1)
 	whole, fraction, hasComma := strings.Cut(text, ",")
 	if hasComma {
@@ -31,11 +34,11 @@ func (c *column) add(at cell) {
 	}
 	x, ok := parseNumber(text)
 	switch {
-	case !ok && isMissing(at.text):
-		c.fail(at, "is missing; fill it in or remove the row")
-		return
+	case !ok && isMissing(at.text), math.IsNaN(x):
+		x, c.gaps = math.NaN(), append(c.gaps, int32(at.row-1))
 	case !ok:
-		c.fail(at, "is not a number; write numbers with no units or separators, and code categories as 1, 2, 3")
+		c.words++
+		c.fail(at, "is not a number; write numbers with no units or separators, or for labels declare a list of integers")
 		return
 	case hasComma:
 		if c.comma.row == 0 {
@@ -45,7 +48,38 @@ func (c *column) add(at cell) {
 	case c.point.row == 0 && strings.Contains(text, "."):
 		c.point = at
 	}
-	c.values = append(c.values, x)
+	if !math.IsNaN(x) {
+		c.numerals++
+	}
+	if c.fault == nil {
+		c.values = append(c.values, x)
+	}
+}
+
+// holdsLabels reports whether the column is of text. A few words among numbers are more likely to be mistakes.
+func (c *column) holdsLabels() bool { return c.words > 0 && c.words >= c.numerals }
+
+// mayBeKey reports whether the column may name rows, since it has text or whole numbers and lacks none.
+func (c *column) mayBeKey() bool {
+	return c.gaps == nil && (c.words > 0 || !slices.ContainsFunc(c.values, func(x float64) bool { return x != math.Trunc(x) }))
+}
+
+func (c *column) lacks(row int32) bool {
+	_, found := slices.BinarySearch(c.gaps, row)
+	return found
+}
+
+func (c *column) cellAt(row int32) cell {
+	return cell{c.texts()[row], int(c.table.lines[row]), int(row) + 1}
+}
+
+// firstRows finds the first row that has each text.
+func (c *column) firstRows() map[string]int32 {
+	rows := map[string]int32{}
+	for row, text := range slices.Backward(c.texts()) {
+		rows[text] = int32(row)
+	}
+	return rows
 }
 
 func isMissing(text string) bool {
@@ -74,13 +108,15 @@ func (c *column) checkDecimalMarks(decimalCommas bool) {
 }
 
 func (c *column) fail(at cell, cause string) {
-	if c.fault != nil {
-		return
+	if c.fault == nil {
+		c.fault, c.values = c.errorAt(at, cause), nil
 	}
+}
+
+func (c *column) errorAt(at cell, cause string) error {
 	shown := ""
 	if at.text != "" {
 		shown = ", " + quote(at.text) + ","
 	}
-	c.fault = fmt.Errorf("%s in row %d (line %d of %s)%s %s", c.name, at.row, at.line, c.origin, shown, cause)
-	c.values = nil
+	return fmt.Errorf("%s in row %d (line %d of %s)%s %s", c.name, at.row, at.line, c.origin, shown, cause)
 }

@@ -198,9 +198,10 @@ func TestSizesAreDeduced(t *testing.T) {
 		{Merge(a, mustTable(t, "b.csv", "b\n1\n")), reading{"in conflict", expr.Int, nil, nil, "a.csv has 2 rows | b.csv has 1"}},
 		{Merge(a, a), reading{"of a column given twice", expr.Int, nil, nil, "a is given twice"}},
 		{mustTable(t, "c.csv", "c\n1\n"), reading{"in a sum", expr.Int, nil, nil, "size y | JSON file"}},
-		{mustTable(t, "a.csv", "A\n1\n"), reading{"of a misnamed column", expr.Int, nil, nil, `column named a | "A"`}},
+		{mustTable(t, "a.csv", "z\n1\n"), reading{"of a misnamed column", expr.Int, nil, nil, `column named a | "z" | --bind a=`}},
 	} {
-		c.check(t, c.set.WithSizes(program), nil)
+		bound, err := c.set.Bind(program, Binding{})
+		c.check(t, bound.Set, err)
 	}
 }
 

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -17,7 +18,7 @@ type Rows struct {
 // ParseRows reads a table for a program whose values have no declared types. A column is of Booleans, or of numbers,
 // if all its cells that are not missing are, and is otherwise of strings. A missing Boolean or number is Null.
 func ParseRows(file *source.File) (Rows, error) {
-	t, err := readTable(file, true)
+	t, err := readTable(file)
 	if err != nil {
 		return Rows{}, err
 	}
@@ -44,37 +45,30 @@ func ParseRows(file *source.File) (Rows, error) {
 }
 
 func (c *column) typed(commas bool) (values []core.Value, _ error) {
-	numbers, given, numeric, truths := column{name: c.name, variable: variable{origin: c.origin}}, 0, 0, 0
-	for _, each := range c.cells {
-		if !isMissing(each.text) {
-			numbers.add(each)
-			if given++; isNumber(each.text) {
-				numeric++
-			}
-			if strings.EqualFold(each.text, "true") || strings.EqualFold(each.text, "false") {
-				truths++
-			}
-		}
-	}
-	if 2*numeric <= given && numbers.fault != nil {
-		for _, each := range c.cells {
-			values = append(values, core.Text(strings.Clone(each.text)))
+	if c.holdsLabels() {
+		for _, text := range c.texts() {
+			values = append(values, core.Text(text))
 		}
 		return values, nil
 	}
-	// A few cells of text among numbers are more likely to be mistakes than labels.
-	if numbers.checkDecimalMarks(commas || numbers.hasDecimalComma); numbers.fault != nil {
-		return nil, numbers.fault
+	if c.checkDecimalMarks(commas || c.hasDecimalComma); c.fault != nil {
+		return nil, c.fault
 	}
-	for _, each := range c.cells {
+	truths := !slices.ContainsFunc(c.values, func(x float64) bool { return x != 0 && x != 1 && !math.IsNaN(x) }) &&
+		!slices.ContainsFunc(c.texts(), func(text string) bool { return !isMissing(text) && !isTruth(text) })
+	for _, x := range c.values {
 		switch {
-		case isMissing(each.text):
+		case math.IsNaN(x):
 			values = append(values, core.Value{}) // which, unlike null, arithmetic does not take for 0
-		case truths == given:
-			values = append(values, core.Bool(strings.EqualFold(each.text, "true")))
+		case truths:
+			values = append(values, core.Bool(x == 1))
 		default:
-			values, numbers.values = append(values, core.Real(numbers.values[0])), numbers.values[1:]
+			values = append(values, core.Real(x))
 		}
 	}
 	return values, nil
+}
+
+func isTruth(text string) bool {
+	return strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
 }

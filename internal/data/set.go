@@ -34,6 +34,12 @@ type variable struct {
 	lines  []int32   // of a column: the line that each row is on
 	fault  error
 
+	source  *column     // if it is just that
+	rivals  []*variable // that have its name, if it is given twice
+	account string      // where it comes from, if there is more to say than the origin
+	gaps    bool        // it is an outcome, and NaN stands for a missing value
+	blank   bool        // and all are missing
+
 	measures bool // it is a Go value, so its dimensions give the sizes that are left out
 	deduced  bool // it is a size that no file gives
 	absent   bool // and neither is there a list to measure
@@ -52,7 +58,11 @@ func Merge(sets ...*Set) *Set {
 		for name, v := range set.variables {
 			if first := merged.variables[name]; first != nil {
 				fault := fmt.Errorf("%s is given twice, in %s and in %s; remove one", name, first.origin, v.origin)
-				v = &variable{origin: first.origin, fault: fault}
+				rivals := first.rivals
+				if rivals == nil {
+					rivals = []*variable{first}
+				}
+				v = &variable{origin: first.origin, fault: fault, rivals: slices.Concat(rivals, []*variable{v})}
 			}
 			merged.variables[name] = v
 		}
@@ -82,6 +92,14 @@ func (s *Set) Read(name string, elem expr.Type, dims []int) ([]float64, error) {
 		return nil, v.fault
 	case empty && len(v.values) == 0:
 		return nil, nil
+	case v.blank:
+		size := 1
+		for _, n := range dims {
+			size *= n
+		}
+		return slices.Repeat([]float64{math.NaN()}, size), nil
+	case v.source != nil && v.source.gaps != nil:
+		return nil, picked{column: v.source}.refuseGaps(false)
 	}
 	if err := v.checkShape(name, dims); err != nil {
 		return nil, err
@@ -111,7 +129,9 @@ func (s *Set) missing(name string, dims []int) error {
 	if s.hasTable && len(dims) == 0 {
 		message += fmt.Sprintf(`, and the columns do not fix it; add a JSON file that holds {"%s": ...}`, name)
 	} else if s.hasTable && len(dims) > 1 {
-		message += "; a column has one dimension, so add a JSON file that holds " + name
+		message += fmt.Sprintf("; name its columns, as in --bind %s=first,second, or add a JSON file that holds it", name)
+	} else if s.hasTable {
+		message += fmt.Sprintf("; if its column has another name, use --bind %s=COLUMN", name)
 	}
 	return errors.New(message)
 }
@@ -121,12 +141,13 @@ func (v *variable) checkShape(name string, dims []int) error {
 		return nil
 	}
 	given, hint := describe(v.dims), ""
-	if v.column {
+	if v.column && len(v.dims) == 1 {
 		given = "a column of " + plural(len(v.values), "row")
 	}
 	switch {
-	case v.column && len(dims) != 1:
+	case v.column && len(dims) != len(v.dims):
 		hint = "; give it in a JSON file instead"
+	case v.column:
 	case len(dims) == 2 && slices.Equal(v.dims, []int{dims[1], dims[0]}):
 		hint = "; transpose it, so that each inner list is a row"
 	case len(dims) == 0 && len(v.values) == 1:
@@ -139,12 +160,12 @@ func (v *variable) checkShape(name string, dims []int) error {
 
 func (v *variable) checkIntegers(name string) error {
 	for i, x := range v.values {
-		if x == math.Trunc(x) && math.Abs(x) <= expr.MaxInt {
+		if x == math.Trunc(x) && math.Abs(x) <= expr.MaxInt || v.gaps && math.IsNaN(x) {
 			continue
 		}
 		where, cause := v.origin, "not an integer"
 		if v.column {
-			where = fmt.Sprintf("line %d of %s", v.lines[i], v.origin)
+			where = fmt.Sprintf("line %d of %s", v.lines[i*len(v.lines)/len(v.values)], v.origin)
 		}
 		if x == math.Trunc(x) {
 			cause = fmt.Sprintf("beyond the largest integer, %d", int64(expr.MaxInt))

@@ -1,12 +1,14 @@
 package data
 
 import (
+	"cmp"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hunch/hunch/internal/source"
 )
@@ -14,7 +16,7 @@ import (
 // ParseTable reads CSV, whose cells may also be separated by semicolons, tabs or bars. Each column is a
 // variable of one dimension, named by the header.
 func ParseTable(file *source.File) (*Set, error) {
-	t, err := readTable(file, false)
+	t, err := readTable(file)
 	if err != nil {
 		return nil, err
 	}
@@ -29,10 +31,10 @@ func ParseTable(file *source.File) (*Set, error) {
 			continue
 		}
 		c.checkDecimalMarks(commas)
-		c.dims, c.lines = []int{len(t.lines)}, t.lines
-		if set.variables[c.name] != nil {
-			c.fault = t.namedTwice(c)
+		if c.dims, c.lines, c.source = []int{len(t.lines)}, t.lines, c; set.variables[c.name] != nil {
+			c.broken = t.namedTwice(c)
 		}
+		c.fault = cmp.Or(c.broken, c.fault)
 		set.variables[c.name] = &c.variable
 	}
 	return set, nil
@@ -42,15 +44,14 @@ const separators = "separate cells by commas, semicolons or tabs, and not by spa
 
 type table struct {
 	header
-	origin    string
-	columns   []*column
-	lines     []int32
-	keepsText bool
+	origin  string
+	columns []*column
+	lines   []int32
 }
 
-func readTable(file *source.File, keepText bool) (*table, error) {
+func readTable(file *source.File) (*table, error) {
 	text := withNewlines(file.Text)
-	t := &table{origin: file.Name, header: findHeader(text), keepsText: keepText}
+	t := &table{origin: file.Name, header: findHeader(text)}
 	return t, t.readRows(text)
 }
 
@@ -71,8 +72,9 @@ func (t *table) namedTwice(c *column) error {
 }
 
 func (t *table) readRows(text string) error {
-	for _, name := range t.names {
-		t.columns = append(t.columns, &column{name: strings.Clone(name), variable: variable{origin: t.origin, column: true}})
+	for i, name := range t.names {
+		texts := sync.OnceValue(func() []string { return t.reread(text, i) })
+		t.columns = append(t.columns, &column{name: strings.Clone(name), table: t, texts: texts, variable: variable{origin: t.origin, column: true}})
 	}
 	rows := newRowReader(text, t.delimiter)
 	var totals []cell
@@ -104,7 +106,8 @@ func (t *table) addRow(cells []string, line int) error {
 	}
 	row := len(t.lines) + 1
 	if len(t.columns) == 1 && row > 1 && line > int(t.lines[row-2])+1 {
-		t.columns[0].add(cell{"", int(t.lines[row-2]) + 1, row}) // with one column, a blank row is a missing cell
+		c := t.columns[0]
+		c.broken = cmp.Or(c.broken, c.errorAt(cell{"", int(t.lines[row-2]) + 1, row}, "may be missing, or the row may only be blank; write NA, or remove it"))
 	}
 	t.lines = append(t.lines, int32(line))
 	for i, c := range t.columns {
@@ -112,9 +115,35 @@ func (t *table) addRow(cells []string, line int) error {
 		if i < len(cells) {
 			text = cells[i]
 		}
-		if c.add(cell{text, line, row}); t.keepsText {
-			c.cells = append(c.cells, cell{text, line, row})
+		c.add(cell{text, line, row})
+	}
+	return nil
+}
+
+// reread returns the text of a column, which is not kept at first since most are wanted only as numbers.
+func (t *table) reread(text string, column int) []string {
+	texts, shared := make([]string, 0, len(t.lines)), map[string]string{}
+	rows := newRowReader(text, t.delimiter)
+	for cells, err := rows.next(); err == nil; cells, err = rows.next() {
+		if rows.line <= t.line {
+			continue
 		}
+		cell := ""
+		if column < len(cells) {
+			if cell = shared[cells[column]]; cell == "" {
+				cell = strings.Clone(cells[column]) // or it would hold on to its whole row
+				shared[cell] = cell
+			}
+		}
+		texts = append(texts, cell)
+	}
+	return texts
+}
+
+// named finds a column, whatever the case and the punctuation of its name.
+func (t *table) named(name string) *column {
+	if i := slices.IndexFunc(t.columns, func(c *column) bool { return c.name != "" && foldName(c.name) == foldName(name) }); i >= 0 {
+		return t.columns[i]
 	}
 	return nil
 }

@@ -19,8 +19,9 @@ type Model struct {
 
 // Datum is a variable that the data give.
 type Datum struct {
-	Name string
-	Dims []int
+	Name   string
+	Dims   []int
+	Source string // where its value comes from
 }
 
 // Query is the whole of a model, or a question that a program asks.

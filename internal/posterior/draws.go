@@ -5,6 +5,7 @@ package posterior
 import (
 	"time"
 
+	"github.com/hunch/hunch/internal/data"
 	"github.com/hunch/hunch/internal/view"
 )
 
@@ -40,8 +41,10 @@ const (
 
 // Run records how draws were made.
 type Run struct {
-	Model        string // the model's name, without a folder or an extension
-	Method       string // empty if unknown
+	Model        string      // the model's name, without a folder or an extension
+	Fingerprint  string      // of a Stan model's text, or empty
+	Scheme       data.Scheme // of the tables that it was given
+	Method       string      // empty if unknown
 	Backend      string
 	Seed         uint64
 	Warmup       int // iterations of each chain

@@ -6,7 +6,7 @@ import (
 	"github.com/hunch/hunch/internal/view"
 )
 
-// ElementName names a variable's element, given by its row-major offset, as in sigma[2,3].
+// ElementName names a variable's element, given by its row-major offset, as in sigma[2,3] or alpha[Aitkin].
 func ElementName(v view.Variable, offset int) string {
 	if len(v.Dims) == 0 {
 		return v.Name
@@ -15,12 +15,16 @@ func ElementName(v view.Variable, offset int) string {
 	return string(append(appendIndexes(name, v, offset, '[', ','), ']'))
 }
 
-// appendIndexes appends the indexes of a row-major offset, counted from 1, each after a separator.
+// appendIndexes appends the indexes of a row-major offset, counted from 1, or their labels, each after a separator.
 func appendIndexes(out []byte, v view.Variable, offset int, first, rest byte) []byte {
 	stride, separator := v.Size(), first
-	for _, n := range v.Dims {
+	for axis, n := range v.Dims {
 		stride /= n
-		out = strconv.AppendInt(append(out, separator), int64(offset/stride%n+1), 10)
+		if out = append(out, separator); v.Axes != nil && v.Axes[axis] != nil {
+			out = append(out, v.Axes[axis][offset/stride%n]...)
+		} else {
+			out = strconv.AppendInt(out, int64(offset/stride%n+1), 10)
+		}
 		separator = rest
 	}
 	return out
@@ -43,6 +47,7 @@ func csvHeader(variables []view.Variable) (header []byte, columns []csvColumn) {
 	}
 	for _, v := range variables {
 		first, digits := len(columns), uint8(0)
+		v.Axes = nil // which Stan's readers would not understand
 		if v.Integer {
 			digits = allDigits
 		}

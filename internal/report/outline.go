@@ -17,16 +17,25 @@ import (
 // maxOutlined is the most variables, factors or parts that are listed, unless all are asked for.
 const maxOutlined = 24
 
+// data lists the variables that the model reads, with where they come from.
+func (p outlinePage) data(data []outline.Datum) {
+	names, width := make([]string, len(data)), 0
+	for i, d := range data {
+		names[i] = strings.TrimSuffix(d.Name+strings.ReplaceAll(fmt.Sprint(d.Dims), " ", ","), "[]")
+		width = max(width, min(columns(names[i]), p.width/2))
+	}
+	for i, d := range data {
+		if i == 0 {
+			p.paragraph(bold, "Data:", "")
+		}
+		p.paragraph(cyan, fmt.Sprintf("  %-*s ", width, shorten(names[i], width)), d.Source)
+	}
+}
+
 // Outline writes a model's structure and its plan.
 func Outline(w io.Writer, m *outline.Model, options Options) error {
 	p := outlinePage{newPage(options), m.File, options.All}
-	if len(m.Data) > 0 {
-		var data []string
-		for _, d := range m.Data {
-			data = append(data, strings.TrimSuffix(d.Name+strings.ReplaceAll(fmt.Sprint(d.Dims), " ", ","), "[]"))
-		}
-		p.paragraph(bold, "Data:", strings.Join(data, ", "))
-	}
+	p.data(m.Data)
 	for i, q := range m.Queries {
 		if i > 0 {
 			p.endLine()

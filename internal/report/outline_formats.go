@@ -54,8 +54,9 @@ func dotPlate(out *bytes.Buffer, query int, q *outline.Query, plate int, indent 
 
 type (
 	jsonDatum struct {
-		Name string `json:"name"`
-		Dims []int  `json:"dims"`
+		Name   string `json:"name"`
+		Dims   []int  `json:"dims"`
+		Source string `json:"source"`
 	}
 	jsonNode struct {
 		Name     string `json:"name"`
@@ -135,5 +136,5 @@ func OutlineJSON(w io.Writer, m *outline.Model) error {
 		Data    []jsonDatum `json:"data"`
 		Queries []jsonQuery `json:"queries"`
 		Cut     *jsonNote   `json:"cut,omitempty"`
-	}{each(m.Data, func(d outline.Datum) jsonDatum { return jsonDatum{d.Name, append([]int{}, d.Dims...)} }), each(m.Queries, query), fault(m.Cut)})
+	}{each(m.Data, func(d outline.Datum) jsonDatum { return jsonDatum{d.Name, append([]int{}, d.Dims...), d.Source} }), each(m.Queries, query), fault(m.Cut)})
 }

@@ -66,7 +66,8 @@ type Variable struct {
 	Dims    []int // empty for a scalar
 	Integer bool
 	Role    core.Role
-	Labels  []string // that its values from 0 stand for, if they are neither numbers nor Booleans
+	Labels  []string   // that its values from 0 stand for, if they are neither numbers nor Booleans
+	Axes    [][]string // nil, or for each dimension nil or the names of its places
 }
 
 // Size is the number of elements.

@@ -112,7 +112,23 @@ func (b *Bytecode) Bind(ctx context.Context, data core.Data, options Options) (*
 	if err := in.layOut(ctx); err != nil {
 		return nil, err
 	}
+	if labelled, ok := data.(core.Labelled); ok {
+		in.label(labelled)
+	}
 	return in, nil
+}
+
+// label names the elements of the variables, along each dimension that has just as many labels.
+func (in *Instance) label(data core.Labelled) {
+	for i := range in.variables {
+		v := &in.variables[i]
+		v.Axes = data.Axes(in.program.Variables[i])
+		for axis, labels := range v.Axes {
+			if len(labels) != v.Dims[axis] {
+				v.Axes[axis] = nil
+			}
+		}
+	}
 }
 
 // layOut evaluates the sizes of the coordinates and the variables.

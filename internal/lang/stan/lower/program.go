@@ -99,8 +99,7 @@ func (l *lowerer) sections(tree *syntax.Program, sections ...syntax.Section) {
 		switch body := tree.Sections[l.section]; l.section {
 		case syntax.Data:
 			l.declarations(body, func(d *syntax.Decl) {
-				input := &core.Input{At: l.at, Name: d.Name.Name, Elem: check.Element(d.Type()), Dims: get(l.checkedSizes(d))}
-				input.Outcome = l.outcomes[l.Symbols[d.Name]]
+				input := l.input(d)
 				l.let(l.declare(d.Name, true), input)
 				l.validate(d)
 			})

@@ -1,0 +1,174 @@
+package data
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// frame lines up the tables whose columns have one size. Each place along it has a row in each of them.
+type frame struct {
+	count int
+	home  *table
+	rows  map[*table][]int32 // or nil, for all in order
+	joins map[*table]string  // how a table was joined, in words
+	// repeats are the other rows of a table that have the label of a place, and so must have its values.
+	repeats map[*table][]repeat
+	fault   error
+}
+
+type repeat struct{ row, of int32 }
+
+func (f *frame) lines() []int32 {
+	if f.home == nil {
+		return nil
+	}
+	return take(f.home.lines, f.rows[f.home])
+}
+
+// frameOf returns the frame of an input's first dimension.
+func (b *binder) frameOf(d *declared) *frame {
+	key := d.sizes[0]
+	if key == "" {
+		key = d.Name
+	}
+	if b.frames[key] != nil {
+		return b.frames[key]
+	}
+	f := &frame{rows: map[*table][]int32{}, joins: map[*table]string{}, repeats: map[*table][]repeat{}}
+	f.fault, b.frames[key] = fmt.Errorf("the rows of %s depend on their own labels; give %s in a JSON file", d.Name, key), f
+	var columns []*column
+	var tables []*table
+	for _, other := range b.inputs {
+		if other == d || len(other.sizes) > 0 && other.sizes[0] == key {
+			for _, c := range b.columns[other.Name] {
+				if columns = append(columns, c); !slices.Contains(tables, c.table) {
+					tables = append(tables, c.table)
+				}
+			}
+		}
+	}
+	if g := b.groups[key]; g != nil && g.size != "" {
+		f.fault = b.lineUpGroups(f, g, tables)
+	} else if f.fault = f.lineUpRows(key, tables); f.fault == nil && b.how.DropMissing {
+		f.fault = b.dropIncomplete(f, key, columns)
+	}
+	return f
+}
+
+// lineUpRows takes the rows of the longest table. Another is joined to it by a column of labels that both have, or else
+// lies beside it.
+func (f *frame) lineUpRows(size string, tables []*table) error {
+	f.home = slices.MaxFunc(tables, func(a, b *table) int { return len(a.lines) - len(b.lines) })
+	f.count = len(f.home.lines)
+	for _, t := range tables {
+		if t == f.home {
+			continue
+		}
+		own, key := sharedKey(f.home, t)
+		if key == nil && len(t.lines) != f.count {
+			return fmt.Errorf("%s counts the rows of two tables, but %s has %s and %s has %d, and no column of labels joins them",
+				size, f.home.origin, plural(f.count, "row"), t.origin, len(t.lines))
+		} else if key == nil {
+			continue
+		}
+		rows := key.firstRows()
+		for row, label := range own.texts() {
+			there, found := rows[label]
+			if !found {
+				return own.errorAt(own.cellAt(int32(row)), "is not in "+t.origin+"; add a row for it there")
+			}
+			f.rows[t] = append(f.rows[t], there)
+		}
+		f.joins[t] = ", joined by " + key.name
+	}
+	return nil
+}
+
+// sharedKey finds a column that two tables have, and whose cells all differ in the second.
+func sharedKey(first, second *table) (own, key *column) {
+	for _, key := range second.columns {
+		if own := first.named(key.name); own != nil && key.mayBeKey() && len(key.firstRows()) == len(second.lines) {
+			return own, key
+		}
+	}
+	return nil, nil
+}
+
+// lineUpGroups gives each label of a group its row in each table.
+func (b *binder) lineUpGroups(f *frame, g *group, tables []*table) error {
+	if b.settle(g); g.fault != nil {
+		return g.fault
+	}
+	f.count = len(g.labels)
+	for _, t := range tables {
+		key := g.keys[t]
+		if f.home = t; key == nil {
+			if !countsUp(g.labels) {
+				return fmt.Errorf("%s should have a row for each %s, but no column says which; add one named %s", t.origin, g.members[0].Name, b.columns[g.members[0].Name][0].name)
+			}
+			f.count = len(t.lines)
+			continue
+		}
+		rows := slices.Repeat([]int32{-1}, f.count)
+		for row, label := range key.texts() {
+			switch place, known := g.find(label); {
+			case !known:
+			case rows[place] < 0:
+				rows[place] = int32(row)
+			default:
+				f.repeats[t] = append(f.repeats[t], repeat{int32(row), rows[place]})
+			}
+		}
+		if place := slices.Index(rows, -1); place >= 0 {
+			return fmt.Errorf("%s has no row whose %s is %s; add one", t.origin, key.name, quote(g.labels[place]))
+		}
+		f.rows[t], f.joins[t] = rows, ", one for each "+key.name
+	}
+	return nil
+}
+
+// pick takes a frame's rows of a column.
+func (b *binder) pick(f *frame, c *column) picked {
+	p := picked{column: c, rows: f.rows[c.table], fault: c.broken}
+	if len(f.repeats[c.table]) == 0 {
+		return p
+	}
+	texts := c.texts()
+	for _, r := range f.repeats[c.table] {
+		same := texts[r.row] == texts[r.of] || c.values != nil && c.values[r.row] == c.values[r.of]
+		if !same && !c.lacks(r.row) && !c.lacks(r.of) {
+			p.fault = c.errorAt(c.cellAt(r.row), fmt.Sprintf("differs from row %d, %s, but there should be %s", r.of+1, quote(texts[r.of]), strings.TrimPrefix(f.joins[c.table], ", ")))
+			break
+		}
+	}
+	return p
+}
+
+// dropIncomplete keeps the places that have all their cells. Results along the size are then named by the rows of the file.
+func (b *binder) dropIncomplete(f *frame, size string, columns []*column) error {
+	kept, numbers := []int32{}, []string(nil)
+	for place := range f.count {
+		if !slices.ContainsFunc(columns, func(c *column) bool { return c.lacks(picked{rows: f.rows[c.table]}.row(place)) }) {
+			kept, numbers = append(kept, int32(place)), append(numbers, strconv.Itoa(place+1))
+		}
+	}
+	if len(kept) == f.count {
+		return nil
+	} else if len(kept) == 0 {
+		return fmt.Errorf("every row of %s lacks a cell that the model reads, so none would be left", f.home.origin)
+	} else if i := slices.IndexFunc(b.inputs, func(d *declared) bool { return d.count == size }); i >= 0 {
+		return fmt.Errorf("no row of %s can be left out, since %s refers to them by number", f.home.origin, b.inputs[i].Name)
+	}
+	rows := map[*table][]int32{}
+	for _, c := range columns {
+		if rows[c.table] = kept; f.rows[c.table] != nil {
+			rows[c.table] = take(f.rows[c.table], kept)
+		}
+	}
+	b.Notes = append(b.Notes, fmt.Sprintf("%d of the %d rows of %s had a missing cell, and were left out.", f.count-len(kept), f.count, f.home.origin))
+	f.rows, f.count = rows, len(kept)
+	b.label(size, numbers)
+	return nil
+}

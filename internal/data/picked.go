@@ -1,0 +1,70 @@
+package data
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+)
+
+// picked is some rows of a column.
+type picked struct {
+	*column
+	rows  []int32 // nil for all of them, in order
+	fault error   // of picking them, and not of their cells
+}
+
+func take[T any](all []T, rows []int32) []T {
+	if rows == nil || all == nil {
+		return all
+	}
+	some := make([]T, len(rows))
+	for i, row := range rows {
+		some[i] = all[row]
+	}
+	return some
+}
+
+func (p picked) numbers() []float64 { return take(p.values, p.rows) }
+func (p picked) lines() []int32     { return take(p.table.lines, p.rows) }
+func (p picked) labels() []string   { return take(p.texts(), p.rows) }
+
+// row is the table's row for a place.
+func (p picked) row(place int) int32 {
+	if p.rows == nil {
+		return int32(place)
+	}
+	return p.rows[place]
+}
+
+// cell returns the one at a place, for a message.
+func (p picked) cell(place int) cell { return p.cellAt(p.row(place)) }
+
+// refuseGaps names the rows that have no value.
+func (p picked) refuseGaps(dropping bool) error {
+	const mostNamed = 10
+	gaps := p.column.gaps
+	if p.rows != nil {
+		gaps = slices.DeleteFunc(slices.Clone(p.rows), func(row int32) bool { return !p.lacks(row) })
+		slices.Sort(gaps)
+		gaps = slices.Compact(gaps)
+	}
+	remedy := "fill it in, or leave out such rows with --drop-missing"
+	if dropping {
+		remedy = "fill it in, or remove the row and those that refer to it"
+	}
+	switch {
+	case len(gaps) == 0:
+		return nil
+	case len(gaps) == 1:
+		return p.errorAt(p.cellAt(gaps[0]), "is missing; "+remedy)
+	}
+	var rows, lines []int
+	for _, row := range gaps[:min(len(gaps), mostNamed)] {
+		rows, lines = append(rows, int(row)+1), append(lines, int(p.table.lines[row]))
+	}
+	more := ""
+	if len(gaps) > mostNamed {
+		more = " and " + strconv.Itoa(len(gaps)-mostNamed) + " more"
+	}
+	return fmt.Errorf("%s is missing in rows %s%s (lines %s of %s); %s", p.name, join(rows, ", "), more, join(lines, ", "), p.origin, remedy)
+}
