@@ -57,15 +57,15 @@ func TestBadGoValuesAreNamed(t *testing.T) {
 	loop := []any{nil, nil}
 	loop[0], loop[1], cycle["x"] = loop, loop, loop
 	for want, value := range map[string]any{
-		"should be a struct":                      3,
-		"give it the tag `hunch:\"x\"`":           struct{ X []int }{[]int{1}},
-		"but x has 1 row and y has 2":             map[string][]int{"x": {1}, "y": {1, 2}},
-		"y[2] in the Go values is nil":            []map[string]int{{"x": 1, "y": 2}, {"x": 2}},
-		"x[1] in the Go values is a string":       map[string][]string{"x": {"1"}},
-		"x in the Go values is nested more":       cycle,
-		"noise is not in the Go values":           []point{{}},
-		"x is given twice in the Go values":       map[string]any{"rows": []point{{}}, "x": []int{1}},
-		"the model needs the data N, but no data": nil,
+		"should be a struct":                            3,
+		"give it the tag `hunch:\"x\"`":                 struct{ X []int }{[]int{1}},
+		"but x has 1 row and y has 2":                   map[string][]int{"x": {1}, "y": {1, 2}},
+		"x in row 2 of the Go values is missing":        []map[string]int{{"x": 1, "y": 2}, {"y": 2}},
+		`x in row 1 of the Go values, "1", is a string`: map[string][]string{"x": {"1"}},
+		"x in the Go values is nested more":             cycle,
+		"noise is not in the Go values":                 []point{{}},
+		"x is given twice in the Go values":             map[string]any{"rows": []point{{}}, "x": []int{1}},
+		"the model needs the data N, but no data":       nil,
 	} {
 		if _, err := sampleText(t, line, hunch.Values(value), hunch.Question{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("wanted %q, but got %v", want, err)

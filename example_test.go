@@ -231,3 +231,19 @@ func ExampleImpossibleError() {
 	}
 	// Output: [yeast=stale]
 }
+
+func ExampleData_Bind() {
+	ctx := context.Background()
+	model := must(hunch.Parse("yield.stan", `
+		data { int N, J; array[N] int<lower=1, upper=J> field; vector[N] y; }
+		parameters { vector[J] level; }
+		model { y ~ normal(level[field], 0.1); }`))
+	table := must(hunch.ParseData("harvest.csv", "Field,Tonnes\nnorth,4\nsouth,7\nnorth,6\n,5\n"))
+	prepared := must(model.Prepare(ctx, table.Bind("y", "Tonnes").Levels("field", "south", "north").DropMissing(), hunch.Options{}))
+	for _, s := range must(prepared.Query(ctx, hunch.Question{})).Summaries() {
+		fmt.Printf("%s %.1f\n", s.Name, s.Mean)
+	}
+	// Output:
+	// level[south] 7.0
+	// level[north] 5.0
+}

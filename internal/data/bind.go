@@ -123,7 +123,7 @@ func (b *binder) checkNames() error {
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(b.how.Columns)), slices.Sorted(maps.Keys(b.how.Levels))) {
 		if d := b.input(name); d == nil && (b.how.Columns[name] != nil || !slices.Contains(inMatrices, name)) {
 			return fmt.Errorf("the model has no data named %s; %s", quote(name), source.Suggest(name, names))
-		} else if columns := b.how.Columns[name]; columns != nil && (len(d.Dims) == 0 || len(d.Dims) > 2 || len(d.Dims) == 1 && len(columns) > 1) {
+		} else if columns := b.how.Columns[name]; columns != nil && (len(columns) == 0 || len(d.Dims) == 0 || len(d.Dims) > 2 || len(d.Dims) == 1 && len(columns) > 1) {
 			return fmt.Errorf("%s has %s, so it cannot take %s", name, plural(len(d.Dims), "dimension"), plural(len(columns), "column"))
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -19,6 +20,7 @@ type column struct {
 	name            string
 	table           *table
 	gaps            []int32 // the rows, from 0, whose cells are missing
+	nones           []int32 // those of them that say None
 	words, numerals int     // how many of the others are text, and numbers
 	broken          error   // a fault that stands even if it is read as labels
 	texts           func() []string
@@ -35,7 +37,9 @@ func (c *column) add(at cell) {
 	x, ok := parseNumber(text)
 	switch {
 	case !ok && isMissing(at.text), math.IsNaN(x):
-		x, c.gaps = math.NaN(), append(c.gaps, int32(at.row-1))
+		if x, c.gaps = math.NaN(), append(c.gaps, int32(at.row-1)); strings.EqualFold(text, "none") {
+			c.nones = append(c.nones, int32(at.row-1))
+		}
 	case !ok:
 		c.words++
 		c.fail(at, "is not a number; write numbers with no units or separators, or for labels declare a list of integers")
@@ -58,6 +62,16 @@ func (c *column) add(at cell) {
 
 // holdsLabels reports whether the column is of text. A few words among numbers are more likely to be mistakes.
 func (c *column) holdsLabels() bool { return c.words > 0 && c.words >= c.numerals }
+
+// settleNones takes None for a label among other labels, as it is in a column of treatments.
+func (c *column) settleNones() {
+	if c.holdsLabels() {
+		c.gaps = slices.DeleteFunc(c.gaps, func(row int32) bool { _, isNone := slices.BinarySearch(c.nones, row); return isNone })
+	}
+	if c.nones = nil; len(c.gaps) == 0 {
+		c.gaps = nil
+	}
+}
 
 // mayBeKey reports whether the column may name rows, since it has text or whole numbers and lacks none.
 func (c *column) mayBeKey() bool {
@@ -118,5 +132,5 @@ func (c *column) errorAt(at cell, cause string) error {
 	if at.text != "" {
 		shown = ", " + quote(at.text) + ","
 	}
-	return fmt.Errorf("%s in row %d (line %d of %s)%s %s", c.name, at.row, at.line, c.origin, shown, cause)
+	return fmt.Errorf("%s in row %d %s%s %s", c.name, at.row, c.table.where("line "+strconv.Itoa(at.line)), shown, cause)
 }

@@ -152,7 +152,7 @@ func TestGoValues(t *testing.T) {
 		{[][2]float32{{1, 2}, {3, 4}}, reading{"matrix", expr.Real, []int{2, 2}, []float64{1, 2, 3, 4}, ""}},
 		{[]any{true, false, 2, 2.5}, reading{"mixed", expr.Real, []int{4}, []float64{1, 0, 2, 2.5}, ""}},
 		{[][]int{{1}, {2, 3}}, reading{"ragged", expr.Int, []int{2, 1}, nil, "y[2] | 2 values | have 1"}},
-		{[]string{"a"}, reading{"text", expr.Real, []int{1}, nil, "y[1] | a string"}},
+		{[]string{"a"}, reading{"text", expr.Real, []int{1}, nil, "y in row 1 | a string"}},
 		{nil, reading{"nil", expr.Real, nil, nil, "is nil"}},
 		{cycle, reading{"cycle", expr.Real, nil, nil, "nested more than"}},
 	} {

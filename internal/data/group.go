@@ -86,6 +86,8 @@ func (b *binder) settle(g *group) {
 		if known == nil {
 			known = b.how.Levels[d.Name]
 		}
+	}
+	for _, d := range g.members {
 		if b.columns[d.Name] == nil {
 			continue
 		}
@@ -93,9 +95,14 @@ func (b *binder) settle(g *group) {
 		if g.fault = f.fault; g.fault != nil {
 			return
 		}
-		sources = append(sources, b.pick(f, b.columns[d.Name][0]))
-		if d.Ordered && known == nil && sources[len(sources)-1].holdsLabels() {
+		p := b.pick(f, b.columns[d.Name][0])
+		if sources = append(sources, p); known != nil {
+			continue
+		}
+		if g.fault = p.checkCodes(); d.Ordered && p.holdsLabels() {
 			g.fault = fmt.Errorf("%s has labels, whose order matters to the model; list them from the lowest, as in --levels %s=low,middle,high", d.Name, d.Name)
+		}
+		if g.fault != nil {
 			return
 		}
 	}

@@ -18,8 +18,8 @@ type levels struct {
 
 // foldLabel is the same for the spellings that may be of one label.
 func foldLabel(label string) string {
-	if x, ok := parseNumber(label); ok && x == math.Trunc(x) && math.Abs(x) < 1e15 {
-		return strconv.Itoa(int(x))
+	if x, ok := parseNumber(label); ok && math.Abs(x) < 1e15 {
+		return strconv.FormatFloat(x, 'f', -1, 64)
 	}
 	return strings.ToLower(strings.Join(strings.Fields(label), " "))
 }

@@ -2,6 +2,7 @@ package data
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 )
@@ -39,6 +40,19 @@ func (p picked) row(place int) int32 {
 // cell returns the one at a place, for a message.
 func (p picked) cell(place int) cell { return p.cellAt(p.row(place)) }
 
+// checkCodes refuses a column of numbers that has something other than integers, which is more likely a slip than a label.
+func (p picked) checkCodes() error {
+	if p.holdsLabels() {
+		return nil
+	} else if p.column.fault != nil {
+		return p.column.fault
+	}
+	if place := slices.IndexFunc(p.numbers(), func(x float64) bool { return x != math.Trunc(x) && !math.IsNaN(x) }); place >= 0 {
+		return p.errorAt(p.cell(place), "is not an integer; if such numbers are labels, list them with --levels")
+	}
+	return nil
+}
+
 // refuseGaps names the rows that have no value.
 func (p picked) refuseGaps(dropping bool) error {
 	const mostNamed = 10
@@ -51,6 +65,8 @@ func (p picked) refuseGaps(dropping bool) error {
 	remedy := "fill it in, or leave out such rows with --drop-missing"
 	if dropping {
 		remedy = "fill it in, or remove the row and those that refer to it"
+	} else if p.table.inMemory {
+		remedy = "fill it in, or leave out such rows with DropMissing"
 	}
 	switch {
 	case len(gaps) == 0:
@@ -66,5 +82,5 @@ func (p picked) refuseGaps(dropping bool) error {
 	if len(gaps) > mostNamed {
 		more = " and " + strconv.Itoa(len(gaps)-mostNamed) + " more"
 	}
-	return fmt.Errorf("%s is missing in rows %s%s (lines %s of %s); %s", p.name, join(rows, ", "), more, join(lines, ", "), p.origin, remedy)
+	return fmt.Errorf("%s is missing in rows %s%s %s; %s", p.name, join(rows, ", "), more, p.table.where("lines "+join(lines, ", ")), remedy)
 }

@@ -44,15 +44,20 @@ const separators = "separate cells by commas, semicolons or tabs, and not by spa
 
 type table struct {
 	header
-	origin  string
-	columns []*column
-	lines   []int32
+	origin   string
+	columns  []*column
+	lines    []int32
+	inMemory bool // it is of Go values, whose rows are on no lines
 }
 
 func readTable(file *source.File) (*table, error) {
 	text := withNewlines(file.Text)
 	t := &table{origin: file.Name, header: findHeader(text)}
-	return t, t.readRows(text)
+	err := t.readRows(text)
+	for _, c := range t.columns {
+		c.settleNones()
+	}
+	return t, err
 }
 
 // withNewlines mends a file whose lines end in carriage returns alone.
@@ -138,6 +143,14 @@ func (t *table) reread(text string, column int) []string {
 		texts = append(texts, cell)
 	}
 	return texts
+}
+
+// where follows the numbers of some rows, in a message.
+func (t *table) where(lines string) string {
+	if t.inMemory {
+		return "of " + t.origin
+	}
+	return "(" + lines + " of " + t.origin + ")"
 }
 
 // named finds a column, whatever the case and the punctuation of its name.

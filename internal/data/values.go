@@ -1,8 +1,12 @@
 package data
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
+	"sync"
 )
 
 const valuesOrigin = "the Go values"
@@ -24,7 +28,9 @@ func fromTree(tree Tree, origin string) (*Set, error) {
 		return nil, fmt.Errorf("%s should be a struct, a map with string keys, or a slice of those that is not empty", valuesOrigin)
 	}
 	for i, name := range record.Names {
-		if !set.addColumns(record.Values[i]) {
+		if cells, _ := record.Values[i].([]Tree); needsTable(cells) {
+			set.addCells(set.newTable(len(cells)), name, cells)
+		} else if !set.addColumns(record.Values[i]) {
 			set.add(name).tree(record.Values[i])
 		}
 	}
@@ -48,16 +54,92 @@ func (s *Set) addColumns(tree Tree) bool {
 	if first < 0 {
 		return false
 	}
-	for place, name := range rows[first].(Record).Names {
-		c := s.add(name)
-		c.openList()
-		for _, row := range rows {
+	names := rows[first].(Record).Names
+	columns := make([][]Tree, len(names))
+	for place, name := range names {
+		columns[place] = make([]Tree, len(rows))
+		for i, row := range rows {
 			record, _ := row.(Record)
-			c.tree(record.field(name, place))
+			columns[place][i] = record.field(name, place)
 		}
-		c.closeList()
+	}
+	var t *table
+	if slices.ContainsFunc(columns, needsTable) {
+		t = s.newTable(len(rows))
+	}
+	for place, cells := range columns {
+		if t != nil && areCells(cells) {
+			s.addCells(t, names[place], cells)
+		} else {
+			s.add(names[place]).tree(cells)
+		}
 	}
 	return true
+}
+
+// areCells reports whether each of some trees could be a cell of a file.
+func areCells(trees []Tree) bool {
+	return !slices.ContainsFunc(trees, func(tree Tree) bool {
+		switch tree.(type) {
+		case nil, string, float64, bool:
+			return false
+		}
+		return true
+	})
+}
+
+// needsTable reports whether a list has labels or gaps, which only a table's column can hold.
+func needsTable(cells []Tree) bool {
+	return slices.ContainsFunc(cells, func(cell Tree) bool { _, isText := cell.(string); return isText || cell == nil }) && areCells(cells)
+}
+
+func (s *Set) newTable(rows int) *table {
+	t := &table{origin: s.origins[0], lines: make([]int32, rows), inMemory: true}
+	for i := range t.lines {
+		t.lines[i] = int32(i + 1)
+	}
+	return t
+}
+
+// addCells adds a column in which nil and "" are missing. Any other string is a label, whatever it spells.
+func (s *Set) addCells(t *table, name string, cells []Tree) {
+	c := &column{name: name, table: t, variable: variable{origin: t.origin, column: true, dims: []int{len(cells)}, lines: t.lines}}
+	c.source, c.values, c.broken = c, make([]float64, len(cells)), s.add(name).fault
+	c.texts = sync.OnceValue(func() []string {
+		texts := make([]string, len(cells))
+		for i, cell := range cells {
+			if x, isNumber := cell.(float64); isNumber {
+				texts[i] = strconv.FormatFloat(x, 'f', -1, 64)
+			} else if cell != nil {
+				texts[i] = fmt.Sprint(cell)
+			}
+		}
+		return texts
+	})
+	for i, given := range cells {
+		switch x := given.(type) {
+		case float64:
+			c.values[i], c.numerals = x, c.numerals+1
+		case bool:
+			if c.numerals++; x {
+				c.values[i] = 1
+			}
+		case string:
+			if c.values[i] = math.NaN(); x != "" {
+				if c.words++; c.fault == nil {
+					c.fault = c.errorAt(cell{text: x, row: i + 1}, "is a string, where a number is needed")
+				}
+				continue
+			}
+		default:
+			c.values[i] = math.NaN()
+		}
+		if math.IsNaN(c.values[i]) {
+			c.gaps = append(c.gaps, int32(i))
+		}
+	}
+	c.fault = cmp.Or(c.broken, c.fault)
+	s.variables[name], t.columns = &c.variable, append(t.columns, c)
 }
 
 // field returns nil if there is none of that name. It is likely to be at a place.

@@ -1,0 +1,166 @@
+package hunch_test
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hunch/hunch"
+)
+
+// bindTables binds some files to a model with a data block, and returns what it prints of that, and the names of its results.
+func bindTables(t *testing.T, block, rest string, files map[string]string, how func(hunch.Data) hunch.Data) (printed string, _ error) {
+	t.Helper()
+	var data hunch.Data
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		data = data.With(must(hunch.ParseData(name, files[name])))
+	}
+	if how != nil {
+		data = how(data)
+	}
+	return bindData(t, block, rest, data)
+}
+
+func bindData(t *testing.T, block, rest string, data hunch.Data) (printed string, _ error) {
+	t.Helper()
+	model := parsed(t, "m.stan", fmt.Sprintf("data { %s } %s", block, rest))
+	prepared, err := model.Prepare(t.Context(), data, hunch.Options{Print: func(line string) { printed += line }, OneQuery: true})
+	if err != nil {
+		return "", err
+	}
+	result, err := prepared.Query(t.Context(), hunch.Question{Draws: 8})
+	if err != nil {
+		return "", err
+	}
+	for _, s := range result.Summaries() {
+		printed += " " + s.Name
+	}
+	return printed, nil
+}
+
+const (
+	homes = "town,price,rooms\nRye,3,1\nAsh,5,2\nRye,4,3\n"
+	// grouped has an effect for each town.
+	grouped = "int N, J; array[N] int<lower=1, upper=J> town; vector[N] price;"
+	effects = `transformed data { print(N, " ", J, " ", town, price); } generated quantities { vector[J] a; }`
+	sizes   = `transformed data { print(town, size); } generated quantities { vector[J] a; }`
+)
+
+type tableCase struct {
+	name, block, rest string
+	files             map[string]string
+	how               func(hunch.Data) hunch.Data
+	want              string
+}
+
+func one(text string) map[string]string { return map[string]string{"a.csv": text} }
+
+func two(first, second string) map[string]string {
+	return map[string]string{"a.csv": first, "b.csv": second}
+}
+
+func binding(variable string, columns ...string) func(hunch.Data) hunch.Data {
+	return func(d hunch.Data) hunch.Data { return d.Bind(variable, columns...) }
+}
+
+func listing(variable string, labels ...string) func(hunch.Data) hunch.Data {
+	return func(d hunch.Data) hunch.Data { return d.Levels(variable, labels...) }
+}
+
+func TestTablesAreBound(t *testing.T) {
+	const labelled = "3 2 [2,1,2][3,5,4] a[Ash] a[Rye]"
+	for _, c := range []tableCase{
+		{"labels", grouped, effects, one(homes), nil, labelled},
+		{"as it is saved abroad", grouped, effects, one("\ufeffHomes;;\r\n\r\nTOWN;Price (€);x\r\nRye;3,0;1\r\n;;\r\n Ash ;5;2\r\nRye;4;3\r\n"), nil, labelled},
+		{"by another name", grouped, effects, one(strings.Replace(homes, "town", "place", 1)), binding("town", "place"), labelled},
+		{"with no upper bound", "int N, J; array[N] int town; vector[N] price;", effects, one(homes), nil, labelled},
+		{"in a given order", grouped, effects, one(homes), listing("town", "rye", "Elm", "Ash"), "3 3 [1,3,1][3,5,4] a[rye] a[Elm] a[Ash]"},
+		{"None among labels", grouped, effects, one("town,price\nNone,1\nAsh,2\n"), hunch.Data.DropMissing, "2 2 [2,1][1,2] a[Ash] a[None]"},
+		{"numbers in labels", grouped, effects, one("town,price\nt10,1\nt9,2\n"), nil, "2 2 [2,1][1,2] a[t9] a[t10]"},
+		{"small numbers stand for themselves", grouped, effects, one("town,price\n3,1\n1,2\n"), nil, "2 3 [3,1][1,2] a[1] a[2] a[3]"},
+		{"years are labels", grouped, effects, one("town,price\n2009,1\n2007,2\n2009.0,3\n"), nil, "3 2 [2,1,2][1,2,3] a[2007] a[2009]"},
+		{"codes from 0 are labels", grouped, effects, one("town,price\n1,1\n0,2\n"), nil, "2 2 [2,1][1,2] a[0] a[1]"},
+		{"two labels", "int N; array[N] int<lower=0, upper=1> sold;", "transformed data { print(sold); } generated quantities { real a; }", one("sold\nyes\nno\n"), nil, "[1,0] a"},
+		{"shared labels", "int N, T; array[N] int<lower=1, upper=T> home, away;", "transformed data { print(home, away); } generated quantities { matrix[T, 1] a; }",
+			one("home,away\nB,C\nA,B\n"), nil, "[2,1][3,2] a[A,1] a[B,1] a[C,1]"},
+		{"a matrix", "int N, K; matrix[N, K] X;", "transformed data { print(X); } generated quantities { vector[K] w; }", one(homes), binding("X", "rooms", "town"),
+			"[[1,1],[2,0],[3,1]] w[rooms] w[town=Rye]"},
+		{"a table about the groups", grouped + "vector[J] size;", sizes, two(homes, "size,town\n7,Rye\n8,Elm\n9,Ash\n"), nil, "[3,1,3][9,8,7] a[Ash] a[Elm] a[Rye]"},
+		{"whose key has another name", grouped + "vector[J] size;", sizes, two(homes, "size,name\n7,Rye\n9,Ash\n"), nil, "[2,1,2][9,7] a[Ash] a[Rye]"},
+		{"or which has none", grouped + "vector[J] size;", sizes, two("town,price\n2,1\n1,1\n", "size\n7\n8\n9\n"), nil, "[2,1][7,8,9] a[1] a[2] a[3]"},
+		{"a value repeated in a group", grouped + "vector[J] size;", sizes, one("town,price,size\nRye,1,7\nAsh,1,9\nRye,1,7.0\n"), nil, "[2,1,2][9,7] a[Ash] a[Rye]"},
+		{"a group's value in each row", grouped + "vector[N] size;", sizes, two(homes, "size,town\n7,Rye\n9,Ash\n"), nil, "[2,1,2][7,9,7] a[Ash] a[Rye]"},
+		{"groups of groups", grouped + "int S; array[J] int<lower=1, upper=S> size;", "transformed data { print(size); } generated quantities { vector[S] s; }",
+			two(homes, "town,size\nRye,big\nAsh,small\n"), nil, "[2,1] s[big] s[small]"},
+		{"rows left out", grouped, `transformed data { print(town, price); } generated quantities { vector[J] a; vector[N] r; }`,
+			one("town,price,unread\nElm,NA,1\nRye,3,\n,1,1\nAsh,5,1\n"), hunch.Data.DropMissing, "[2,1][3,5] a[Ash] a[Rye] r[2] r[4]"},
+	} {
+		if got, err := bindTables(t, c.block, c.rest, c.files, c.how); err != nil || got != c.want {
+			t.Errorf("%s: got %q, %v; want %q", c.name, got, err, c.want)
+		}
+	}
+}
+
+func TestTablesThatCannotBeBoundSayWhy(t *testing.T) {
+	const ordinal = "parameters { ordered[K - 1] c; } model { c ~ std_normal(); for (n in 1:N) grade[n] ~ ordered_logistic(0, c); }"
+	for _, c := range []tableCase{
+		{"missing predictors", grouped, effects, one("town,price\nRye,NA\nAsh,1\n\nRye,\n"), nil, "price is missing in rows 1, 3 (lines 2, 5 of a.csv) | --drop-missing"},
+		{"a missing label", grouped, effects, one("town,price\nRye,1\nna,1\n"), nil, "town in row 2 (line 3 of a.csv) | is missing"},
+		{"nothing left", grouped, effects, one("town,price\nRye,NA\n"), hunch.Data.DropMissing, "every row of a.csv"},
+		{"a bad cell", grouped, effects, one("town,price\nRye,1\nAsh,2\nAsh,3 kg\n"), nil, `price in row 3 | "3 kg" | not a number`},
+		{"a word among codes", grouped, effects, one("town,price\n1,1\n2,2\nl,3\n"), nil, `town in row 3 | "l" | not a number`},
+		{"a fraction among codes", grouped, effects, one("town,price\n1,1\n2.5,2\n"), nil, "town | 2.5 | not an integer"},
+		{"two spellings", grouped, effects, one("town,price\nRye,1\nRYE,2\n"), nil, `row 2 | "RYE" | "Rye" of row 1 | --levels`},
+		{"a label that is not listed", grouped, effects, one(homes), listing("town", "Rye"), `row 2 | "Ash" | none of the labels`},
+		{"too many labels", "int N; array[N] int<lower=0, upper=1> sold;", "", one("sold\nyes\nno\nmaybe\n"), nil, `from 0 to 1 | 3 labels | "maybe"`},
+		{"too small a size", grouped, effects, map[string]string{"a.csv": homes, "b.json": `{"J": 1}`}, nil, "J is 1 in b.json | 2 labels"},
+		{"ranks in no order", "int N, K; array[N] int<lower=1, upper=K> grade;", ordinal, one("grade\nlow\nhigh\nmiddle\n"), nil, "order matters | --levels grade="},
+		{"an unknown variable", grouped, effects, one(homes), binding("prise", "price"), `no data named "prise" | price`},
+		{"an unknown column", grouped, effects, one(homes), binding("price", "room"), `price is to be the column "room" | "rooms"`},
+		{"two columns for a vector", grouped, effects, one(homes), binding("price", "price", "rooms"), "1 dimension | 2 columns"},
+		{"no columns", grouped, effects, one(homes), binding("price"), "0 columns"},
+		{"a matrix with no columns", "int N, K; vector[N] price; matrix[N, K] X;", "", one(homes), nil, "--bind X="},
+		{"a group with no row", grouped + "vector[J] size;", sizes, two(homes, "size,town\n7,Rye\n"), nil, `b.csv has no row whose town is "Ash"`},
+		{"groups with no key", grouped + "vector[J] size;", sizes, two(homes, "size\n7\n9\n"), nil, "b.csv | no column says which | named town"},
+		{"two values for a group", grouped + "vector[J] size;", sizes, one("town,price,size\nRye,1,7\nRye,1,8\n"), nil, "size in row 2 | differs from row 1 | one for each town"},
+		{"a row with no partner", grouped + "vector[N] size;", sizes, two(homes, "size,town\n7,Rye\n9,Elm\n"), nil, `town in row 2 | "Ash" | not in b.csv`},
+		{"rows that others refer to", "int N; array[N] int<lower=1, upper=N> next; vector[N] price;", "transformed data { print(price); }",
+			one("next,price\n2,NA\n1,3\n"), hunch.Data.DropMissing, "next refers to them by number"},
+	} {
+		_, err := bindTables(t, c.block, c.rest, c.files, c.how)
+		for piece := range strings.SplitSeq(c.want, " | ") {
+			if err == nil || !strings.Contains(err.Error(), piece) {
+				t.Errorf("%s: got %v; want %q", c.name, err, piece)
+			}
+		}
+	}
+}
+
+func TestGoValuesMayHoldLabelsAndGaps(t *testing.T) {
+	type home struct {
+		Town  string   `hunch:"town"`
+		Price *float64 `hunch:"price"`
+	}
+	rows := hunch.Values([]home{{"Rye", new(3.0)}, {"Elm", nil}, {"Ash", new(5.0)}})
+	if got, err := bindData(t, grouped, effects, rows.DropMissing()); err != nil || got != "2 2 [2,1][3,5] a[Ash] a[Rye]" {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if _, err := bindData(t, grouped, effects, rows); err == nil || !strings.Contains(err.Error(), "price in row 2 of the Go values is missing") {
+		t.Errorf("got %v", err)
+	}
+	columns := hunch.Values(map[string]any{"town": []string{"Rye", "Ash"}, "price": []float64{3, 5}})
+	if got, err := bindData(t, grouped, effects, columns); err != nil || got != "2 2 [2,1][3,5] a[Ash] a[Rye]" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestALabelledElementIsFoundByItsLabel(t *testing.T) {
+	model := parsed(t, "m.stan", "data { "+grouped+" } parameters { vector[J] a; } model { price ~ normal(a[town], 0.01); }")
+	prepared := must(model.Prepare(t.Context(), must(hunch.ParseData("a.csv", homes)), hunch.Options{}))
+	result := must(prepared.Query(t.Context(), hunch.Question{Variables: []string{"a[Rye]"}}))
+	if s := must(result.Summary("a[Rye]")); len(result.Summaries()) != 1 || s.Mean < 3.49 || s.Mean > 3.51 {
+		t.Errorf("got %v", result.Summaries())
+	}
+}
