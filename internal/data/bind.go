@@ -165,7 +165,7 @@ func (b *binder) columnsFor(d *declared, home *table) (columns []*column, _ erro
 		case v != nil && v.fault != nil && (bound || v.rivals != nil):
 			return nil, v.fault
 		case bound:
-			return nil, fmt.Errorf("%s is to be the column %s, but %w", d.Name, quote(name), b.missing(name, []int{1}))
+			return nil, fmt.Errorf("%s is to be the column %s, but %w", d.Name, quote(name), b.given.missing(name, []int{1}))
 		}
 	}
 	return columns, nil
@@ -207,7 +207,7 @@ func foldName(name string) string {
 // gather makes the variable of an input from its columns.
 func (b *binder) gather(d *declared) *variable {
 	columns, f := b.columns[d.Name], b.frameOf(d)
-	v := &variable{origin: columns[0].origin, column: true}
+	v := &variable{origin: columns[0].origin, column: true, renamed: b.given.variables[d.Name] == nil}
 	if v.fault = f.fault; v.fault != nil {
 		return v
 	}

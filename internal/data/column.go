@@ -97,11 +97,9 @@ func (c *column) firstRows() map[string]int32 {
 }
 
 func isMissing(text string) bool {
-	switch strings.ToUpper(text) {
-	case "", "NA", "N/A", "#N/A", "NULL", "NONE", ".", "-", "?":
-		return true
-	}
-	return false
+	return len(text) <= len("NULL") && slices.ContainsFunc([]string{"", "NA", "N/A", "#N/A", "NULL", "NONE", ".", "-", "?"}, func(word string) bool {
+		return len(word) == len(text) && strings.EqualFold(word, text)
+	})
 }
 
 // mayGroupThousands says whether a comma between these digits could be as in 1,234.

@@ -18,7 +18,7 @@ type frame struct {
 	fault   error
 }
 
-type repeat struct{ row, of int32 }
+type repeat struct{ row, place int32 }
 
 func (f *frame) lines() []int32 {
 	if f.home == nil {
@@ -53,6 +53,9 @@ func (b *binder) frameOf(d *declared) *frame {
 		f.fault = b.lineUpGroups(f, g, tables)
 	} else if f.fault = f.lineUpRows(key, tables); f.fault == nil && b.how.DropMissing {
 		f.fault = b.dropIncomplete(f, key, columns)
+	}
+	if f.fault == nil && f.count == 0 {
+		b.Notes = append(b.Notes, tables[0].origin+" has no rows.")
 	}
 	return f
 }
@@ -118,7 +121,7 @@ func (b *binder) lineUpGroups(f *frame, g *group, tables []*table) error {
 			case rows[place] < 0:
 				rows[place] = int32(row)
 			default:
-				f.repeats[t] = append(f.repeats[t], repeat{int32(row), rows[place]})
+				f.repeats[t] = append(f.repeats[t], repeat{int32(row), int32(place)})
 			}
 		}
 		if place := slices.Index(rows, -1); place >= 0 {
@@ -136,11 +139,14 @@ func (b *binder) pick(f *frame, c *column) picked {
 		return p
 	}
 	texts := c.texts()
+	p.rows = slices.Clone(p.rows)
 	for _, r := range f.repeats[c.table] {
-		same := texts[r.row] == texts[r.of] || c.values != nil && c.values[r.row] == c.values[r.of]
-		if !same && !c.lacks(r.row) && !c.lacks(r.of) {
-			p.fault = c.errorAt(c.cellAt(r.row), fmt.Sprintf("differs from row %d, %s, but there should be %s", r.of+1, quote(texts[r.of]), strings.TrimPrefix(f.joins[c.table], ", ")))
-			break
+		switch first := p.rows[r.place]; {
+		case c.lacks(first):
+			p.rows[r.place] = r.row
+		case !c.lacks(r.row) && texts[r.row] != texts[first] && (c.values == nil || c.values[r.row] != c.values[first]):
+			p.fault = c.errorAt(c.cellAt(r.row), fmt.Sprintf("differs from row %d, %s, but there should be %s", first+1, quote(texts[first]), strings.TrimPrefix(f.joins[c.table], ", ")))
+			return p
 		}
 	}
 	return p
@@ -157,7 +163,8 @@ func (b *binder) dropIncomplete(f *frame, size string, columns []*column) error 
 	if len(kept) == f.count {
 		return nil
 	} else if len(kept) == 0 {
-		return fmt.Errorf("every row of %s lacks a cell that the model reads, so none would be left", f.home.origin)
+		worst := slices.MaxFunc(columns, func(a, b *column) int { return len(a.gaps) - len(b.gaps) })
+		return fmt.Errorf("every row of %s lacks a cell that the model reads, so none would be left; %s lacks %d", f.home.origin, worst.name, len(worst.gaps))
 	} else if i := slices.IndexFunc(b.inputs, func(d *declared) bool { return d.count == size }); i >= 0 {
 		return fmt.Errorf("no row of %s can be left out, since %s refers to them by number", f.home.origin, b.inputs[i].Name)
 	}

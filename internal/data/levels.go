@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // levels numbers some labels from 0.
@@ -21,7 +24,13 @@ func foldLabel(label string) string {
 	if x, ok := parseNumber(label); ok && math.Abs(x) < 1e15 {
 		return strconv.FormatFloat(x, 'f', -1, 64)
 	}
-	return strings.ToLower(strings.Join(strings.Fields(label), " "))
+	visible := func(r rune) rune {
+		if unicode.IsSpace(r) || !unicode.IsGraphic(r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}
+	return strings.Map(visible, strings.TrimRight(norm.NFKC.String(label), "."))
 }
 
 func (l *levels) add(label string) {
@@ -63,7 +72,12 @@ func levelsOf(columns []picked, known []string, grows bool, first float64) (leve
 	var fresh []string
 	met := map[string]cell{} // by foldLabel
 	for _, p := range columns {
+		seen := map[string]bool{}
 		for place, label := range p.labels() {
+			if seen[label] {
+				continue
+			}
+			seen[label] = true
 			if _, isKnown := l.find(label); isKnown || p.lacks(p.row(place)) {
 				continue
 			} else if known != nil && !grows {

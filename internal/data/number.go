@@ -17,8 +17,15 @@ func parseNumber(text string) (float64, bool) {
 	if strings.EqualFold(text, "false") {
 		return 0, true
 	}
+	if text == "" || text[0] > '9' && !isWordForNumber(text) { // which spares most labels the making of an error
+		return 0, false
+	}
 	x, err := strconv.ParseFloat(text, 64)
 	return x, err == nil
+}
+
+func isWordForNumber(text string) bool {
+	return strings.EqualFold(text, "nan") || strings.EqualFold(text, "inf") || strings.EqualFold(text, "infinity")
 }
 
 // scanShortDecimal reads most data faster than strconv does. It returns the length of the decimal that begins a text,

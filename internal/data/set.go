@@ -39,6 +39,7 @@ type variable struct {
 	account string      // where it comes from, if there is more to say than the origin
 	gaps    bool        // it is an outcome, and NaN stands for a missing value
 	blank   bool        // and all are missing
+	renamed bool        // it is made of columns with other names
 
 	measures bool // it is a Go value, so its dimensions give the sizes that are left out
 	deduced  bool // it is a size that no file gives
@@ -116,7 +117,7 @@ func (s *Set) missing(name string, dims []int) error {
 	if len(s.origins) == 0 {
 		return fmt.Errorf("the model needs the data %s, but no data were given", name)
 	}
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(s.variables)), func(name string) bool { return s.variables[name].deduced })
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(s.variables)), func(name string) bool { return s.variables[name].deduced || s.variables[name].renamed })
 	message := fmt.Sprintf("%s is not in %s", name, strings.Join(s.origins, " or "))
 	switch near := source.Nearest(name, names); {
 	case strings.EqualFold(near, name) && s.variables[near].measures:

@@ -7,6 +7,10 @@ import "fmt"
 func (b *binder) measure() {
 	measured := map[string]string{} // the list that gave each size
 	for _, d := range b.inputs {
+		if d.count != "" && b.variables[d.count] == nil && b.variables[d.Name] == nil && b.hasTable {
+			fault := fmt.Errorf("the size %s counts the labels of %s: %w", d.count, d.Name, b.given.missing(d.Name, []int{1}))
+			b.variables[d.count] = &variable{fault: fault, deduced: true, absent: true}
+		}
 		for axis, name := range d.sizes {
 			size := b.variables[name]
 			if name == "" || size != nil && !size.deduced || b.groups[name] != nil && size != nil {
@@ -59,9 +63,9 @@ func (b *binder) whyUnmeasured(d *declared, size string) error {
 	case list != nil:
 		return list.fault
 	case !b.hasTable:
-		return fmt.Errorf("the size %s is not given, and neither is a slice to measure: %w", size, b.missing(d.Name, nil))
+		return fmt.Errorf("the size %s is not given, and neither is a slice to measure: %w", size, b.given.missing(d.Name, nil))
 	case len(d.sizes) > 1:
-		return fmt.Errorf("the size %s needs the columns of %s: %w", size, d.Name, b.missing(d.Name, make([]int, len(d.sizes))))
+		return fmt.Errorf("the size %s needs the columns of %s: %w", size, d.Name, b.given.missing(d.Name, make([]int, len(d.sizes))))
 	}
-	return fmt.Errorf("the size %s needs a column named %s, or a JSON file that holds both: %w", size, d.Name, b.missing(d.Name, []int{1}))
+	return fmt.Errorf("the size %s needs a column named %s, or a JSON file that holds both: %w", size, d.Name, b.given.missing(d.Name, []int{1}))
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/hunch/hunch/internal/source"
 )
 
@@ -136,8 +138,9 @@ func (t *table) reread(text string, column int) []string {
 		cell := ""
 		if column < len(cells) {
 			if cell = shared[cells[column]]; cell == "" {
-				cell = strings.Clone(cells[column]) // or it would hold on to its whole row
-				shared[cell] = cell
+				raw := strings.Clone(cells[column]) // or it would hold on to its whole row
+				cell = norm.NFC.String(raw)
+				shared[raw] = cell
 			}
 		}
 		texts = append(texts, cell)
