@@ -56,7 +56,7 @@ func (p picked) checkCodes() error {
 // refuseGaps names the rows that have no value.
 func (p picked) refuseGaps(dropping bool) error {
 	const mostNamed = 10
-	gaps := p.column.gaps
+	gaps := p.gaps
 	if p.rows != nil {
 		gaps = slices.DeleteFunc(slices.Clone(p.rows), func(row int32) bool { return !p.lacks(row) })
 		slices.Sort(gaps)

@@ -127,11 +127,13 @@ func (s *Set) missing(name string, dims []int) error {
 	case len(names) > 0:
 		message += " (found: " + listNames(names) + ")"
 	}
-	if s.hasTable && len(dims) == 0 {
+	switch {
+	case !s.hasTable:
+	case len(dims) == 0:
 		message += fmt.Sprintf(`, and the columns do not fix it; add a JSON file that holds {"%s": ...}`, name)
-	} else if s.hasTable && len(dims) > 1 {
+	case len(dims) > 1:
 		message += fmt.Sprintf("; name its columns, as in --bind %s=first,second, or add a JSON file that holds it", name)
-	} else if s.hasTable {
+	default:
 		message += fmt.Sprintf("; if its column has another name, use --bind %s=COLUMN", name)
 	}
 	return errors.New(message)

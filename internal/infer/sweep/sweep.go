@@ -60,7 +60,7 @@ func Prepare(ctx context.Context, f *form.Form) (*Plan, error) {
 	}
 	p := &Plan{pools: pooled, variables: make([]variable, len(f.Variables))}
 	for i := range f.Variables {
-		p.digits = append(p.digits, digit{int32(f.Variables[i].First), int32(f.Variables[i].States())})
+		p.digits = append(p.digits, digit{f.Variables[i].First, int32(f.Variables[i].States())})
 	}
 	p.link()
 	p.notePriors()
