@@ -1,6 +1,24 @@
 package table
 
-import "github.com/hunch/hunch"
+import (
+	"github.com/hunch/hunch"
+	"github.com/hunch/hunch/internal/ask"
+	"github.com/hunch/hunch/internal/data"
+	"github.com/hunch/hunch/internal/source"
+)
 
 // ReadData is [hunch.ReadData] for any mix of files, with Excel and Parquet among them.
-func ReadData(paths ...string) (hunch.Data, error) { return hunch.ReadData(paths...) }
+func ReadData(paths ...string) (_ hunch.Data, err error) {
+	defer ask.Catch(&err)
+	d, err := ask.ReadData(func(path string) (*source.File, error) {
+		file, _, err := readFile(path)
+		return file, err
+	}, paths)
+	return hunch.Data(d), err
+}
+
+// FileOf returns the file that a path names, without any sheet: book.xlsx for book.xlsx#Sales.
+func FileOf(path string) string {
+	file, _ := data.CutSheet(path)
+	return file
+}

@@ -3,7 +3,6 @@
 package table
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/hunch/hunch/internal/ask"
@@ -16,16 +15,18 @@ type Table struct {
 	Columns []string
 	Rows    [][]string // each has a cell for each column, without the spaces around it
 	Lines   []int      // of each row in its file, or its row in the sheet, from 1; writing needs none
+
+	texts map[string]bool // the columns that the file stored as text, however like numbers they look
 }
 
 // Read reads a table from a .csv, .tsv or .txt file, each perhaps with .gz, or from an .xlsx or .parquet file.
-// Titles above the header are left out. A row of empty cells is still a row.
+// The path book.xlsx#Sales names a sheet. Titles above the header are left out. A row of empty cells is still a row.
 func Read(path string) (_ *Table, err error) {
 	defer ask.Catch(&err)
 	if !data.IsTable(path) {
-		return nil, fmt.Errorf("cannot read %s: the name of a table ends in .csv, .tsv, .txt, .xlsx or .parquet", path)
+		return nil, cannotRead(path, errNoTable)
 	}
-	file, err := data.ReadText(path)
+	file, stored, err := readFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -36,6 +37,9 @@ func Read(path string) (_ *Table, err error) {
 	t := &Table{Name: path, Columns: textsOf(cells.Names), Rows: make([][]string, len(cells.Rows)), Lines: make([]int, len(cells.Rows))}
 	for i, row := range cells.Rows {
 		t.Rows[i], t.Lines[i] = textsOf(row.Cells), row.Line
+	}
+	if stored != nil {
+		stored.restore(t)
 	}
 	return t, nil
 }

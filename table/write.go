@@ -47,6 +47,10 @@ func writerOf(path string) (func(*Table, io.Writer) error, error) {
 		return func(t *Table, w io.Writer) error { return report.CSV(w, t.all) }, nil
 	case ".tsv":
 		return func(t *Table, w io.Writer) error { return report.Separated(w, t.all, '\t') }, nil
+	case ".xlsx":
+		return (*Table).writeWorkbook, nil
+	case ".parquet":
+		return (*Table).writeParquet, nil
 	}
 	return nil, fmt.Errorf("cannot write %s: the name of a table ends in .csv, .tsv, .xlsx or .parquet", path)
 }

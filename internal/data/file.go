@@ -26,20 +26,21 @@ const maxText = 1 << 30
 
 var errTooLong = errors.New("it holds more than the limit of 1 GiB of text")
 
-// Extension returns a file's extension in lower case, looking past a final .gz.
+// Extension returns a file's extension in lower case, looking past a final .gz or a sheet's name.
 func Extension(path string) string {
+	path, _ = CutSheet(path)
 	return filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz"))
 }
 
 // IsTable reports whether a file's extension is that of a table.
 func IsTable(path string) bool {
-	return slices.Contains([]string{".csv", ".tsv", ".txt"}, Extension(path))
+	return slices.Contains([]string{".csv", ".tsv", ".txt"}, Extension(path)) || IsStored(path)
 }
 
 // CheckName refuses a file whose extension names no format of data. With none, as for a pipe, it is JSON.
 func CheckName(path string) error {
 	if extension := Extension(path); extension != ".json" && extension != "" && !IsTable(path) && !IsImage(path) {
-		return fmt.Errorf("%s: cannot read data from a %s file; save it as .json or .csv, or an image as .png", path, extension)
+		return fmt.Errorf("%s: cannot read data from a %s file; save it as .json, .csv, .xlsx or .parquet, or an image as .png", path, extension)
 	}
 	return nil
 }
@@ -75,6 +76,9 @@ func ReaderOf(files fs.FS) func(path string) (*source.File, error) {
 }
 
 func readWith(path string, open func(string) (fs.File, error)) (*source.File, error) {
+	if err := CheckText(path); err != nil {
+		return nil, err
+	}
 	text, err := readText(path, open)
 	if pathError := (*fs.PathError)(nil); errors.As(err, &pathError) {
 		err = pathError.Err

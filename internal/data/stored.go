@@ -1,0 +1,38 @@
+package data
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// IsStored reports whether a file's extension is that of a table which is not text. Package table reads those,
+// and gives their cells to this package as CSV under the same name.
+func IsStored(path string) bool {
+	return slices.Contains([]string{".xlsx", ".xlsm", ".parquet"}, Extension(path))
+}
+
+// CheckText refuses a file that only package table can read.
+func CheckText(path string) error {
+	if IsStored(path) {
+		return fmt.Errorf("cannot read %s as text; in Go, read Excel and Parquet with table.ReadData, from the package hunch/table", path)
+	}
+	return nil
+}
+
+// CutSheet parts a path such as book.xlsx#Sales. A sheet's name holds no slash.
+func CutSheet(path string) (file, sheet string) {
+	const extension = len(".xlsx")
+	for i := strings.LastIndexAny(path, `/\`) + 1 + extension; i < len(path); i++ {
+		if before := path[i-extension : i]; path[i] == '#' && (strings.EqualFold(before, ".xlsx") || strings.EqualFold(before, ".xlsm")) {
+			return path[:i], path[i+1:]
+		}
+	}
+	return path, ""
+}
+
+// ShowsDecimalComma reports whether a cell is a number whose comma cannot be one that groups thousands.
+func ShowsDecimalComma(text string) bool {
+	whole, fraction, hasComma := strings.Cut(strings.TrimSpace(text), ",")
+	return hasComma && isNumber(whole+"."+fraction) && !mayGroupThousands(whole, fraction)
+}

@@ -1,0 +1,139 @@
+package table
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/hunch/hunch/internal/data"
+)
+
+// kind is the type with which Excel or Parquet stores a cell.
+type kind uint8
+
+const (
+	textCell kind = iota
+	codeCell      // text that a number would spoil, such as 007
+	truthCell
+	integerCell
+	realCell
+	dateCell
+	momentCell // a date and a time, in no zone
+	utcCell    // a date and a time in UTC
+)
+
+// The spellings of ISO 8601.
+const (
+	timeLayout   = "15:04:05.999999999"
+	momentLayout = time.DateOnly + "T" + timeLayout
+	midnight     = "T00:00:00"
+)
+
+func (k kind) layout() string {
+	return [...]string{dateCell: time.DateOnly, momentCell: momentLayout, utcCell: momentLayout + "Z"}[k]
+}
+
+func timeOf(t time.Time, k kind) cell { return cell{t.UTC().Format(k.layout()), k} }
+
+func truthOf(truth bool) cell {
+	if truth {
+		return cell{"TRUE", truthCell}
+	}
+	return cell{"FALSE", truthCell}
+}
+
+// realOf writes the shortest text that gives back a float of so many bits.
+func realOf(x float64, bits int) cell {
+	format := byte('f')
+	if size := math.Abs(x); size != 0 && (size < 1e-6 || size >= 1e21) {
+		format = 'e'
+	}
+	return cell{strings.TrimPrefix(strconv.FormatFloat(x, format, -1, bits), "+"), realCell}
+}
+
+// value is a cell's text, read as the type that loses none of it.
+type value struct {
+	kind    kind
+	integer int64 // also a truth
+	real    float64
+	time    time.Time
+}
+
+// valueOf takes a comma for a decimal mark only if the table's numbers have those.
+func valueOf(text string, commas bool) value {
+	switch {
+	case strings.EqualFold(text, "true"):
+		return value{kind: truthCell, integer: 1}
+	case strings.EqualFold(text, "false"):
+		return value{kind: truthCell}
+	case len(text) >= len(time.DateOnly) && text[4] == '-' && text[7] == '-':
+		for k := dateCell; k <= utcCell; k++ {
+			if t, err := time.Parse(k.layout(), strings.Replace(text, " ", "T", 1)); err == nil && t.Nanosecond()%1e3 == 0 {
+				return value{kind: k, time: t}
+			}
+		}
+	case commas:
+		return numberOf(strings.Replace(text, ",", ".", 1))
+	}
+	return numberOf(text)
+}
+
+func numberOf(text string) value {
+	if text == "" || strings.Trim(text, "0123456789+-.eE") != "" {
+		return value{}
+	}
+	x, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		return value{}
+	}
+	digits := strings.TrimPrefix(text, "-")
+	if digits[0] == '+' || len(digits) > 1 && digits[0] == '0' && digits[1] != '.' {
+		return value{kind: codeCell}
+	} else if strings.ContainsAny(text, ".eE") {
+		return value{kind: realCell, real: x}
+	} else if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return value{kind: integerCell, integer: n, real: x}
+	}
+	return value{kind: codeCell}
+}
+
+// exactInteger bounds the integers of 15 digits, which are all that Excel keeps.
+const exactInteger = 1e15
+
+// survey is what one column holds, apart from its missing cells.
+type survey struct {
+	has  [utcCell + 1]bool
+	long bool // it has an integer that a float would round
+}
+
+// only reports whether the column has cells, and all are of some kinds.
+func (s survey) only(kinds ...kind) bool {
+	for k, has := range s.has {
+		if has && !slices.Contains(kinds, kind(k)) {
+			return false
+		}
+	}
+	return slices.Contains(s.has[:], true)
+}
+
+// surveys also reports whether the table's numbers have decimal commas.
+func (t *Table) surveys() (columns []survey, commas bool) {
+	commas = slices.ContainsFunc(t.Rows, func(row []string) bool { return slices.ContainsFunc(row, data.ShowsDecimalComma) })
+	columns = make([]survey, len(t.Columns))
+	for i, name := range t.Columns {
+		columns[i].has[codeCell] = t.texts[name]
+	}
+	for _, row := range t.Rows {
+		for i, text := range row {
+			if s := &columns[i]; !s.has[codeCell] && !isMissing(text) {
+				v := valueOf(text, commas)
+				s.has[v.kind], s.long = true, s.long || v.kind == integerCell && math.Abs(v.real) >= exactInteger
+			}
+		}
+	}
+	return columns, commas
+}
+
+func isMissing(text string) bool { return data.Cell{Text: text}.IsMissing() }

@@ -1,0 +1,150 @@
+package table
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/parquet-go/parquet-go"
+
+	"github.com/hunch/hunch/internal/data"
+)
+
+func isParquet(path string) bool { return data.Extension(path) == ".parquet" }
+
+// parquetFile is one whose columns are all flat.
+type parquetFile struct {
+	*parquet.File
+	columns []*parquet.Column
+	rows    int
+	values  []parquet.Value
+}
+
+// withParquet opens a file for the length of a call.
+func withParquet(path string, use func(*parquetFile) error) error {
+	return withFile(path, parquetData, func(reader io.ReaderAt, size int64) (err error) {
+		defer func() {
+			if cause := recover(); cause != nil { // the library panics at some kinds of damage
+				err = damaged(fmt.Errorf("%v", cause))
+			}
+		}()
+		file, err := parquet.OpenFile(reader, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
+		if err != nil && strings.Contains(err.Error(), "DecryptionConfig") {
+			return encryptedParquet.misnamed()
+		} else if err != nil {
+			return damaged(err)
+		}
+		f := &parquetFile{File: file, columns: file.Root().Columns(), rows: int(file.NumRows()), values: make([]parquet.Value, 1024)}
+		for _, c := range f.columns {
+			if !c.Leaf() || c.Repeated() {
+				return fmt.Errorf("the column %q holds lists or records; flatten it, or leave it out", c.Name())
+			}
+		}
+		if f.rows < 0 {
+			return damaged(errors.New("the number of rows is negative"))
+		}
+		return use(f)
+	})
+}
+
+// scan visits each row's value in a column. The value's bytes are valid only during the call.
+func (f *parquetFile) scan(column int, visit func(row int, v parquet.Value) error) error {
+	pages, row := f.columns[column].Pages(), 0
+	defer func() { _ = pages.Close() }() // they were only read
+	for {
+		page, err := pages.ReadPage()
+		if errors.Is(err, io.EOF) && row == f.rows {
+			return nil
+		} else if err != nil {
+			return damaged(fmt.Errorf("column %q: %w", f.columns[column].Name(), err))
+		}
+		for values := page.Values(); err == nil; {
+			var n int
+			if n, err = values.ReadValues(f.values); row+n > f.rows {
+				return damaged(fmt.Errorf("column %q has too many rows", f.columns[column].Name()))
+			}
+			for _, v := range f.values[:n] {
+				if err := visit(row, v); err != nil {
+					return err
+				}
+				row++
+			}
+		}
+		if parquet.Release(page); !errors.Is(err, io.EOF) {
+			return damaged(err)
+		}
+	}
+}
+
+// parquetColumn is a column to write.
+type parquetColumn struct {
+	name  string
+	node  parquet.Node
+	value func(row int) parquet.Value // or the zero Value for null, if the node is optional
+}
+
+// inOrder is a group whose columns stay in the order given. A parquet.Group sorts them by name.
+type inOrder struct {
+	parquet.Group
+	fields []parquet.Field
+}
+
+func (g inOrder) Fields() []parquet.Field { return g.fields }
+
+const (
+	maxParquetColumns = parquet.MaxColumnIndex + 1
+	groupRows         = 1 << 20 // as in Arrow
+)
+
+// writeParquet takes columns whose names differ.
+func writeParquet(w io.Writer, columns []parquetColumn, rows int, options ...parquet.WriterOption) error {
+	if err := checkParquetWidth(len(columns)); err != nil {
+		return err
+	}
+	root := inOrder{Group: parquet.Group{}}
+	for _, c := range columns {
+		root.Group[c.name], root.fields = c.node, append(root.fields, parquet.Group{c.name: c.node}.Fields()...)
+	}
+	// Version 1 of the pages, with plain or dictionary encoding, is what every reader knows.
+	writer := parquet.NewWriter(w, slices.Concat(options, []parquet.WriterOption{
+		parquet.NewSchema("schema", root), parquet.DataPageVersion(1), parquet.DefaultEncoding(&parquet.Plain),
+		parquet.PageBufferSize(min(16*rows+64, 1<<18)),
+	})...)
+	batch := make([]parquet.Value, 0, 1024)
+	for first := 0; first < rows; first += groupRows {
+		for i, out := range writer.ColumnWriters() {
+			c, end := columns[i], min(first+groupRows, rows)
+			optional := c.node.Optional()
+			for row := first; row < end; row++ {
+				v, defined := c.value(row), 0
+				if optional && !v.IsNull() {
+					defined = 1
+				}
+				if batch = append(batch, v.Level(0, defined, i)); len(batch) == cap(batch) || row == end-1 {
+					if _, err := out.WriteRowValues(batch); err != nil {
+						return err
+					}
+					batch = batch[:0]
+				}
+			}
+		}
+		if err := writer.Flush(); err != nil {
+			return err
+		}
+	}
+	return writer.Close()
+}
+
+func checkParquetWidth(columns int) error {
+	if columns > maxParquetColumns {
+		return fmt.Errorf("it would have %d columns, and the limit for Parquet is %d; write .csv", columns, maxParquetColumns)
+	}
+	return nil
+}
+
+// labelNode is for strings, of which many are alike.
+func labelNode() parquet.Node { return parquet.Encoded(parquet.String(), &parquet.RLEDictionary) }
+
+func stringValue(text string) parquet.Value { return parquet.ByteArrayValue([]byte(text)) }
