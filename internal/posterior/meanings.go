@@ -1,0 +1,89 @@
+package posterior
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// AxesFit reports whether labels that were read from a file suit a variable's sizes.
+func AxesFit(axes [][]string, dims []int) bool {
+	return !slices.ContainsFunc(dims, func(n int) bool { return n < 0 }) &&
+		(axes == nil || slices.EqualFunc(axes, dims, func(labels []string, n int) bool { return labels == nil || len(labels) == n }))
+}
+
+// meanings writes the comments that tie the draws to a model and to the labels of its data.
+func (w *csvWriter) meanings() {
+	d, axes := w.draws, map[string][][]string{}
+	if d.Fingerprint != "" {
+		w.printf("# hunch_fingerprint = %s\n", d.Fingerprint)
+	}
+	for _, v := range d.Variables {
+		if v.Labels != nil {
+			w.printf("# hunch_labels = %s %q\n", v.Name, v.Labels)
+		}
+		if v.Axes != nil {
+			axes[v.Name] = v.Axes
+		}
+	}
+	w.object("hunch_scheme", d.Scheme)
+	w.object("hunch_axes", axes)
+}
+
+// object writes JSON unless it is empty. CmdStan's clients split a comment at each equals sign.
+func (w *csvWriter) object(key string, value any) {
+	if text, _ := json.Marshal(value); string(text) != "{}" { // strings cannot fail
+		w.printf("# %s = %s\n", key, strings.ReplaceAll(string(text), "=", `\u003d`))
+	}
+}
+
+// readMeanings is the inverse of meanings.
+func (f *csvFile) readMeanings(d *Draws) error {
+	var axes map[string][][]string
+	for key, into := range map[string]any{"hunch_scheme": &d.Scheme, "hunch_axes": &axes} {
+		if text := f.settings[key]; text != "" && json.Unmarshal([]byte(text), into) != nil {
+			return fmt.Errorf("%s: the comment %s is damaged; mend or remove it", f.path, key)
+		}
+	}
+	d.Fingerprint = f.settings["hunch_fingerprint"]
+	for i := range d.Variables {
+		v := &d.Variables[i]
+		if v.Axes, v.Labels = axes[v.Name], f.labels[v.Name]; !AxesFit(v.Axes, v.Dims) {
+			return fmt.Errorf("%s: the comment hunch_axes does not fit the columns of %s; mend or remove it", f.path, v.Name)
+		}
+	}
+	return nil
+}
+
+// parseLabels reads a name and a list, as in: weather ["dry" "wet"].
+func parseLabels(text string) (name string, labels []string) {
+	name, rest, _ := strings.Cut(text, " [")
+	for {
+		quoted, err := strconv.QuotedPrefix(rest)
+		if err != nil {
+			return name, labels
+		}
+		label, _ := strconv.Unquote(quoted) // it is a valid prefix
+		labels, rest = append(labels, label), strings.TrimSpace(rest[len(quoted):])
+	}
+}
+
+// NameValues gives a summary of saved draws the probability of each label, for the scalars whose draws stand for labels.
+func (s *Summary) NameValues(d *Draws) {
+	element := 0
+	for _, v := range d.Variables {
+		if v.Labels != nil && len(v.Dims) == 0 {
+			column := Column{Labels: v.Labels}
+			for _, c := range d.Chains {
+				column.Values = append(column.Values, c.Column(element)...)
+			}
+			if !slices.ContainsFunc(column.Values, func(x float64) bool { return x != float64(int(x)) || x < 0 || int(x) >= len(v.Labels) }) {
+				e := &s.Elements[element]
+				e.Probabilities, e.Labelled, e.Numeric = shares(&column, nil), true, false
+			}
+		}
+		element += v.Size()
+	}
+}

@@ -1,0 +1,123 @@
+package table
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/posterior"
+	"github.com/hunch/hunch/internal/view"
+)
+
+// The metadata of a file of draws. A change that an older Hunch would misread needs a new version.
+const (
+	versionKey   = "hunch.format"
+	recordKey    = "hunch.draws"
+	drawsVersion = "1"
+)
+
+// maxDrawn bounds the numbers in a file of draws, which take 8 GiB.
+const maxDrawn = 1 << 30
+
+// record is all that is known of some draws but their values.
+type record struct {
+	posterior.Run
+	Sampler   bool             `json:"sampler_columns"`
+	Variables []variableRecord `json:"variables"`
+	Chains    []chainRecord    `json:"chains"`
+}
+
+type variableRecord struct {
+	Name    string     `json:"name"`
+	Dims    []int      `json:"dims,omitempty"`
+	Integer bool       `json:"integer"`
+	Role    string     `json:"role"`
+	Labels  []string   `json:"labels,omitempty"`
+	Axes    [][]string `json:"axes,omitempty"`
+}
+
+func roleNames() []string {
+	return []string{core.Sampled: "parameter", core.Transformed: "transformed", core.Generated: "generated"}
+}
+
+type chainRecord struct {
+	Draws         int      `json:"draws"`
+	StepSize      figure   `json:"step_size"`
+	InverseMetric []figure `json:"inverse_metric,omitempty"`
+}
+
+// figure is written as a string, because JSON's numbers are all finite.
+type figure float64
+
+func (x figure) MarshalText() ([]byte, error) {
+	return strconv.AppendFloat(nil, float64(x), 'g', -1, 64), nil
+}
+
+func (x *figure) UnmarshalText(text []byte) (err error) {
+	*(*float64)(x), err = strconv.ParseFloat(string(text), 64)
+	return err
+}
+
+func converted[To, From ~float64](from []From) (to []To) {
+	for _, x := range from {
+		to = append(to, To(x))
+	}
+	return to
+}
+
+// recordOf also reports whether a sampler has filled in its columns.
+func recordOf(d *posterior.Draws) (text string, sampler bool, _ error) {
+	r := record{Run: d.Run}
+	for _, v := range d.Variables {
+		r.Variables = append(r.Variables, variableRecord{v.Name, v.Dims, v.Integer, roleNames()[v.Role], v.Labels, v.Axes})
+	}
+	for _, c := range d.Chains {
+		r.Chains = append(r.Chains, chainRecord{c.Len(), figure(c.StepSize), converted[figure](c.InverseMetric)})
+		for s := posterior.LogDensity; s <= posterior.Energy; s++ {
+			r.Sampler = r.Sampler || slices.ContainsFunc(c.Statistic(s), func(x float64) bool { return x != 0 })
+		}
+	}
+	encoded, err := json.Marshal(r)
+	return string(encoded), r.Sampler, err
+}
+
+// drawsFor makes room for the draws that a record describes, if a table of some size can hold them.
+func drawsFor(text string, rows, width int) (*posterior.Draws, []drawsColumn, error) {
+	var r record
+	if err := json.Unmarshal([]byte(text), &r); err != nil {
+		return nil, nil, damaged(fmt.Errorf("metadata: %w", err))
+	} else if rows > maxDrawn/(width+samplerColumns) {
+		return nil, nil, fmt.Errorf("it has more than the limit of %d numbers", maxDrawn)
+	}
+	variables, wantRows, wantWidth := make([]view.Variable, len(r.Variables)), 0, placeColumns
+	if r.Sampler {
+		wantWidth += samplerColumns
+	}
+	for i, v := range r.Variables {
+		role, size := slices.Index(roleNames(), v.Role), 1
+		for _, n := range v.Dims {
+			size = min(size*min(max(n, 0), width+1), width+1)
+		}
+		variables[i] = view.Variable{Name: v.Name, Dims: v.Dims, Integer: v.Integer, Role: core.Role(role), Labels: v.Labels, Axes: v.Axes}
+		if wantWidth += size; role < 0 || size != variables[i].Size() || !posterior.AxesFit(v.Axes, v.Dims) {
+			return nil, nil, changed("the metadata of %q do not fit the table", v.Name)
+		}
+	}
+	for _, c := range r.Chains {
+		if wantRows += c.Draws; c.Draws < 0 || wantRows < 0 {
+			return nil, nil, changed("a chain has %d draws", c.Draws)
+		}
+	}
+	if rows != wantRows || width != wantWidth || rows == 0 {
+		return nil, nil, changed("it has %d rows of %d columns, but its metadata are for %d of %d", rows, width, wantRows, wantWidth)
+	}
+	d := posterior.NewDraws(variables, len(r.Chains))
+	d.Run = r.Run
+	for i, c := range d.Chains {
+		c.Resize(r.Chains[i].Draws)
+		c.StepSize, c.InverseMetric = float64(r.Chains[i].StepSize), converted[float64](r.Chains[i].InverseMetric)
+	}
+	return d, columnsOf(d, r.Sampler), nil
+}
