@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hunch/hunch"
+	"github.com/hunch/hunch/table"
 )
 
 // inputs are what makes a posterior.
@@ -32,14 +33,14 @@ func (in *inputs) declare(command *cobra.Command) {
 		return fmt.Errorf("there should be one model, but %s follows %s; put --data before each file of data", args[1], args[0])
 	}
 	command.Flags().SortFlags = false
-	command.Flags().StringArrayVar(&in.data, "data", nil, "read data from a JSON, CSV or PNG `FILE`; repeatable")
+	command.Flags().StringArrayVar(&in.data, "data", nil, "read data from a `FILE`: JSON, CSV, xlsx, Parquet, PNG; repeatable")
 	in.binding.declare(command)
 }
 
 // prepare joins a model to the data. It prints the model's warnings.
 func (in *inputs) prepare(ctx context.Context, model *hunch.Model, options hunch.Options) (*hunch.Prepared, error) {
 	printWarnings(model)
-	data, err := hunch.ReadData(in.data...)
+	data, err := table.ReadData(in.data...)
 	if err != nil {
 		return nil, err
 	}

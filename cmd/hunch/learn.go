@@ -14,6 +14,7 @@ import (
 
 	"github.com/hunch/hunch"
 	"github.com/hunch/hunch/internal/source"
+	"github.com/hunch/hunch/table"
 )
 
 type learnCommand struct {
@@ -70,7 +71,7 @@ func (c *learnCommand) run(ctx context.Context) error {
 		return err
 	}
 	printWarnings(model)
-	cases, err := hunch.ReadData(c.data...)
+	cases, err := table.ReadData(c.data...)
 	if err != nil {
 		return err
 	}

@@ -6,16 +6,34 @@ import (
 	"strings"
 
 	"github.com/hunch/hunch"
+	"github.com/hunch/hunch/table"
 )
 
 // checkOutput refuses a path that cannot be written, or whose files could replace one of the inputs.
-func checkOutput(output string, inputs []string, chains int) error {
-	for _, input := range inputs {
-		if replaces(output, input) {
-			return misuse("--output %s could overwrite the input %s; choose another name", output, input)
+func (c *runCommand) checkOutput() error {
+	for _, input := range append([]string{c.model, c.cases, c.guide}, c.data...) {
+		if replaces(c.output, input) {
+			return misuse("--output %s could overwrite the input %s; choose another name", c.output, input)
 		}
 	}
-	return hunch.CheckCSV(output, chains)
+	if c.cases == "" {
+		return table.CheckDraws(c.output, c.sampler.Chains)
+	} else if !strings.EqualFold(filepath.Ext(c.output), ".csv") {
+		return misuse("the answers to --cases are written as CSV, so %s must end in .csv", c.output)
+	}
+	return table.CheckWrite(c.output)
+}
+
+// checkOutputHolds refuses to sample more variables than a Parquet file can take.
+func (c *runCommand) checkOutputHolds(prepared *hunch.Prepared) error {
+	if !strings.EqualFold(filepath.Ext(c.output), ".parquet") {
+		return nil
+	}
+	variables, err := prepared.Variables()
+	if err != nil {
+		return err
+	}
+	return table.CheckDraws(c.output, c.sampler.Chains, variables...)
 }
 
 // replaces says whether input is the file output, or is the file of one of its chains.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hunch/hunch"
 	"github.com/hunch/hunch/internal/source"
+	"github.com/hunch/hunch/table"
 )
 
 // runProgram runs a network, or a WebPPL or Church file. What that prints goes to standard output, or into the JSON.
@@ -54,11 +55,11 @@ func (c *runCommand) runProgram(ctx context.Context, model *hunch.Model, questio
 }
 
 func (c *runCommand) runCases(ctx context.Context, prepared *hunch.Prepared, question hunch.Question) error {
-	table, err := hunch.ReadData(c.cases)
+	rows, err := table.ReadData(c.cases)
 	if err != nil {
 		return err
 	}
-	cases, err := prepared.QueryCases(ctx, table, question)
+	cases, err := prepared.QueryCases(ctx, rows, question)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("--time %v ran out before the last case", c.limit)
 	} else if err != nil {

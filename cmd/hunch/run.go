@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hunch/hunch"
+	"github.com/hunch/hunch/table"
 )
 
 type runCommand struct {
@@ -58,7 +59,7 @@ Ctrl-C gives the answer so far. A second Ctrl-C exits at once.`,
 	c.inputs.declare(command)
 	c.display.declare(command)
 	flags := command.Flags()
-	flags.Var(pathFlag(&c.output), "output", "save draws or cases as CSV; chains go to out_1.csv, ...")
+	flags.Var(pathFlag(&c.output), "output", "save draws: out.parquet, or out.csv as out_1.csv, ...")
 	flags.Var(seedFlag(&c.seed), "seed", "repeat a run exactly (default: chosen and shown)")
 	flags.Var(durationFlag(&c.limit), "time", "stop after this long, with the answer so far")
 	c.question.declare(flags)
@@ -75,11 +76,8 @@ Ctrl-C gives the answer so far. A second Ctrl-C exits at once.`,
 }
 
 func (c *runCommand) run(ctx context.Context) error {
-	if chains := c.sampler.Chains; c.output != "" {
-		if c.cases != "" {
-			chains = 1 // they are one file
-		}
-		if err := checkOutput(c.output, append([]string{c.model, c.cases, c.guide}, c.data...), chains); err != nil {
+	if c.output != "" {
+		if err := c.checkOutput(); err != nil {
 			return err
 		}
 	}
@@ -148,7 +146,7 @@ func (c *runCommand) finish(result *hunch.Result) error {
 	// The draws are saved first, so that a closed pipe cannot lose them, and a full disk loses no summary.
 	var saveErr error
 	if c.output != "" {
-		_, saveErr = result.WriteCSV(c.output)
+		_, saveErr = table.WriteDraws(result, c.output)
 	}
 	return cmp.Or(saveErr, c.show(result, c.footer(result.Exact() && c.output == "")))
 }
@@ -170,6 +168,9 @@ func (c *runCommand) sample(ctx context.Context, model *hunch.Model, question hu
 		prepared, err = c.prepare(ctx, model, hunch.Options{Print: status.print, OneQuery: true})
 	} else {
 		prepared, err = c.prepareStan(ctx, model, status)
+	}
+	if err == nil {
+		err = c.checkOutputHolds(prepared)
 	}
 	if err != nil {
 		return nil, err

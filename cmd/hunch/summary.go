@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/hunch/hunch"
+	"github.com/hunch/hunch/table"
 )
 
 func newSummaryCommand() *cobra.Command {
@@ -11,13 +11,13 @@ func newSummaryCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "summary DRAWS...",
 		Short:   "Summarise saved draws, Hunch's or CmdStan's",
-		Long:    "Summarise saved draws, Hunch's or CmdStan's. Each Stan CSV file is one chain.",
-		Example: "  hunch summary draws_*.csv",
+		Long:    "Summarise saved draws, Hunch's or CmdStan's. Each Stan CSV file is one chain,\nand a Parquet file holds them all.",
+		Example: "  hunch summary draws_*.csv\n  hunch summary draws.parquet",
 		RunE: func(_ *cobra.Command, paths []string) error {
 			if len(paths) == 0 {
 				return misuse("name the files of draws, such as draws_*.csv")
 			}
-			result, err := hunch.ReadDraws(paths...)
+			result, err := table.ReadDraws(paths...)
 			if err != nil {
 				return err
 			}

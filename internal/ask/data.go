@@ -81,6 +81,9 @@ func ReadData(read func(string) (*source.File, error), paths []string) (Data, er
 
 // ParseData is ReadData for the text of one file.
 func ParseData(name, text string) (Data, error) {
+	if err := data.CheckText(name); err != nil {
+		return Data{}, err
+	}
 	return Data{parts: []part{partOf(&source.File{Name: name, Text: text})}}, checkDataName(name)
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hunch/hunch/internal/data"
 	"github.com/hunch/hunch/internal/posterior"
 	"github.com/hunch/hunch/internal/view"
 )
@@ -25,13 +26,22 @@ type Result struct {
 
 // ReadDraws reads and summarises saved draws: one chain from each Stan CSV file, Hunch's or CmdStan's.
 func ReadDraws(paths ...string) (*Result, error) {
+	if i := slices.IndexFunc(paths, func(path string) bool { return data.Extension(path) == ".parquet" }); i >= 0 {
+		return nil, BadOption("cannot read %s as Stan CSV; in Go, read Parquet with table.ReadDraws, from the package hunch/table", paths[i])
+	}
+	return ReadSaved(func() (*posterior.Draws, error) { return posterior.ReadFiles(paths) })
+}
+
+// ReadSaved summarises the draws that a function reads.
+func ReadSaved(readDraws func() (*posterior.Draws, error)) (*Result, error) {
 	start := time.Now()
-	draws, err := posterior.ReadFiles(paths)
+	draws, err := readDraws()
 	if err != nil {
 		return nil, err
 	}
 	read := time.Now()
 	summary := posterior.Summarise(draws, runtime.GOMAXPROCS(0))
+	summary.NameValues(draws)
 	return &Result{draws: draws, summary: summary, readTime: read.Sub(start), inferTime: time.Since(read), saved: true}, nil
 }
 

@@ -40,13 +40,22 @@ func (r *Result) WriteJSON(w io.Writer) error {
 	return report.JSON(w, r.Summary(), report.Seconds{Read: r.readTime.Seconds(), Infer: r.inferTime.Seconds()}, more...)
 }
 
+// ToSave returns the draws, whose chains are shared and must not be changed.
+func (r *Result) ToSave() (*posterior.Draws, error) {
+	draws := *r.draws
+	if len(draws.Chains) == 0 {
+		return nil, BadOption("this answer has no draws to save; ask to keep some")
+	}
+	return &draws, nil
+}
+
 // WriteCSV saves the draws as Stan CSV, and returns the files' names. Several chains and the path
 // out.csv give out_1.csv, out_2.csv and so on. Each file is whole or absent. A network's draws are one plain
 // table, of the names of their states.
 func (r *Result) WriteCSV(path string) ([]string, error) {
-	draws := *r.draws
-	if len(draws.Chains) == 0 {
-		return nil, BadOption("this answer has no draws to save; ask to keep some")
+	draws, err := r.ToSave()
+	if err != nil {
+		return nil, err
 	}
 	if r.labelled != nil {
 		return []string{path}, posterior.WriteWhole(path, func(w io.Writer) error { return report.CSV(w, r.labelledDraws) })
@@ -54,7 +63,7 @@ func (r *Result) WriteCSV(path string) ([]string, error) {
 	if r.dynamic {
 		draws.Variables = posterior.WithPlainNames(draws.Variables)
 	}
-	return posterior.WriteFiles(&draws, path, cmp.Or(r.threads, runtime.GOMAXPROCS(0)))
+	return posterior.WriteFiles(draws, path, cmp.Or(r.threads, runtime.GOMAXPROCS(0)))
 }
 
 // labelledDraws yields the header, and then a row for each draw.

@@ -39,22 +39,22 @@ const (
 	FixedParam = "fixed_param" // for a model without parameters
 )
 
-// Run records how draws were made.
+// Run records how draws were made. Its JSON is part of the format of draws in Parquet.
 type Run struct {
-	Model        string      // the model's name, without a folder or an extension
-	Fingerprint  string      // of a Stan model's text, or empty
-	Scheme       data.Scheme // of the tables that it was given
-	Method       string      // empty if unknown
-	Backend      string
-	Seed         uint64
-	Warmup       int // iterations of each chain
-	MaxDepth     int // zero if unknown
-	TargetAccept float64
-	WarmupTime   time.Duration
-	SamplingTime time.Duration
-	Worth        float64  // unless it is 0, the draws are no Markov chain, and are worth so many independent ones
-	Interrupted  bool     // the run was stopped early, and these are the draws so far
-	Notes        []string // sentences for the user, such as that sampling was restarted
+	Model        string        `json:"model"`       // the model's name, without a folder or an extension
+	Fingerprint  string        `json:"fingerprint"` // of a Stan model's text, or empty
+	Scheme       data.Scheme   `json:"scheme"`      // of the tables that it was given
+	Method       string        `json:"method"`      // empty if unknown
+	Backend      string        `json:"backend"`
+	Seed         uint64        `json:"seed"`
+	Warmup       int           `json:"warmup"`    // iterations of each chain
+	MaxDepth     int           `json:"max_depth"` // zero if unknown
+	TargetAccept float64       `json:"target_accept"`
+	WarmupTime   time.Duration `json:"warmup_nanoseconds"`
+	SamplingTime time.Duration `json:"sampling_nanoseconds"`
+	Worth        float64       `json:"worth"`           // unless it is 0, the draws are no Markov chain, and are worth so many independent ones
+	Interrupted  bool          `json:"interrupted"`     // the run was stopped early, and these are the draws so far
+	Notes        []string      `json:"notes,omitempty"` // sentences for the user, such as that sampling was restarted
 }
 
 // adapted reports whether the draws come from a sampler that adapts a step size and a metric.

@@ -57,6 +57,9 @@ func ReadFiles(paths []string) (*Draws, error) {
 		return nil, err
 	}
 	files[0].classify(d)
+	if err := files[0].readMeanings(d); err != nil {
+		return nil, err
+	}
 	return d, nil
 }
 
@@ -86,6 +89,12 @@ func agree(a, b *csvFile) error {
 	}
 	if first, second := a.run().Model, b.run().Model; first != second && first != "" && second != "" {
 		return differ("the first is from the model %q, and the second from %q", first, second)
+	}
+	if first, second := a.settings["hunch_fingerprint"], b.settings["hunch_fingerprint"]; first != second && first != "" && second != "" {
+		return differ("they are from different versions of the model")
+	}
+	if a.settings["hunch_scheme"] != b.settings["hunch_scheme"] && a.ours() && b.ours() {
+		return differ("their data have different columns or labels")
 	}
 	for i, name := range a.header[:min(len(a.header), len(b.header))] {
 		if name != b.header[i] {

@@ -31,6 +31,7 @@ type csvFile struct {
 	header           []string
 	settings         map[string]string // from comments of the form key = value
 	notes            []string
+	labels           map[string][]string
 	metric           []float64
 	metricIsNext     bool
 	warmup, sampling time.Duration
@@ -42,7 +43,7 @@ func openCSV(path string) (*csvFile, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read %s: %w", path, errors.Unwrap(err))
 	}
-	f := &csvFile{path: path, file: file, settings: map[string]string{}}
+	f := &csvFile{path: path, file: file, settings: map[string]string{}, labels: map[string][]string{}}
 	f.lines = bufio.NewScanner(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
 	f.lines.Buffer(make([]byte, flushSize), maxLine)
 	f.lines.Split(func(data []byte, atEnd bool) (int, []byte, error) {
@@ -99,6 +100,9 @@ func (f *csvFile) comment(text string) {
 	switch {
 	case key == "hunch_note":
 		f.notes = append(f.notes, value)
+	case key == "hunch_labels":
+		name, labels := parseLabels(value)
+		f.labels[name] = labels
 	case isSetting:
 		f.settings[key] = value
 	case f.metricIsNext:

@@ -116,11 +116,7 @@ func (w *csvWriter) configuration(chain int) {
 	w.names("hunch_parameters", func(v view.Variable) bool { return v.Role == core.Sampled })
 	w.names("hunch_generated", func(v view.Variable) bool { return v.Role == core.Generated })
 	w.names("hunch_integers", func(v view.Variable) bool { return v.Integer })
-	for _, v := range d.Variables {
-		if v.Labels != nil {
-			w.printf("# hunch_labels = %s %q\n", v.Name, v.Labels)
-		}
-	}
+	w.meanings()
 	for _, note := range d.Notes {
 		w.printf("# hunch_note = %s\n", oneLine(note))
 	}
