@@ -47,7 +47,7 @@ func replaces(output, input string) bool {
 }
 
 func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
+	infoA, errA := os.Stat(table.FileOf(a))
+	infoB, errB := os.Stat(table.FileOf(b))
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

@@ -1,6 +1,7 @@
 package data
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -41,7 +42,10 @@ func (c *column) add(at cell) {
 			c.nones = append(c.nones, int32(at.row-1))
 		}
 	case !ok:
-		c.words++
+		if c.words++; isSheetError(at.text) && c.broken == nil {
+			c.broken = c.errorAt(at, "is a spreadsheet's error; mend its formula, or empty the cell")
+			c.fault, c.values = cmp.Or(c.fault, c.broken), nil
+		}
 		c.fail(at, "is not a number; write numbers with no units or separators, or for labels declare a list of integers")
 		return
 	case hasComma:

@@ -218,7 +218,8 @@ func TestFiles(t *testing.T) {
 		"d.json.gz":   {packed.String(), ""},
 		"marked.csv":  {"\uFEFFy\n4\n", ""},
 		"cut.json.gz": {packed.String()[:20], "cannot read | cut.json.gz"},
-		"d.xlsx":      {"", ".xlsx | .csv"},
+		"d.xlsx":      {"", ".xlsx | table.ReadData"},
+		"d.xls":       {"", ".xls | .csv"},
 	} {
 		path := filepath.Join(t.TempDir(), name)
 		if err := os.WriteFile(path, []byte(c.content), 0o600); err != nil {

@@ -168,7 +168,7 @@ func (v *variable) checkIntegers(name string) error {
 		}
 		where, cause := v.origin, "not an integer"
 		if v.column {
-			where = fmt.Sprintf("line %d of %s", v.lines[i*len(v.lines)/len(v.values)], v.origin)
+			where = placeIn(v.origin, fmt.Sprint("line ", v.lines[i*len(v.lines)/len(v.values)]))
 		}
 		if x == math.Trunc(x) {
 			cause = fmt.Sprintf("beyond the largest integer, %d", int64(expr.MaxInt))

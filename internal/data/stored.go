@@ -36,3 +36,22 @@ func ShowsDecimalComma(text string) bool {
 	whole, fraction, hasComma := strings.Cut(strings.TrimSpace(text), ",")
 	return hasComma && isNumber(whole+"."+fraction) && !mayGroupThousands(whole, fraction)
 }
+
+// placeIn words some lines, such as "line 3", as their file's format has them.
+func placeIn(origin, lines string) string {
+	if Extension(origin) == ".parquet" {
+		return origin
+	} else if IsStored(origin) {
+		lines = strings.Replace(lines, "line", "sheet row", 1)
+	}
+	return lines + " of " + origin
+}
+
+// isSheetError knows what Excel shows for a formula that failed. #N/A is not here, since it means missing.
+func isSheetError(text string) bool {
+	switch text {
+	case "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!", "#SPILL!", "#CALC!":
+		return true
+	}
+	return false
+}

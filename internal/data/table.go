@@ -75,7 +75,7 @@ func (t *table) hasDecimalCommas() bool {
 }
 
 func (t *table) namedTwice(c *column) error {
-	return fmt.Errorf("two columns are named %s on line %d of %s; rename one", c.name, t.line, t.origin)
+	return fmt.Errorf("two columns are named %s on %s; rename one", c.name, placeIn(t.origin, fmt.Sprint("line ", t.line)))
 }
 
 func (t *table) readRows(text string) error {
@@ -150,10 +150,10 @@ func (t *table) reread(text string, column int) []string {
 
 // where follows the numbers of some rows, in a message.
 func (t *table) where(lines string) string {
-	if t.inMemory {
+	if t.inMemory || Extension(t.origin) == ".parquet" {
 		return "of " + t.origin
 	}
-	return "(" + lines + " of " + t.origin + ")"
+	return "(" + placeIn(t.origin, lines) + ")"
 }
 
 // named finds a column, whatever the case and the punctuation of its name.
