@@ -43,7 +43,7 @@ func newConvertCommand() *cobra.Command {
 			return err
 		},
 	}
-	in.declare(command)
+	in.declareUnbound(command)
 	command.Flags().Var(pathFlag(&output), "output", "save it as .bif or .bif.gz (default: standard output)")
 	return command
 }

@@ -20,8 +20,14 @@ type inputs struct {
 	binding binding
 }
 
-// declare gives a command its one argument, the model, and the flag for data.
+// declare is declareUnbound for a command that takes Stan models, to which tables are bound.
 func (in *inputs) declare(command *cobra.Command) {
+	in.declareUnbound(command)
+	in.binding.declare(command)
+}
+
+// declareUnbound gives a command its one argument, the model, and the flag for data.
+func (in *inputs) declareUnbound(command *cobra.Command) {
 	command.Args = func(_ *cobra.Command, args []string) error {
 		switch len(args) {
 		case 0:
@@ -34,7 +40,6 @@ func (in *inputs) declare(command *cobra.Command) {
 	}
 	command.Flags().SortFlags = false
 	command.Flags().StringArrayVar(&in.data, "data", nil, "read data from a `FILE`: JSON, CSV, xlsx, Parquet, PNG; repeatable")
-	in.binding.declare(command)
 }
 
 // prepare joins a model to the data. It prints the model's warnings.

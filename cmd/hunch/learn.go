@@ -34,7 +34,7 @@ func newLearnCommand() *cobra.Command {
 		Example: "  hunch learn clinic.bif --data patients.csv --output learnt.bif",
 		RunE:    func(command *cobra.Command, _ []string) error { return c.run(command.Context()) },
 	}
-	c.declare(command)
+	c.declareUnbound(command)
 	flags := command.Flags()
 	flags.Lookup("data").Usage = "read cases from a CSV or TSV `FILE`; repeatable"
 	flags.Var(pathFlag(&c.output), "output", "save the network as .bif or .bif.gz")

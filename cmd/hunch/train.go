@@ -38,7 +38,7 @@ By default training stops when it gains no more. Ctrl-C saves the guide so far.`
 			return c.run(command.Context())
 		},
 	}
-	c.declare(command)
+	c.declareUnbound(command)
 	flags, t := command.Flags(), &c.training
 	flags.Var(pathFlag(&c.output), "output", "save the guide here")
 	flags.Var(namesFlag(&t.Observed), "observed", "the variables that each run will observe")
