@@ -26,6 +26,8 @@ type Options struct {
 	Starts int     // one in each lane by default
 	Rounds int     // 40 by default
 	Gain   float64 // that is not worth another step
+	// From has points for the first lanes to try before random ones.
+	From [][]float64
 	// Watch is shown each climb after each of its moves, and again when a round of it has ended.
 	Watch func(lane int, c *Climber, ended bool) error
 }
@@ -139,6 +141,9 @@ func (m *maximiser) start(ctx context.Context, density view.Density) error {
 	for trial := 0; trial < startTrials && m.active != all; trial++ {
 		for i := range m.Position() {
 			m.Position()[i] = 4*m.random.Float64() - 2
+		}
+		for lane := 0; trial == 0 && lane < min(len(m.From), starts); lane++ {
+			view.SetLane(m.Position(), lane, m.From[lane])
 		}
 		if err := m.evaluate(ctx, all&^m.active); err != nil {
 			return err

@@ -1,0 +1,166 @@
+package schema
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/hunch/hunch/internal/data"
+)
+
+// Sheet is a table of text.
+type Sheet struct {
+	Name    string
+	Columns []string
+	Rows    [][]string
+	Lines   []int // of each row in its file, or nil
+}
+
+// Where names a cell by its row, counted from 0 here and from 1 for people, and its column.
+func (s Sheet) Where(row int, column string) string {
+	place := fmt.Sprintf("row %d, column %q", row+1, column)
+	if row < len(s.Lines) {
+		return fmt.Sprintf("%s:%d: %s", s.Name, s.Lines[row], place)
+	}
+	return s.Name + ": " + place
+}
+
+// IsMissing reports whether a cell is empty, or says so.
+func IsMissing(text string) bool {
+	text = strings.TrimSpace(text)
+	return data.Cell{Text: text}.IsMissing() || strings.EqualFold(text, "nan")
+}
+
+// Read gives each column its kind, unless one is declared for its name, and its values.
+func (s Sheet) Read(declared map[string]Kind) ([]*Column, error) {
+	columns, surveys := make([]*Column, len(s.Columns)), make([]numerals, len(s.Columns))
+	r := reader{Sheet: s, calendar: newCalendar()}
+	for i := range columns {
+		columns[i] = s.column(i)
+		if surveys[i] = surveyNumerals(columns[i].texts); columns[i].isMostly(surveys[i].count) {
+			r.marks.points += surveys[i].points
+			r.marks.commas += surveys[i].commas
+		}
+	}
+	for i, c := range columns {
+		if err := r.read(c, i, surveys[i], declared[c.Name]); err != nil {
+			return nil, err
+		}
+	}
+	return columns, nil
+}
+
+func (s Sheet) column(i int) *Column {
+	c := &Column{Name: s.Columns[i], texts: make([]string, len(s.Rows))}
+	for row, cells := range s.Rows {
+		if IsMissing(cells[i]) {
+			c.Empty = append(c.Empty, row)
+		} else {
+			c.texts[row] = strings.TrimSpace(cells[i])
+		}
+	}
+	return c
+}
+
+// isMostly reports whether so many cells are more than half of those that are given.
+func (c *Column) isMostly(count int) bool { return 2*count > len(c.texts)-len(c.Empty) }
+
+type reader struct {
+	Sheet
+	calendar *calendar
+	marks    marks // of the whole table
+}
+
+func (r reader) read(c *Column, i int, numbers numerals, declared Kind) error {
+	if len(c.Empty) == len(c.texts) {
+		c.Kind = Empty
+		c.readLabels()
+		return nil
+	}
+	switch declared {
+	case Number, Amount, Count:
+		return r.readNumbers(c, numbers, declared)
+	case Date, DayFirst, MonthFirst:
+		return r.readDates(c, r.calendar.survey(c.texts), declared)
+	case "":
+		if c.isMostly(numbers.count) && !c.holdsCodes(numbers) {
+			return r.readNumbers(c, numbers, "")
+		} else if found := r.calendar.survey(c.texts); c.isMostly(found.count) {
+			return r.readDates(c, found, Date)
+		}
+	}
+	// Among labels None is one more, as it is in a column of treatments.
+	c.Empty = slices.DeleteFunc(c.Empty, func(row int) bool {
+		if text := strings.TrimSpace(r.Rows[row][i]); strings.EqualFold(text, "none") {
+			c.texts[row] = text
+		}
+		return c.texts[row] != ""
+	})
+	c.readLabels()
+	c.Kind = cmp.Or(declared, c.kindOfLabels())
+	return nil
+}
+
+// holdsCodes reports whether a column's numerals are labels: 0 and 1, those that a number would spoil, those of a column
+// that is named so, or a few among which some words are usual, as in 1, 2 and 3+.
+func (c *Column) holdsCodes(numbers numerals) bool {
+	const few = 12
+	distinct := map[string]bool{}
+	for _, text := range c.texts {
+		if text != "" && len(distinct) <= few {
+			distinct[fold(text)] = true
+		}
+	}
+	words := len(c.texts) - len(c.Empty) - numbers.count
+	return numbers.codes > 0 && 20*numbers.codes > numbers.count || namesRows(c.Name) ||
+		len(distinct) == 2 && distinct["0"] && distinct["1"] || len(distinct) <= few && words > 2 && 20*words > numbers.count
+}
+
+func (r reader) readNumbers(c *Column, s numerals, declared Kind) error {
+	mark := cmp.Or(s.only(), r.marks.only())
+	if row := s.unsureComma - 1; mark == 0 && row >= 0 {
+		return fmt.Errorf("%s: %q is ambiguous, since its comma may mark decimals or thousands; write it with a decimal point, or with no comma",
+			r.Where(row, c.Name), c.texts[row])
+	}
+	c.readNumbers(s, cmp.Or(mark, '.'))
+	sorted := c.Sorted()
+	if len(sorted) == 0 {
+		return fmt.Errorf("%s: %q is not a number, and nor is any other cell of the column", r.Where(c.Bad[0], c.Name), c.texts[c.Bad[0]])
+	}
+	isNegative, isFraction := func(x float64) bool { return x < 0 }, func(x float64) bool { return !math.IsNaN(x) && x != math.Trunc(x) }
+	negative, fraction := slices.IndexFunc(c.Values, isNegative), slices.IndexFunc(c.Values, isFraction)
+	switch c.Kind = declared; {
+	case declared == Count && fraction >= 0:
+		return fmt.Errorf("%s: %q is not whole, so the column cannot be of the type count", r.Where(fraction, c.Name), c.texts[fraction])
+	case (declared == Count || declared == Amount) && negative >= 0:
+		return fmt.Errorf("%s: %q is negative, so the column cannot be of the type %s", r.Where(negative, c.Name), c.texts[negative], declared)
+	case declared != "":
+	case negative < 0 && fraction < 0 && sorted[0] <= 1:
+		c.Kind = Count
+	case negative < 0 && IsSkewed(sorted):
+		c.Kind = Amount
+	default:
+		c.Kind = Number
+	}
+	return nil
+}
+
+func (r reader) readDates(c *Column, s dates, order Kind) error {
+	if order == Date {
+		// One slip among many dates that agree is a bad cell, and no doubt about the order.
+		const outvoted = 10
+		if row := s.unsure - 1; row >= 0 && max(s.dayFirst, s.monthFirst) <= outvoted*min(s.dayFirst, s.monthFirst) {
+			return fmt.Errorf("%s: %q is ambiguous, and the other rows do not settle whether the day or the month is first; give the column the type %s or %s",
+				r.Where(row, c.Name), c.texts[row], DayFirst, MonthFirst)
+		}
+		if order = DayFirst; s.monthFirst > s.dayFirst {
+			order = MonthFirst
+		}
+	}
+	if c.readDates(r.calendar, order); c.Known() == 0 {
+		return fmt.Errorf("%s: %q is not a date in a known spelling, such as 2020-12-31", r.Where(c.Bad[0], c.Name), c.texts[c.Bad[0]])
+	}
+	return nil
+}
