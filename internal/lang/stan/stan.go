@@ -4,43 +4,54 @@ package stan
 import (
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/stan/check"
+	"github.com/hunch/hunch/internal/lang/stan/flow"
 	"github.com/hunch/hunch/internal/lang/stan/lower"
 	"github.com/hunch/hunch/internal/lang/stan/syntax"
 	"github.com/hunch/hunch/internal/source"
 )
 
-// Compile parses, checks and lowers a program. Its error is a *source.Error.
-func Compile(file *source.File) (*core.Program, error) {
-	return compile(file, check.Check, lower.Program)
+// Unknown lists the elements of a variable that must be drawn.
+type Unknown = lower.Unknown
+
+// Compile parses, checks and lowers a program. Its error is a *source.Error. The missing elements of outcomes add nothing to the
+// density, and are drawn by the report: those of each outcome are one variable, of that name.
+func Compile(file *source.File, missing ...Unknown) (*core.Program, error) {
+	return compile(file, check.Check, lower.Program, missing)
 }
 
 // CompileChoices is Compile for the form of the program that has core.Choices.
-func CompileChoices(file *source.File) (*core.Program, error) {
-	return compile(file, check.WithInverses, lower.Choices)
+func CompileChoices(file *source.File, missing ...Unknown) (*core.Program, error) {
+	return compile(file, check.WithInverses, lower.Choices, missing)
 }
 
-func compile(file *source.File, checked func(*source.File, *syntax.Program) (*check.Info, error),
-	lowered func(*source.File, *syntax.Program, *check.Info) *core.Program) (*core.Program, error) {
+type checker func(*source.File, *syntax.Program) (*check.Info, error)
+
+func read(file *source.File, checked checker) (flow.Program, error) {
 	tree, err := syntax.Parse(file)
 	if err != nil {
-		return nil, err
+		return flow.Program{}, err
 	}
 	info, err := checked(file, tree)
+	return flow.Program{Info: info, File: file, Tree: tree}, err
+}
+
+func compile(file *source.File, checked checker, lowered func(flow.Program, []Unknown) (*core.Program, error), missing []Unknown) (*core.Program, error) {
+	p, err := read(file, checked)
 	if err != nil {
 		return nil, err
 	}
-	return lowered(file, tree, info), nil
+	return lowered(p, missing)
 }
 
 // CompileForMode is Compile for a program that leaves out the Jacobians, so that its highest point is that of the
 // density of the parameters as they are declared. If it leaves out the priors too, it returns their places.
-func CompileForMode(file *source.File, omitted core.Omission) (_ *core.Program, priors []source.Pos, _ error) {
+func CompileForMode(file *source.File, omitted core.Omission, missing ...Unknown) (_ *core.Program, priors []source.Pos, _ error) {
 	program, err := compile(file, func(file *source.File, tree *syntax.Program) (*check.Info, error) {
 		if omitted == core.OmitPriors {
 			priors = removePriors(tree)
 		}
 		return check.Check(file, tree)
-	}, lower.Program)
+	}, lower.Program, missing)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -47,6 +47,7 @@ func WithInverses(file *source.File, program *syntax.Program) (*Info, error) {
 func (s *shared) check(file *source.File, program *syntax.Program) (_ *Info, err error) {
 	defer syntax.Catch(&err)
 	c := s.newChecker(file, nil)
+	s.checker = c
 	c.functions(program.Functions)
 	for section, body := range program.Sections {
 		if c.section = syntax.Section(section); c.section == syntax.Model {

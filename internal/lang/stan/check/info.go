@@ -19,6 +19,21 @@ type Info struct {
 	Callees     map[syntax.Expr]Callee
 	Constraints map[*syntax.Decl]Constraint
 	Truncations map[*syntax.Tilde]Truncation
+
+	checker *checker
+}
+
+// Builtin returns the library's function of a name that takes some arguments, or nil.
+func (i *Info) Builtin(name string, args []types.Type) *Function {
+	return i.checker.choose(syntax.Span{}, i.checker.libraryOverloads(name), args)
+}
+
+// Beside is Builtin if f is the library's, and otherwise looks among the program's own functions.
+func (i *Info) Beside(f *Function, name string, args []types.Type) *Function {
+	if f.Library {
+		return i.Builtin(name, args)
+	}
+	return i.checker.choose(f.Syntax.Name, i.checker.defined[name], args)
 }
 
 // Symbol is a variable.

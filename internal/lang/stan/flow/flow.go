@@ -112,12 +112,17 @@ func (p Program) reads(e syntax.Expr, visit func(*syntax.Ident), variates func(*
 				skipped = append(skipped, p.Whole(e.Args[0]))
 				variates(e)
 			} else if p.measures(e) {
-				if name := p.Whole(e.Args[0]); name != nil && p.Symbols[name].Section == syntax.Data {
+				if name := p.Whole(e.Args[0]); name != nil && isGiven(p.Symbols[name]) {
 					skipped = append(skipped, name)
 				}
 			}
 		}
 	})
+}
+
+// isGiven reports whether a variable has its shape before any statement runs.
+func isGiven(symbol *check.Symbol) bool {
+	return symbol.Section == syntax.Data || symbol.Section == syntax.Parameters
 }
 
 // Outcomes returns the data that the model uses only as the variates of densities. For any other data that are such a

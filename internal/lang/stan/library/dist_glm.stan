@@ -61,3 +61,6 @@ real categorical_logit_glm_lpmf(array[] int y, matrix x, vector alpha, matrix be
   for (n in 1:paired__(size(y), rows(x))) total += categorical_logit_glm_lpmf(y[n] | x[n], alpha, beta);
   return total;
 }
+
+int ordered_logistic_glm_draw__(row_vector x, vector beta, vector c) { return ordered_logistic_rng(x * beta, c); }
+int categorical_logit_glm_draw__(row_vector x, vector alpha, matrix beta) { return categorical_logit_rng((x * beta)' + alpha); }

@@ -44,25 +44,37 @@ func (l *lowerer) arguments(list []syntax.Expr) []operand {
 
 // invoke calls a function, and gets each argument once.
 func (l *lowerer) invoke(f *check.Function, args []operand) core.Expr {
+	formula := formulaOf(f)
+	if formula == nil || l.inlining[f] || l.known(f) != core.Unknown {
+		values := l.passed(f, args)
+		return &core.Call{At: l.at, Func: l.use(l.function(f))(), Args: values}
+	}
+	var result core.Expr
+	l.inside(f, args, func() { result = l.valueAs(f.Result, formula) })
+	return result
+}
+
+func (l *lowerer) passed(f *check.Function, args []operand) []core.Expr {
 	values := make([]core.Expr, len(args))
 	for i, arg := range args {
 		values[i] = l.convert(arg.get(), arg.typ, f.Params[i])
 	}
-	formula := formulaOf(f)
-	if formula == nil || l.inlining[f] || l.known(f) != core.Unknown {
-		return &core.Call{At: l.at, Func: l.use(l.function(f))(), Args: values}
-	}
+	return values
+}
+
+// inside lowers parts of a library function's formula, with its parameters bound to some arguments.
+func (l *lowerer) inside(f *check.Function, args []operand, lower func()) {
+	values := l.passed(f, args)
 	for i, param := range f.Syntax.Params {
 		l.inlined[l.Symbols[param.Name]] = l.bind(args[i].name, values[i])
 	}
 	file, library := l.file, l.library
 	l.file, l.library, l.inlining[f] = f.File, true, true
-	result := l.valueAs(f.Result, formula)
+	lower()
 	l.file, l.library, l.inlining[f] = file, library, false
 	for _, param := range f.Syntax.Params {
 		delete(l.inlined, l.Symbols[param.Name])
 	}
-	return result
 }
 
 // formulaOf returns the one expression that a function of the library consists of, or nil. Such functions

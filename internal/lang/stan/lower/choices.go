@@ -7,16 +7,16 @@ import (
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/form"
 	"github.com/hunch/hunch/internal/lang/stan/check"
+	"github.com/hunch/hunch/internal/lang/stan/flow"
 	"github.com/hunch/hunch/internal/lang/stan/syntax"
 	"github.com/hunch/hunch/internal/lang/stan/types"
-	"github.com/hunch/hunch/internal/source"
 )
 
 // Choices lowers a program to the form that has core.Choices. It must have been checked with inverses.
-func Choices(file *source.File, tree *syntax.Program, info *check.Info) *core.Program {
-	l := newLowerer(file, info)
+func Choices(p flow.Program, missing []Unknown) (*core.Program, error) {
+	l := newLowerer(p)
 	l.chosen = map[*syntax.Decl]*core.Chosen{}
-	return l.program(tree)
+	return l.program(missing)
 }
 
 func (l *lowerer) layOutChosen(d *syntax.Decl) (all []*core.Coordinates) {

@@ -159,7 +159,8 @@ func (l *lowerer) validate(d *syntax.Decl) {
 	x := operand{d.Name.Name, d.Type(), l.use(l.variable(d.Name))}
 	if l.Constraints[d].Test != nil {
 		l.loops(l.dims(x)[:len(d.Arrays)], func(index []atom) {
-			l.validateStructure(d, func() core.Expr { return l.index(x.get(), index) }, index)
+			first := append(slices.Clone(index), slices.Repeat([]atom{func() core.Expr { return l.integer(1) }}, x.typ.Rank()-len(index))...)
+			l.ifGiven(d, first, func() { l.validateStructure(d, func() core.Expr { return l.index(x.get(), index) }, index) })
 		})
 	}
 	l.validateBounds(d, x)
@@ -183,7 +184,7 @@ func (l *lowerer) validateBounds(d *syntax.Decl, x operand) {
 			l.loops(l.commonDims(values, bound), func(index []atom) {
 				valid := l.truth(l.operate(op, values.at(index), bound.at(index)))
 				message := append(l.elementName(x.name, index), l.words(" is "), values.at(index), l.words(relation), bound.at(index))
-				l.failIf(l.arith(expr.OpNot, valid), fatal, message...)
+				l.ifGiven(d, index, func() { l.failIf(l.arith(expr.OpNot, valid), fatal, message...) })
 			})
 		}
 		if fatal && len(values.dims) > 0 && len(bound.dims) == 0 {

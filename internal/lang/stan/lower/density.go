@@ -95,6 +95,10 @@ func (l *lowerer) increment(e syntax.Expr) {
 	var observations []func()
 	var rest func(e syntax.Expr) core.Expr // nil if there is none
 	rest = func(e syntax.Expr) core.Expr {
+		if l.gaps[l.flow.Variate(e)] != nil {
+			observations = append(observations, func() { l.observeGiven(&syntax.Tilde{Density: e.(*syntax.Call)}) })
+			return nil
+		}
 		if s, ok := l.Callees[e].(check.Score); ok && s.Measure == families.LogDensity {
 			args := l.operands(e.(*syntax.Call).Args)
 			observations = append(observations, func() { l.observe(s, args) })
@@ -127,10 +131,18 @@ func (l *lowerer) increment(e syntax.Expr) {
 }
 
 func (l *lowerer) tilde(s *syntax.Tilde) {
-	args := l.operands(s.Density.Args)
+	if l.gaps[l.flow.Variate(s.Density)] != nil {
+		l.observeGiven(s)
+	} else {
+		l.observeWithin(s, l.Callees[s.Density], l.operands(s.Density.Args))
+	}
+}
+
+// observeWithin adds a log density to the target, truncated as the statement says.
+func (l *lowerer) observeWithin(s *syntax.Tilde, callee check.Callee, args []operand) {
 	t, truncated := l.Truncations[s]
 	if !truncated {
-		l.observe(l.Callees[s.Density], args)
+		l.observe(callee, args)
 		return
 	}
 	var lower, upper *operand
@@ -140,7 +152,7 @@ func (l *lowerer) tilde(s *syntax.Tilde) {
 	if s.Upper != nil {
 		upper = new(l.operand(s.Upper))
 	}
-	l.observe(l.Callees[s.Density], args)
+	l.observe(callee, args)
 	outcome := l.elements(args[0])
 	l.loops(outcome.dims, func(index []atom) {
 		impossible := func() { l.factor(l.number(math.Inf(-1)), false) }

@@ -38,16 +38,21 @@ type lowerer struct {
 
 	flow     flow.Program
 	outcomes flow.Set
+	gaps     map[*check.Symbol]*gap      // of the variables that have unknown elements
+	passes   []flow.Pass                 // that draw those
+	drawing  flow.Set                    // in the pass that is being lowered
+	kept     map[*check.Symbol][]float64 // transformed data that have the values of a fit
 }
 
-// Program lowers a program.
-func Program(file *source.File, tree *syntax.Program, info *check.Info) *core.Program {
-	return newLowerer(file, info).program(tree)
+// Program lowers a program. The missing elements of its outcomes add nothing to its density, and its report draws them.
+func Program(p flow.Program, missing []Unknown) (*core.Program, error) {
+	return newLowerer(p).program(missing)
 }
 
-func newLowerer(file *source.File, info *check.Info) *lowerer {
+func newLowerer(p flow.Program) *lowerer {
+	outcomes, _ := p.Outcomes()
 	return &lowerer{
-		Info: info, file: file,
+		Info: p.Info, file: p.File, flow: p, outcomes: outcomes,
 		variables:   map[*check.Symbol]*core.Var{},
 		inlined:     map[*check.Symbol]atom{},
 		pinned:      map[syntax.Expr]atom{},
@@ -59,17 +64,19 @@ func newLowerer(file *source.File, info *check.Info) *lowerer {
 	}
 }
 
-func (l *lowerer) program(tree *syntax.Program) *core.Program {
+func (l *lowerer) program(missing []Unknown) (_ *core.Program, err error) {
+	defer syntax.Catch(&err)
+	tree := l.flow.Tree
+	l.plan(missing, tree.Sections[syntax.Model])
 	l.declarations(tree.Sections[syntax.Parameters], func(d *syntax.Decl) {
 		l.summing = l.summing || d.Kind.Base == types.Int && l.chosen == nil
 	})
-	l.flow = flow.Program{Info: l.Info, File: l.file, Tree: tree}
-	l.outcomes, _ = l.flow.Outcomes()
 	program := &core.Program{File: l.file}
 	setup := l.block(func() {
 		l.sections(tree, syntax.Data, syntax.TransformedData)
 		l.layOut(program, tree.Sections[syntax.Parameters], core.Sampled)
 		l.layOut(program, tree.Sections[syntax.TransformedParameters], core.Transformed)
+		l.layOutMissing(program)
 		l.layOut(program, tree.Sections[syntax.GeneratedQuantities], core.Generated)
 	})
 	program.Model = l.block(func() {
@@ -79,6 +86,9 @@ func (l *lowerer) program(tree *syntax.Program) *core.Program {
 	})
 	program.Report = l.block(func() {
 		for _, section := range [...]syntax.Section{syntax.Parameters, syntax.TransformedParameters, syntax.GeneratedQuantities} {
+			if section == syntax.GeneratedQuantities {
+				l.drawUnknown()
+			}
 			l.sections(tree, section)
 			l.declarations(tree.Sections[section], func(d *syntax.Decl) {
 				l.emit(&core.Output{At: l.at, Of: l.outputs[d], Value: l.use(l.variable(d.Name))()})
@@ -88,6 +98,11 @@ func (l *lowerer) program(tree *syntax.Program) *core.Program {
 	if l.chosen != nil {
 		program.Choices = l.choices(tree.Sections[syntax.Parameters])
 	}
+	return l.finish(program, setup), nil
+}
+
+// finish completes a program whose other parts have been lowered.
+func (l *lowerer) finish(program *core.Program, setup *core.Block) *core.Program {
 	setup.Body = append(l.definitions(), setup.Body...)
 	program.Setup, program.Warnings = setup, l.warnings
 	return program
@@ -101,6 +116,7 @@ func (l *lowerer) sections(tree *syntax.Program, sections ...syntax.Section) {
 			l.declarations(body, func(d *syntax.Decl) {
 				input := l.input(d)
 				l.let(l.declare(d.Name, true), input)
+				l.locateGaps(d, l.dims(operand{typ: d.Type(), get: l.use(l.variable(d.Name))}))
 				l.validate(d)
 			})
 		case syntax.Parameters:

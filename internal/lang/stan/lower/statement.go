@@ -19,6 +19,10 @@ func (l *lowerer) statements(list []syntax.Stmt) {
 
 func (l *lowerer) statement(s syntax.Stmt) {
 	l.locate(s)
+	if densities, _ := l.flow.Terms(s); l.drawing != nil && densities != nil {
+		l.drawFrom(densities)
+		return
+	}
 	switch s := s.(type) {
 	case *syntax.Decl:
 		l.locate(s.Name)
@@ -104,6 +108,9 @@ func (l *lowerer) forEach(s *syntax.For) {
 
 func (l *lowerer) assign(s *syntax.Assign) {
 	tensor, subscripts := l.selection(s.Target)
+	if _, kept := l.kept[l.Symbols[tensor.(*syntax.Ident)]]; kept {
+		return
+	}
 	v := l.variable(tensor.(*syntax.Ident))
 	if v == nil {
 		l.factors(s.Value.(*syntax.Binary).Y, true)
@@ -126,6 +133,10 @@ func (l *lowerer) declaration(d *syntax.Decl, global bool) {
 	t, sizes := d.Type(), l.sizes[d]
 	if sizes == nil {
 		sizes = l.checkedSizes(d)
+	}
+	if values, kept := l.kept[l.Symbols[d.Name]]; kept {
+		l.let(l.declare(d.Name, global), l.shaped(l.vector(check.Element(t), values), sizes))
+		return
 	}
 	if d.Value == nil {
 		l.let(l.declare(d.Name, global), l.unset(t, sizes))

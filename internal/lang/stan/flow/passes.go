@@ -1,0 +1,217 @@
+package flow
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hunch/hunch/internal/lang/stan/check"
+	"github.com/hunch/hunch/internal/lang/stan/syntax"
+)
+
+// Pass is the least code that gives some variables their distributions.
+type Pass struct {
+	Drawn Set
+	Body  []syntax.Stmt
+	Reads Set
+}
+
+// Terms splits a statement that adds to the target into its densities, each as a `~` statement, and the other terms.
+func (p Program) Terms(s syntax.Stmt) (densities []*syntax.Tilde, others []syntax.Expr) {
+	var split func(syntax.Expr)
+	split = func(e syntax.Expr) {
+		sum, isSum := e.(*syntax.Binary)
+		switch {
+		case p.Stem(e) != "":
+			densities = append(densities, &syntax.Tilde{Span: e.Extent(), Density: e.(*syntax.Call)})
+		case isSum && p.Types[e].Scalar() && sum.Op == "+":
+			split(sum.X)
+			split(sum.Y)
+		case isSum && p.Types[e].Scalar() && sum.Op == "-":
+			split(sum.X)
+			others = append(others, sum.Y)
+		default:
+			others = append(others, e)
+		}
+	}
+	switch s := s.(type) {
+	case *syntax.Tilde:
+		if p.Stem(s.Density) == "" {
+			return nil, []syntax.Expr{s.Density}
+		}
+		return []*syntax.Tilde{s}, nil
+	case *syntax.Increment:
+		split(s.Value)
+	}
+	return densities, others
+}
+
+// Passes orders the drawing of some variables by the statements of a body, so that each pass reads only what earlier ones
+// have drawn. Variables that depend on one another share a pass, in which they come in the order of the program.
+func (p Program) Passes(body []syntax.Stmt, unknown Set) (passes []Pass) {
+	waiting, reads := maps.Clone(unknown), map[*check.Symbol]Set{}
+	for symbol := range unknown {
+		reads[symbol] = p.Pass(body, Set{symbol: true}).Reads
+	}
+	for len(waiting) > 0 {
+		ready := maps.Clone(waiting)
+		for symbol := range waiting {
+			for other := range waiting {
+				if other != symbol && reads[symbol][other] {
+					delete(ready, symbol)
+				}
+			}
+		}
+		if len(ready) == 0 {
+			ready = maps.Clone(waiting)
+			maps.DeleteFunc(ready, func(symbol *check.Symbol, _ bool) bool { return symbol.Section == syntax.Data })
+		}
+		maps.DeleteFunc(waiting, func(symbol *check.Symbol, _ bool) bool { return ready[symbol] })
+		passes = append(passes, p.Pass(body, ready))
+	}
+	return passes
+}
+
+// Pass returns the part of a body that some variables' distributions need.
+func (p Program) Pass(body []syntax.Stmt, drawn Set) Pass {
+	s := slicer{Program: p, reads: Set{}, wanted: func(s syntax.Stmt) (exprs []syntax.Expr) {
+		densities, _ := p.Terms(s)
+		for _, d := range densities {
+			if drawn[p.Variate(d.Density)] {
+				parts, _ := syntax.Parts(d)
+				exprs = append(exprs, parts...)
+			}
+		}
+		return exprs
+	}}
+	for _, d := range p.Declared(syntax.Parameters) {
+		for _, bound := range [...]syntax.Expr{d.Lower, d.Upper} {
+			if bound != nil && drawn[p.Symbols[d.Name]] {
+				s.read(bound)
+			}
+		}
+	}
+	return Pass{drawn, s.slice(body), s.reads}
+}
+
+// slicer keeps the statements that are wanted, and those on which they depend, whatever their order.
+type slicer struct {
+	Program
+	wanted func(syntax.Stmt) []syntax.Expr // what is wanted of a statement
+	reads  Set
+}
+
+func (s slicer) read(exprs ...syntax.Expr) {
+	for _, e := range exprs {
+		s.Program.reads(e, func(name *syntax.Ident) { s.reads[s.Symbols[name]] = true }, nil)
+	}
+}
+
+func (s slicer) slice(body []syntax.Stmt) []syntax.Stmt {
+	for {
+		before := len(s.reads)
+		if kept := s.statements(body, false); len(s.reads) == before {
+			return kept
+		}
+	}
+}
+
+func (s slicer) statements(body []syntax.Stmt, jumps bool) (kept []syntax.Stmt) {
+	for _, statement := range body {
+		if part := s.statement(statement, jumps); len(part.Body) > 0 {
+			kept = append(kept, part.Body[0])
+		}
+	}
+	return kept
+}
+
+// statement returns a block of what is kept of one statement, which may be nothing. Jumps are kept if their loop is.
+func (s slicer) statement(statement syntax.Stmt, jumps bool) *syntax.Block {
+	if statement == nil {
+		return &syntax.Block{}
+	}
+	exprs, _ := syntax.Parts(statement)
+	kept := false
+	loop := func(body syntax.Stmt) syntax.Stmt {
+		if kept = len(s.statement(body, false).Body) > 0; kept {
+			return s.statement(body, true)
+		}
+		return nil
+	}
+	switch n := statement.(type) {
+	case *syntax.Decl:
+		kept = s.reads[s.Symbols[n.Name]]
+	case *syntax.Assign:
+		kept = s.reads[s.Symbols[s.Whole(n.Target)]]
+	case *syntax.Jump:
+		kept = jumps
+	case *syntax.Block:
+		body := s.statements(n.Body, jumps)
+		statement, kept = &syntax.Block{Span: n.Span, Body: body}, body != nil
+	case *syntax.If:
+		then, otherwise := s.statement(n.Then, jumps), s.statement(n.Else, jumps)
+		statement, kept = &syntax.If{Span: n.Span, Cond: n.Cond, Then: then, Else: otherwise}, len(then.Body)+len(otherwise.Body) > 0
+	case *syntax.For:
+		statement = &syntax.For{Span: n.Span, Var: n.Var, From: n.From, To: n.To, Body: loop(n.Body)}
+	case *syntax.While:
+		statement = &syntax.While{Span: n.Span, Cond: n.Cond, Body: loop(n.Body)}
+	}
+	if kept {
+		s.read(exprs...)
+	}
+	for _, e := range s.wanted(statement) {
+		kept = true
+		s.readWanted(e, statement)
+	}
+	if !kept {
+		return &syntax.Block{}
+	}
+	return &syntax.Block{Span: statement.Extent(), Body: []syntax.Stmt{statement}}
+}
+
+// readWanted is read, but a variable that the statement gives a distribution is not read by being its variate.
+func (s slicer) readWanted(e syntax.Expr, in syntax.Stmt) {
+	densities, _ := s.Terms(in)
+	s.Program.reads(e, func(name *syntax.Ident) {
+		isVariate := func(d *syntax.Tilde) bool { return s.Whole(d.Density.Args[0]) == name }
+		if !isGiven(s.Symbols[name]) || !slices.ContainsFunc(densities, isVariate) {
+			s.reads[s.Symbols[name]] = true
+		}
+	}, nil)
+}
+
+// Units returns the ranks that a density of the library takes for one observation, if it also takes arrays of them.
+func (p Program) Units(density syntax.Expr) []int {
+	if p.builtin(density) == "" {
+		return nil
+	}
+	switch stem := p.Stem(density); {
+	case stem == "categorical" || stem == "categorical_logit":
+		return []int{0, 1}
+	case stem == "ordered_logistic" || stem == "ordered_probit":
+		return []int{0, 0, 1}
+	case stem == "ordered_logistic_glm":
+		return []int{0, 1, 1, 1}
+	case stem == "categorical_logit_glm":
+		return []int{0, 1, 1, 2}
+	case stem == "dirichlet":
+		return []int{1, 1}
+	case strings.HasPrefix(stem, "multi_normal"):
+		return []int{1, 1, 2}
+	case strings.HasPrefix(stem, "multi_student_t"):
+		return []int{1, 0, 1, 2}
+	}
+	return nil
+}
+
+// Categorical reports whether an outcome's values are categories or truth values, and not amounts.
+func (p Program) Categorical(outcome *check.Symbol) (found bool) {
+	syntax.Walk(p.Tree.Sections[syntax.Model], func(s syntax.Stmt, _ []syntax.Expr) {
+		densities, _ := p.Terms(s)
+		for _, d := range densities {
+			family, _, _ := strings.Cut(p.Stem(d.Density), "_")
+			found = found || p.Variate(d.Density) == outcome && (family == "bernoulli" || family == "categorical" || family == "ordered")
+		}
+	})
+	return found
+}
