@@ -50,11 +50,7 @@ func (r *run) generativeStan(ctx context.Context) (view.Generative, error) {
 	if err := r.checkStanQuestion(); err != nil {
 		return nil, err
 	}
-	program, err := r.model.choices()
-	if err != nil {
-		return nil, err
-	}
-	b, err := r.prepared.bind(ctx, program, r.data)
+	b, err := r.prepared.bind(ctx, r.model.choicesForm, r.data)
 	if err != nil {
 		return nil, err
 	}
@@ -71,11 +67,7 @@ func (r *run) generativeStan(ctx context.Context) (view.Generative, error) {
 
 // compileChoices returns the form of a Stan model whose parameters are choices.
 func (m *Model) compileChoices() (*plan.Program, error) {
-	program, err := stan.CompileChoices(m.file)
-	if err != nil {
-		return nil, err
-	}
-	return plan.Compile(program), nil
+	return compiledBy(stan.CompileChoices, m.file, nil)
 }
 
 func (r *run) generativeProgram(ctx context.Context) (view.Generative, error) {

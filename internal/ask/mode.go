@@ -23,15 +23,17 @@ type modeProgram struct {
 func (m *Model) compileForModes() map[core.Method]func() (modeProgram, error) {
 	forms := map[core.Method]func() (modeProgram, error){}
 	for _, method := range []core.Method{core.MAP, core.MLE} {
-		forms[method] = sync.OnceValues(func() (modeProgram, error) {
-			program, priors, err := stan.CompileForMode(m.file, method.Omits())
-			if err != nil {
-				return modeProgram{}, err
-			}
-			return modeProgram{plan.CompileForMode(program), priors}, nil
-		})
+		forms[method] = sync.OnceValues(func() (modeProgram, error) { return m.compileForMode(method, nil) })
 	}
 	return forms
+}
+
+func (m *Model) compileForMode(method core.Method, missing []stan.Unknown) (modeProgram, error) {
+	program, priors, err := stan.CompileForMode(m.file, method.Omits(), missing...)
+	if err != nil {
+		return modeProgram{}, err
+	}
+	return modeProgram{plan.CompileForMode(program), priors}, nil
 }
 
 // namesMode reports whether a method finds the most probable values.
@@ -59,7 +61,12 @@ func (r *run) boundForMode(ctx context.Context) (*bound, error) {
 		if i := slices.IndexFunc(r.model.program.Coordinates, func(c *core.Coordinates) bool { return c.Lowest != nil }); i >= 0 {
 			return nil, BadOption("%s is an integer parameter, and a mode is found only for continuous ones; sample the posterior instead", r.model.program.Coordinates[i].Name)
 		}
-		b, err := r.prepared.bind(ctx, program.Program, r.data)
+		b, err := r.prepared.bind(ctx, func(missing []stan.Unknown) (_ *plan.Program, err error) {
+			if missing != nil {
+				program, err = r.model.compileForMode(method, missing)
+			}
+			return program.Program, err
+		}, r.data)
 		if err == nil {
 			b.priors = program.priors
 		}

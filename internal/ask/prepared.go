@@ -58,7 +58,7 @@ func (m *Model) Prepare(ctx context.Context, given Data, options Options) (_ *Pr
 			err = m.network.factors.Warm(ctx)
 		}
 	case m.notation == Stan:
-		p.bound = sync.OnceValues(func() (*bound, error) { return p.bind(ctx, m.compiled, given) })
+		p.bound = sync.OnceValues(func() (*bound, error) { return p.bind(ctx, m.plainForm, given) })
 		if options.OneQuery { // whose method may need no density
 			break
 		}

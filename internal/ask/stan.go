@@ -28,13 +28,13 @@ type bound struct {
 	readTime, bindTime time.Duration
 }
 
-func (p *Prepared) bind(ctx context.Context, program *plan.Program, given Data) (*bound, error) {
-	return p.bindBy(given, func(inputs core.Data, options plan.Options) (*plan.Model, error) {
+func (p *Prepared) bind(ctx context.Context, form stanForm, given Data) (*bound, error) {
+	return p.bindBy(form, given, func(program *plan.Program, inputs core.Data, options plan.Options) (*plan.Model, error) {
 		return program.Bind(ctx, inputs, options)
 	})
 }
 
-func (p *Prepared) bindBy(given Data, bind func(core.Data, plan.Options) (*plan.Model, error)) (*bound, error) {
+func (p *Prepared) bindBy(form stanForm, given Data, bind func(*plan.Program, core.Data, plan.Options) (*plan.Model, error)) (*bound, error) {
 	start := time.Now()
 	inputs, err := p.inputs(given, data.Scheme{}, false)
 	if err != nil {
@@ -45,7 +45,12 @@ func (p *Prepared) bindBy(given Data, bind func(core.Data, plan.Options) (*plan.
 		options.Print = func(string) {}
 	}
 	noted, parsed := &notedData{Bound: inputs}, time.Now()
-	model, err := bind(noted, options)
+	gapped := gappedData{noted, p.model.program}
+	program, err := form(gapped.missing())
+	if err != nil {
+		return nil, err
+	}
+	model, err := bind(program, gapped, options)
 	if err != nil && noted.lacks {
 		return nil, incomplete{err}
 	} else if err != nil {
@@ -82,17 +87,13 @@ func (r *run) bound(ctx context.Context) (*bound, error) {
 	case r.MostProbable:
 		return r.boundForMode(ctx)
 	case method.OnForm():
-		program, err := r.model.choices()
-		if err != nil {
-			return nil, err
-		}
-		return r.prepared.bindBy(r.data, func(inputs core.Data, options plan.Options) (*plan.Model, error) {
+		return r.prepared.bindBy(r.model.choicesForm, r.data, func(program *plan.Program, inputs core.Data, options plan.Options) (*plan.Model, error) {
 			return program.List(ctx, inputs, options, method)
 		})
 	case r.Data.isEmpty():
 		return r.prepared.shared()
 	}
-	return r.prepared.bind(ctx, r.model.compiled, r.data)
+	return r.prepared.bind(ctx, r.model.plainForm, r.data)
 }
 
 // boundAnyhow is bound, but takes Gibbs sampling for a model whose integers are too entangled to be summed out, if no method is named.

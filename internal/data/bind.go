@@ -48,6 +48,14 @@ func (b *Bound) Lines(name string) []int32 {
 	return nil
 }
 
+// Width returns how many elements a variable has in each of its Lines.
+func (b *Bound) Width(name string) int {
+	if v := b.variables[name]; v != nil && len(v.lines) > 0 {
+		return max(len(v.values)/len(v.lines), 1)
+	}
+	return 1
+}
+
 // Account says where the value of a variable comes from.
 func (b *Bound) Account(name string) string {
 	if v := b.variables[name]; v != nil {

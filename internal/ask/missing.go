@@ -1,0 +1,140 @@
+package ask
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/data"
+	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/lang/stan"
+	"github.com/hunch/hunch/internal/plan"
+	"github.com/hunch/hunch/internal/posterior"
+	"github.com/hunch/hunch/internal/source"
+	"github.com/hunch/hunch/internal/view"
+)
+
+// stanForm gives one form of a Stan program. With no missing elements it is the same for all data.
+type stanForm func(missing []stan.Unknown) (*plan.Program, error)
+
+func (m *Model) plainForm(missing []stan.Unknown) (*plan.Program, error) {
+	if missing == nil {
+		return m.compiled, nil
+	}
+	return compiledBy(stan.Compile, m.file, missing)
+}
+
+func (m *Model) choicesForm(missing []stan.Unknown) (*plan.Program, error) {
+	if missing == nil {
+		return m.choices()
+	}
+	return compiledBy(stan.CompileChoices, m.file, missing)
+}
+
+func compiledBy(compile func(*source.File, ...stan.Unknown) (*core.Program, error), file *source.File, missing []stan.Unknown) (*plan.Program, error) {
+	program, err := compile(file, missing...)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Compile(program), nil
+}
+
+// gappedData gives 0 for each missing element of an outcome, and names those by their places in it.
+type gappedData struct {
+	*notedData
+	program *core.Program
+}
+
+func (d gappedData) Read(name string, elem expr.Type, dims []int) ([]float64, error) {
+	values, err := d.notedData.Read(name, elem, dims)
+	if err == nil && len(d.Missing[name]) > 0 {
+		values = slices.Clone(values)
+		for i, x := range values {
+			if math.IsNaN(x) {
+				values[i] = 0
+			}
+		}
+	}
+	return values, err
+}
+
+// Axes implements core.Labelled.
+func (d gappedData) Axes(v *core.Variable) [][]string {
+	offsets := d.Missing[v.Name]
+	if offsets == nil {
+		return d.Bound.Axes(v)
+	}
+	whole, places := d.shape(v.Name), make([]string, len(offsets))
+	for i, offset := range offsets {
+		places[i] = strings.TrimSuffix(strings.TrimPrefix(posterior.ElementName(whole, offset), v.Name+"["), "]")
+	}
+	return [][]string{places}
+}
+
+func (d gappedData) inputs() (all []*core.Input) {
+	core.Walk(d.program.Setup, func(e core.Expr) bool {
+		if input, ok := e.(*core.Input); ok {
+			all = append(all, input)
+		}
+		return true
+	})
+	return all
+}
+
+func (d gappedData) input(name string) *core.Input {
+	all := d.inputs()
+	return all[slices.IndexFunc(all, func(input *core.Input) bool { return input.Name == name })]
+}
+
+// shape describes an input. It has no dimensions until it has been read.
+func (d gappedData) shape(name string) view.Variable {
+	v := view.Variable{Name: name}
+	for _, datum := range d.read {
+		if datum.Name == name {
+			input := d.input(name)
+			v.Dims, v.Integer, v.Axes = datum.Dims, input.Elem != expr.Real, d.Bound.Axes(&core.Variable{Dims: input.Dims})
+		}
+	}
+	return v
+}
+
+// missing lists the outcomes that lack some elements, or is nil.
+func (d gappedData) missing() (all []stan.Unknown) {
+	for _, name := range slices.Sorted(maps.Keys(d.Missing)) {
+		describe := func(offset int) string {
+			if v := d.shape(name); v.Dims != nil {
+				return posterior.ElementName(v, offset) + " is missing"
+			}
+			return name + " has a missing value"
+		}
+		if offsets := d.Missing[name]; len(offsets) > 0 {
+			all = append(all, stan.Unknown{Name: name, Offsets: offsets, Describe: describe, Advice: d.adviseOnMissing(name)})
+		}
+	}
+	return all
+}
+
+func (d gappedData) adviseOnMissing(name string) string {
+	advice := "Fill in what is missing, or leave out such rows with --drop-missing (DropMissing in Go)."
+	if lines := missingLines(d.Bound, name); lines != nil {
+		const shown = 10
+		if len(lines) > shown {
+			lines = append(lines[:shown], fmt.Sprint(len(lines)-shown, " more"))
+		}
+		advice = fmt.Sprintf("The table lacks %s on line%s %s. %s", name, strings.Repeat("s", min(len(lines)-1, 1)), posterior.Series(lines), advice)
+	}
+	return advice
+}
+
+// missingLines lists the lines of a table on which an outcome lacks a cell.
+func missingLines(inputs *data.Bound, name string) (found []string) {
+	lines := inputs.Lines(name)
+	for i := 0; i < len(inputs.Missing[name]) && len(lines) > 0; i++ {
+		found = append(found, strconv.Itoa(int(lines[inputs.Missing[name][i]/inputs.Width(name)])))
+	}
+	return slices.Compact(found)
+}
