@@ -104,6 +104,9 @@ func (f *parquetFile) draws() (*posterior.Draws, error) {
 		return nil, fmt.Errorf("it has format version %.20q, but this Hunch reads version %s: use a later Hunch", version, drawsVersion)
 	}
 	text, _ := f.Lookup(recordKey)
+	if checksum, _ := f.Lookup(checksumKey); checksum != checksumOf(text) {
+		return nil, changed("its metadata do not match their checksum")
+	}
 	draws, columns, err := drawsFor(text, f.rows, len(f.columns))
 	if err != nil {
 		return nil, err

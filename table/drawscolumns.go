@@ -82,7 +82,8 @@ func writeDraws(w io.Writer, d *posterior.Draws) error {
 			return store(all[row])
 		}})
 	}
-	return writeParquet(w, columns, d.Len(), parquet.KeyValueMetadata(versionKey, drawsVersion), parquet.KeyValueMetadata(recordKey, record))
+	return writeParquet(w, columns, d.Len(), parquet.KeyValueMetadata(versionKey, drawsVersion),
+		parquet.KeyValueMetadata(recordKey, record), parquet.KeyValueMetadata(checksumKey, checksumOf(record)))
 }
 
 // storage chooses labels or integers if they lose nothing. The integers have 32 bits, as R's do.

@@ -3,6 +3,7 @@ package table
 import (
 	"encoding/json"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strconv"
 
@@ -15,8 +16,11 @@ import (
 const (
 	versionKey   = "hunch.format"
 	recordKey    = "hunch.draws"
+	checksumKey  = "hunch.crc32" // of the record: Parquet has checksums only for its pages
 	drawsVersion = "1"
 )
+
+func checksumOf(record string) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(record))) }
 
 // maxDrawn bounds the numbers in a file of draws, which take 8 GiB.
 const maxDrawn = 1 << 30

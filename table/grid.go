@@ -59,6 +59,8 @@ func (g *grid) csv() (string, error) {
 			}
 			if c := g.at(row, column); strings.ContainsAny(c.text, ",;|\t\"\r\n") {
 				out.WriteString(`"` + escape.Replace(c.text) + `"`)
+			} else if c.text == "" && width == 1 && g.named { // a null, where a blank line would be in doubt
+				out.WriteString("NA")
 			} else {
 				out.WriteString(c.text)
 			}

@@ -14,11 +14,11 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// grid reads all columns but an index that pandas saved without a name.
+// grid reads all columns but the row numbers that pandas saves as an index with no name.
 func (f *parquetFile) grid() (*grid, error) {
 	var kept []int
 	for i, c := range f.columns {
-		if !strings.HasPrefix(c.Name(), "__index_level_") {
+		if !strings.HasPrefix(c.Name(), "__index_level_") || c.Type().Kind() != parquet.Int64 {
 			kept = append(kept, i)
 		}
 	}
