@@ -248,6 +248,9 @@ func TestTextStaysTextAndNumbersAreNumbers(t *testing.T) {
 			t.Errorf("%s has the type %v, and not %v", name, got, want)
 		}
 	}
+	if got := must(book.GetRows("Sheet1")); got[1][7] != "2024-02-29 18:00:01" || got[2][0] != awkwardTable().Rows[1][0] {
+		t.Errorf("another reader sees %q", got)
+	}
 	digits := must(Read(saved(t, "a.xlsx", workbookOf("", sheetRow("id")+sheetRow("12")))))
 	commas := must(Read(saved(t, "a.csv", "x;x;\n-1,5;NA;1\n2;3;2")))
 	for table, want := range map[*Table]string{
@@ -298,8 +301,17 @@ func TestTheRootPackagePointsHereAndLinksNoReader(t *testing.T) {
 	wantFailure(t, err, "table.ReadDraws")
 	for folder, want := range map[string]bool{"..": false, ".": true} {
 		linked := string(must(exec.CommandContext(t.Context(), "go", "list", "-deps", folder).Output()))
-		if strings.Contains(linked, "excelize") != want || strings.Contains(linked, "parquet-go") != want {
+		if strings.Contains(linked, "excelize") || strings.Contains(linked, "parquet-go") != want {
 			t.Errorf("the package in %s links:\n%s", folder, linked)
+		}
+	}
+}
+
+func TestCellNames(t *testing.T) {
+	for column := 1; column <= maxSheetColumns; column++ {
+		name := string(appendCellName(nil, column, 12))
+		if got, row, err := parseCellName(name); name != must(excelize.CoordinatesToCellName(column, 12)) || got != column || row != 12 || err != nil {
+			t.Fatalf("column %d is %s, which reads as %d, %d, %v", column, name, got, row, err)
 		}
 	}
 }

@@ -51,14 +51,14 @@ func (g *grid) csv() (string, error) {
 	g.spellAlike(width)
 	var out strings.Builder
 	out.Grow(size + width*len(g.rows))
-	escape := strings.NewReplacer(`"`, `""`, "\r\n", " ", "\n", " ", "\r", " ")
+	quoted := strings.NewReplacer(`"`, `""`, "\r\n", " ", "\n", " ", "\r", " ")
 	for row := range g.rows {
 		for column := range width {
 			if column > 0 {
 				out.WriteByte(',')
 			}
 			if c := g.at(row, column); strings.ContainsAny(c.text, ",;|\t\"\r\n") {
-				out.WriteString(`"` + escape.Replace(c.text) + `"`)
+				out.WriteString(`"` + quoted.Replace(c.text) + `"`)
 			} else if c.text == "" && width == 1 && g.named { // a null, where a blank line would be in doubt
 				out.WriteString("NA")
 			} else {

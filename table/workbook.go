@@ -114,7 +114,7 @@ func (b *workbook) readIndex(part string) error {
 	if err := b.decode(part, &index); err != nil {
 		return err
 	}
-	if b.epoch = time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC); index.Properties.From1904 {
+	if b.epoch = epoch1900(); index.Properties.From1904 {
 		b.epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
 	}
 	links, err := b.links(part)
@@ -137,8 +137,6 @@ func (b *workbook) readIndex(part string) error {
 	}
 	return err
 }
-
-const rootLinks = "_rels/.rels"
 
 type link struct {
 	ID     string `xml:"Id,attr"`
@@ -205,27 +203,6 @@ func (b *workbook) readStrings(part string) error {
 		b.strings[i] = unescape(item.Text + strings.Join(item.Runs, ""))
 	}
 	return err
-}
-
-// unescape reads _x000D_ and the like, which stand for characters that XML cannot hold.
-func unescape(text string) string {
-	const length = len("_x000D_")
-	if !strings.Contains(text, "_x") {
-		return text
-	}
-	var out strings.Builder
-	for text != "" {
-		if len(text) >= length && text[:2] == "_x" && text[length-1] == '_' {
-			if code, err := strconv.ParseUint(text[2:length-1], 16, 16); err == nil {
-				out.WriteRune(rune(code))
-				text = text[length:]
-				continue
-			}
-		}
-		out.WriteByte(text[0])
-		text = text[1:]
-	}
-	return out.String()
 }
 
 // readStyles finds the styles that show a date or a time, since nothing else tells one from a number.

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/xuri/excelize/v2"
 )
 
 // rawCell is a cell as a sheet's XML has it.
@@ -74,10 +72,10 @@ func (s *sheetScanner) start(element xml.StartElement) (err error) {
 			c.style, err = strconv.Atoi(style)
 		}
 		if name := attribute(element, "r"); name != "" && err == nil {
-			c.column, c.row, err = excelize.CellNameToCoordinates(name)
+			c.column, c.row, err = parseCellName(name)
 		}
-		if err == nil && (c.row < 1 || c.row > excelize.TotalRows) {
-			err = excelize.ErrMaxRows
+		if err == nil && (c.row < 1 || c.row > maxSheetRows || c.column > maxSheetColumns) {
+			err = errors.New("a cell lies outside the sheet")
 		}
 	case "v", "t":
 		s.inValue = !s.phonetic
@@ -87,8 +85,8 @@ func (s *sheetScanner) start(element xml.StartElement) (err error) {
 		c.formula = true
 	case "mergeCell":
 		first, last, _ := strings.Cut(attribute(element, "ref"), ":")
-		column, top, firstErr := excelize.CellNameToCoordinates(first)
-		if _, bottom, lastErr := excelize.CellNameToCoordinates(last); firstErr == nil && lastErr == nil {
+		column, top, firstErr := parseCellName(first)
+		if _, bottom, lastErr := parseCellName(last); firstErr == nil && lastErr == nil {
 			s.merged = append(s.merged, span{column, top, bottom})
 		}
 	}
@@ -126,8 +124,7 @@ func (b *workbook) grid(s sheet) (*grid, error) {
 			raw := &scanner.cell
 			c, err := b.cell(raw)
 			if err != nil {
-				name, _ := excelize.CoordinatesToCellName(raw.column, raw.row)
-				return fmt.Errorf("in cell %s of the sheet %q, %w", name, s.Name, err)
+				return fmt.Errorf("in cell %s of the sheet %q, %w", appendCellName(nil, raw.column, raw.row), s.Name, err)
 			} else if c.text == "" {
 				continue
 			}
@@ -206,7 +203,7 @@ const (
 // date reads a count of days, to the millisecond as Excel does. Less than a day is a time of day.
 func (b *workbook) date(serial float64) cell {
 	days, fraction := math.Modf(serial)
-	t := b.epoch.AddDate(0, 0, int(days)).Add(time.Duration(math.Round(fraction*24*60*60*1000)) * time.Millisecond)
+	t := b.epoch.AddDate(0, 0, int(days)).Add(time.Duration(math.Round(fraction*float64(day.Milliseconds()))) * time.Millisecond)
 	if days == 0 {
 		return cell{text: t.Format(timeLayout)}
 	} else if b.epoch.Year() < 1900 && days < leapSerial {
