@@ -40,11 +40,8 @@ func Categorical[W []float64 | Element[[]float64]](weights W) Element[int] {
 	if !is {
 		return from(dist.Categorical(any(weights).([]float64)...), native.Caller(0))
 	}
-	host := &core.Host{Call: func(m core.Machine, args core.Args) core.Value {
-		return core.Of(core.WeightedBy(m, "weights", args[0]))
-	}}
-	law := elements.Spec{Operation: elements.Builtin, Type: elements.LawType(), Value: core.Of(host), Args: []*elements.Node{random.used()}, Site: native.Caller(0)}.Node()
-	return made[int](elements.Spec{Operation: elements.Draw, Discrete: true, Args: []*elements.Node{law}, Site: law.Site()})
+	host := func(m core.Machine, args core.Args) core.Value { return core.Of(core.WeightedBy(m, "weights", args[0])) }
+	return drawBy[int](host, true, native.Caller(0), random.used())
 }
 
 // Dirichlet is some shares that add up to 1.

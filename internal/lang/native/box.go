@@ -86,7 +86,7 @@ func detach(v reflect.Value, depth int) {
 	switch kind := v.Kind(); {
 	case kind == reflect.Struct:
 		for i := range v.NumField() {
-			detach(field(v, i), depth)
+			detach(Field(v, i), depth)
 		}
 	case kind == reflect.Slice && !v.IsNil():
 		own := reflect.MakeSlice(v.Type(), v.Len(), v.Len())

@@ -88,7 +88,7 @@ func (c *Converter) encode(v reflect.Value) core.Value {
 	case kind == reflect.Struct:
 		record := core.NewRecord(c.keysOf(v.Type()), c.Owner)
 		for i := range record.Items {
-			record.Items[i] = c.encode(field(v, i))
+			record.Items[i] = c.encode(Field(v, i))
 		}
 		return core.Of(record)
 	case kind == reflect.Pointer && v.IsNil():
@@ -101,8 +101,8 @@ func (c *Converter) encode(v reflect.Value) core.Value {
 	return core.Of(&box{value: copied(v)})
 }
 
-// field gives a field of an addressable struct, which may be read and set even if it is not exported.
-func field(v reflect.Value, i int) reflect.Value {
+// Field gives a field of an addressable struct, which may be read and set even if it is not exported.
+func Field(v reflect.Value, i int) reflect.Value {
 	f := v.Field(i)
 	if f.CanSet() {
 		return f
@@ -218,7 +218,7 @@ func (c *Converter) decodeItems(v core.Value, items []core.Value, into reflect.V
 		into.Grow(len(items))
 		into.SetLen(len(items))
 	case kind == reflect.Struct && into.NumField() == len(items):
-		part = func(i int) reflect.Value { return field(into, i) }
+		part = func(i int) reflect.Value { return Field(into, i) }
 	case kind != reflect.Array || into.Len() != len(items):
 		return mismatch(v, into)
 	}
@@ -266,7 +266,7 @@ func (c *Converter) decodeRecord(record *core.Record, into reflect.Value) error 
 		}
 		if place < 0 {
 			return fmt.Errorf("the value has no field %s, which %v needs", name, t)
-		} else if err := c.decode(record.Items[place], field(into, i)); err != nil {
+		} else if err := c.decode(record.Items[place], Field(into, i)); err != nil {
 			return err
 		}
 	}

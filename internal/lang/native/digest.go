@@ -58,7 +58,7 @@ func (d *digester) value(v reflect.Value) core.Digest {
 		return core.TextDigest(v.String())
 	case kind == reflect.Struct:
 		for i := range v.NumField() {
-			digest = digest.With(d.value(field(v, i)))
+			digest = digest.With(d.value(Field(v, i)))
 		}
 	case kind == reflect.Slice || kind == reflect.Array:
 		for i := range v.Len() {

@@ -1,0 +1,184 @@
+package typed
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/hunch/hunch/internal/ask"
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/lang/elements"
+	"github.com/hunch/hunch/internal/lang/native"
+)
+
+const (
+	alignmentRounds = 10
+	mostCompared    = 256 // numbers of each group, which are those that differ most between the groups
+)
+
+// Align undoes label switching. In each draw it gives the groups' values to the groups that they are nearest to, and
+// then moves the centres, as k-means does (Stephens, 2000).
+func (a *Answer) Align(ctx context.Context, groups [][]*elements.Node) (*Answer, error) {
+	aligned, t, err := a.redrawn()
+	if err != nil || len(groups) < 2 {
+		return a, err
+	}
+	columns := make([][]column, len(groups))
+	for k, group := range groups {
+		for i, n := range group {
+			if len(group) != len(groups[0]) || n.Type() != groups[0][i].Type() || !t.has(n) {
+				return nil, errUnlike()
+			}
+			columns[k] = append(columns[k], t.columns[n])
+		}
+	}
+	points := pointsOf(columns, t.count)
+	if points == nil {
+		return nil, errUnlike()
+	}
+	orders := points.orders(ctx)
+	for k, group := range groups {
+		for i, n := range group {
+			t.columns[n] = func(row int) core.Value { return columns[orders[row][k]][i](row) }
+		}
+	}
+	return aligned, nil
+}
+
+func errUnlike() error {
+	return ask.BadOption("the groups to align must have elements of the same types and sizes, all of which were asked about")
+}
+
+// labelled has the numbers of each group in each draw.
+type labelled [][][]float64
+
+// pointsOf returns nil if the groups differ in size.
+func pointsOf(columns [][]column, rows int) labelled {
+	var numbers []float64
+	var compared []int
+	points, size := make(labelled, rows), -1
+	for row := range points {
+		points[row] = make([][]float64, len(columns))
+		for k, group := range columns {
+			numbers = numbers[:0]
+			for _, values := range group {
+				numbers = appendNumbers(numbers, values(row))
+			}
+			if size >= 0 && len(numbers) != size {
+				return nil
+			} else if size = len(numbers); row == 0 {
+				points[row][k] = slices.Clone(numbers)
+			} else {
+				points[row][k] = picked(numbers, compared)
+			}
+		}
+		if row == 0 {
+			compared = mostTelling(points[0])
+			for k, point := range points[0] {
+				points[0][k] = picked(point, compared)
+			}
+		}
+	}
+	return points
+}
+
+func appendNumbers(numbers []float64, v core.Value) []float64 {
+	if v.Scalar {
+		return append(numbers, v.Number)
+	}
+	for _, part := range native.Parts(v) {
+		numbers = appendNumbers(numbers, part)
+	}
+	return numbers
+}
+
+func picked(numbers []float64, places []int) []float64 {
+	some := make([]float64, len(places))
+	for i, place := range places {
+		some[i] = numbers[place]
+	}
+	return some
+}
+
+// mostTelling returns the places at which the groups of one draw differ most.
+func mostTelling(groups [][]float64) []int {
+	places, ranges := make([]int, len(groups[0])), make([]float64, len(groups[0]))
+	for i := range places {
+		byNumber := func(a, b []float64) int { return cmp.Compare(a[i], b[i]) }
+		places[i], ranges[i] = i, slices.MaxFunc(groups, byNumber)[i]-slices.MinFunc(groups, byNumber)[i]
+	}
+	slices.SortStableFunc(places, func(i, j int) int { return cmp.Compare(ranges[j], ranges[i]) })
+	return places[:min(len(places), mostCompared)]
+}
+
+// orders returns, for each draw, the group whose values each group takes.
+func (points labelled) orders(ctx context.Context) [][]int {
+	orders := make([][]int, len(points))
+	for row := range orders {
+		for k := range points[0] {
+			orders[row] = append(orders[row], k)
+		}
+	}
+	// The first draws are of one chain, and so most likely of one labelling.
+	centres := points[:max(len(points)/64, 1)].centres(orders)
+	for round, moved := 0, true; moved && round < alignmentRounds && (round == 0 || ctx.Err() == nil); round++ {
+		moved = round == 0
+		for row, order := range orders {
+			moved = centres.improve(points[row], order) || moved
+		}
+		centres = points.centres(orders)
+	}
+	return orders
+}
+
+// centres describe each group's numbers as independent and normal.
+type centres struct{ means, precisions [][]float64 }
+
+func (points labelled) centres(orders [][]int) (c centres) {
+	for k, first := range points[0] {
+		means, precisions := make([]float64, len(first)), make([]float64, len(first))
+		for row, groups := range points {
+			for i, x := range groups[orders[row][k]] {
+				step := x - means[i]
+				means[i] += step / float64(row+1)
+				precisions[i] += step * (x - means[i])
+			}
+		}
+		for i, squares := range precisions {
+			precisions[i] = float64(len(points)) / max(squares, 1e-24*means[i]*means[i], 1e-200)
+		}
+		c.means, c.precisions = append(c.means, means), append(c.precisions, precisions)
+	}
+	return c
+}
+
+// improve exchanges pairs of labels while that brings a draw nearer to the centres.
+func (c centres) improve(groups [][]float64, order []int) (moved bool) {
+	n := len(order)
+	costs := make([]float64, n*n)
+	for k := range order {
+		for from, point := range groups {
+			costs[k*n+from] = c.distance(k, point)
+		}
+	}
+	for again := true; again; moved = moved || again {
+		again = false
+		for j := range order {
+			for k := range j {
+				if costs[j*n+order[k]]+costs[k*n+order[j]] < (costs[j*n+order[j]]+costs[k*n+order[k]])*(1-1e-12) {
+					order[j], order[k], again = order[k], order[j], true
+				}
+			}
+		}
+	}
+	return moved
+}
+
+// distance grows slowly in each number, so that one with a heavy tail does not decide a label.
+func (c centres) distance(k int, point []float64) (total float64) {
+	for i, x := range point {
+		total += math.Abs(x-c.means[k][i]) * math.Sqrt(c.precisions[k][i])
+	}
+	return total
+}

@@ -1,0 +1,126 @@
+package learn
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/hunch/hunch/element"
+)
+
+// Choice holds the parameters of [Choose]. In a posterior, each option is as it would be if its model were the true one.
+type Choice[W any] struct {
+	Which   element.Element[int] // the place of the model that made all the rows
+	Options []W
+}
+
+// Choose is the model in which one of some others, each as likely as the next, makes all the rows. A learner fits each
+// by its own method, weighs them by their evidence, and averages their predictions.
+func Choose[W, X, Y any](models ...Model[W, X, Y]) Model[Choice[W], X, Y] {
+	if models = slices.Clone(models); len(models) == 0 {
+		return Model[Choice[W], X, Y]{invalid: errors.New("a choice needs a model")}
+	}
+	names := each(len(models), func(i int) string { return models[i].Name })
+	all := func(check func(Model[W, X, Y]) error) error {
+		return cmp.Or(each(len(models), func(i int) error { return check(models[i]) })...)
+	}
+	choice := Model[Choice[W], X, Y]{
+		Name: fmt.Sprintf("Choose(%s)", strings.Join(names, ", ")), invalid: all(Model[W, X, Y].Err),
+		CheckInput:  func(x X) error { return all(func(m Model[W, X, Y]) error { return m.checkInput(x) }) },
+		CheckOutput: func(x X, y Y) error { return all(func(m Model[W, X, Y]) error { return m.checkOutput(x, y) }) },
+	}
+	choice.Prior = func(xs []X, ys []Y) Choice[W] {
+		return Choice[W]{element.UniformInt(0, len(models)-1), each(len(models), func(i int) W { return models[i].Prior(xs, ys) })}
+	}
+	choice.Generate = func(w Choice[W], x element.Element[X]) element.Element[Y] {
+		return oneOf(w.Which, len(models), func(i int) element.Element[Y] { return models[i].Generate(w.Options[i], x) })
+	}
+	choice.byParts = func(ctx context.Context, w Choice[W], seen rows[X, Y], options Options) (fit, error) {
+		return weigh(ctx, w.Which, each(len(models), func(i int) rival { return models[i].rival(w.Options[i], seen, options) }))
+	}
+	return choice
+}
+
+// Pair holds the parameters of [Either].
+type Pair[A, B any] struct {
+	Which  element.Element[int] // 0 for the first, and 1 for the second
+	First  A
+	Second B
+}
+
+// Either is [Choose] for two models whose parameters differ in type.
+func Either[A, B, X, Y any](first Model[A, X, Y], second Model[B, X, Y]) Model[Pair[A, B], X, Y] {
+	either := both[Pair[A, B]](fmt.Sprintf("Either(%s, %s)", first.Name, second.Name), first, second)
+	either.Prior = func(xs []X, ys []Y) Pair[A, B] {
+		return Pair[A, B]{element.UniformInt(0, 1), first.Prior(xs, ys), second.Prior(xs, ys)}
+	}
+	either.Generate = func(w Pair[A, B], x element.Element[X]) element.Element[Y] {
+		return element.If(element.Equal(w.Which, element.Constant(0)), first.Generate(w.First, x), second.Generate(w.Second, x))
+	}
+	either.byParts = func(ctx context.Context, w Pair[A, B], seen rows[X, Y], options Options) (fit, error) {
+		return weigh(ctx, w.Which, []rival{first.rival(w.First, seen, options), second.rival(w.Second, seen, options)})
+	}
+	return either
+}
+
+// rival is a model that is yet to be fitted.
+type rival struct {
+	name string
+	fit  func(context.Context) (fit, error)
+}
+
+func (m Model[W, X, Y]) rival(w W, seen rows[X, Y], options Options) rival {
+	options.Evidence = true
+	return rival{m.Name, func(ctx context.Context) (fit, error) { return m.fit(ctx, w, seen, options) }}
+}
+
+// weigh applies Bayes' rule to whole models.
+func weigh(ctx context.Context, which element.Element[int], rivals []rival) (joined fit, err error) {
+	fits := make([]fit, len(rivals))
+	for i, r := range rivals {
+		if fits[i], err = r.fit(ctx); errors.Is(err, element.ErrImpossible) {
+			fits[i].logEvidence = math.Inf(-1)
+		} else if err != nil {
+			return fit{}, fmt.Errorf("in %s: %w", r.name, err)
+		} else if math.IsNaN(fits[i].logEvidence) {
+			return fit{}, cmp.Or(ctx.Err(), fmt.Errorf("%s gave no evidence for %s; name another method", fits[i].Method, r.name))
+		}
+	}
+	logs := each(len(fits), func(i int) float64 { return fits[i].logEvidence })
+	best, total := floats.MaxIdx(logs), floats.LogSumExp(logs)
+	if math.IsInf(total, -1) {
+		return fit{}, element.ErrImpossible
+	}
+	weights := each(len(fits), func(i int) float64 { return math.Exp(logs[i] - total) })
+	joined = fit{Verdict: Verdict{Method: fits[best].Method}, logEvidence: total - math.Log(float64(len(fits))), isBound: fits[best].isBound}
+	for i, f := range fits {
+		joined.heed(rivals[i].name, f, weights[i])
+	}
+	joined.answer, err = element.Average(which, each(len(fits), func(i int) *element.Answer { return cmp.Or(fits[i].answer, fits[best].answer) }), weights)
+	return joined, err
+}
+
+// heed takes on the doubts about a rival. A model that is wrong is often hard to fit, which matters only if it has weight.
+func (f *fit) heed(name string, rival fit, weight float64) {
+	const negligible = 0.01
+	f.Interrupted = f.Interrupted || rival.Interrupted
+	problems := &f.Problems
+	if weight < negligible && !rival.Interrupted {
+		problems = &f.Warnings
+	}
+	for _, problem := range rival.Problems {
+		*problems = append(*problems, fmt.Sprintf("In %s: %s", name, problem))
+	}
+	for _, warning := range rival.Warnings {
+		f.Warnings = append(f.Warnings, fmt.Sprintf("In %s: %s", name, warning))
+	}
+	if rival.isBound && !f.isBound {
+		f.Warnings = append(f.Warnings, fmt.Sprintf("The evidence for %s is a lower bound, and that of the best model is not.", name))
+	}
+}

@@ -1,0 +1,82 @@
+package learn
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/hunch/hunch/element"
+	"github.com/hunch/hunch/internal/lang/native"
+	"github.com/hunch/hunch/internal/special"
+)
+
+// Alike holds parameters that can be exchanged without changing the model, as the components of a mixture can. A learner
+// relabels its draws, so that each place keeps one meaning. The order of the places means nothing.
+type Alike[W any] []W
+
+func (Alike[W]) exchangeable() {}
+
+// inventory is what some parameters hold.
+type inventory struct {
+	elements []element.Term
+	alike    [][]element.Term // the groups of each Alike, inner ones first
+}
+
+func inventoryOf[W any](w W) (in inventory, err error) {
+	if err = in.add(reflect.ValueOf(&w).Elem(), 0); err == nil && len(in.elements) == 0 {
+		err = errors.New("the parameters hold no element; a model that has none to learn may give a Constant")
+	}
+	return in, err
+}
+
+// add needs an addressable value.
+func (in *inventory) add(v reflect.Value, depth int) error {
+	switch kind := v.Kind(); {
+	case depth == maxDepth:
+		return errors.New("the parameters are nested too deeply, or hold themselves")
+	case kind == reflect.Func || kind == reflect.Map || kind == reflect.Chan:
+		return fmt.Errorf("the parameters hold a %v, in which no element can be found; use structs and slices", v.Type())
+	case kind == reflect.Interface && !v.IsNil():
+		held := reflect.New(v.Elem().Type()).Elem()
+		held.Set(v.Elem())
+		return in.add(held, depth+1)
+	case kind == reflect.Struct && v.Type().PkgPath() == reflect.TypeFor[element.Model]().PkgPath():
+		if term, is := reflect.TypeAssert[element.Term](v); is {
+			in.elements = append(in.elements, term)
+		}
+		return nil
+	}
+	var groups []element.Term
+	for i, part := range partsOf(v) {
+		if v.Kind() == reflect.Struct {
+			part = native.Field(v, i)
+		}
+		first := len(in.elements)
+		if err := in.add(part, depth+1); err != nil {
+			return err
+		}
+		groups = append(groups, element.All(in.elements[first:]))
+	}
+	if _, is := reflect.TypeAssert[interface{ exchangeable() }](v); is && v.Kind() == reflect.Slice {
+		in.alike = append(in.alike, groups)
+	}
+	return nil
+}
+
+func (in *inventory) align(ctx context.Context, answer *element.Answer) (_ *element.Answer, err error) {
+	for _, groups := range in.alike {
+		if answer, err = answer.Align(ctx, groups...); err != nil {
+			return nil, err
+		}
+	}
+	return answer, nil
+}
+
+// logLabellings is the log of the number of ways to label one mode.
+func (in *inventory) logLabellings() (total float64) {
+	for _, groups := range in.alike {
+		total += special.Lgamma(float64(len(groups) + 1))
+	}
+	return total
+}
