@@ -11,14 +11,12 @@ import (
 
 // Extend predicts without new inference: it returns an answer that also has some elements, drawn forwards from each of
 // this one's draws. Each draw that both they and the evidence depend on must be known to the answer. The terms are
-// elements, and a [Seed].
+// elements, a [Seed], and the fewest [Draws] to have, for which each is used several times.
 func (a *Answer) Extend(ctx context.Context, terms ...Term) (*Answer, error) {
 	return a.changed(func() (*typed.Answer, error) {
 		var q typed.Question
-		if tell(&q, terms); len(q.Evidence) > 0 {
-			return nil, ask.BadOption("an answer cannot be extended by evidence; make another query")
-		}
-		return a.inner.Extend(ask.OrBackground(ctx), q.Wanted, q.Seed)
+		tell(&q, terms)
+		return a.inner.Extend(ask.OrBackground(ctx), q)
 	})
 }
 

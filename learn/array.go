@@ -10,7 +10,7 @@ import (
 func Array[W, X, Y any](m Model[W, X, Y]) Model[W, []X, []Y] {
 	flat := func(xs [][]X, ys [][]Y) rows[X, Y] { return rows[X, Y]{slices.Concat(xs...), slices.Concat(ys...)} }
 	return Model[W, []X, []Y]{
-		Name: fmt.Sprintf("Array(%s)", m.Name), Method: m.Method, invalid: m.Err(),
+		Name: fmt.Sprintf("Array(%s)", m.Name), Method: m.Method, Draws: m.Draws, invalid: m.Err(),
 		Prior: func(xs [][]X, ys [][]Y) W {
 			all := flat(xs, ys)
 			return m.Prior(all.Inputs, all.Outputs)

@@ -6,11 +6,6 @@ import (
 	"github.com/hunch/hunch/element"
 )
 
-// like begins a model that takes the rows that another does, and suits the same inference.
-func like[V, W, X, Y any](name string, m Model[W, X, Y]) Model[V, X, Y] {
-	return Model[V, X, Y]{Name: name, Method: m.Method, CheckInput: m.CheckInput, CheckOutput: m.CheckOutput, invalid: m.Err()}
-}
-
 // both begins a model that takes the rows that two others both do.
 func both[V, A, B, X, Y any](name string, a Model[A, X, Y], b Model[B, X, Y]) Model[V, X, Y] {
 	m := Model[V, X, Y]{
@@ -22,6 +17,18 @@ func both[V, A, B, X, Y any](name string, a Model[A, X, Y], b Model[B, X, Y]) Mo
 		m.Method = a.Method
 	}
 	return m
+}
+
+// mixing begins a mixture of k copies of a model. The planner samples every labelling, and beyond three there are too many.
+func mixing[V, W, X, Y any](name string, k int, m Model[W, X, Y]) Model[V, X, Y] {
+	mixture := Model[V, X, Y]{
+		Name: name, Method: m.Method, Draws: m.Draws, CheckInput: m.CheckInput, CheckOutput: m.CheckOutput,
+		invalid: cmp.Or(m.Err(), sized("a mixture", "components", k, 1)),
+	}
+	if k > 3 {
+		mixture.Method = cmp.Or(m.Method, "vmp")
+	}
+	return mixture
 }
 
 func each[T any](count int, item func(i int) T) []T {

@@ -3,8 +3,10 @@ package learn
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/hunch/hunch/element"
 )
@@ -34,10 +36,19 @@ type fit struct {
 type fitter[W, X, Y any] func(ctx context.Context, w W, seen rows[X, Y], options Options) (fit, error)
 
 func (m Model[W, X, Y]) fit(ctx context.Context, w W, seen rows[X, Y], options Options) (fit, error) {
-	options.Method = cmp.Or(options.Method, m.Method)
 	if len(seen.Outputs) > 0 && m.byParts != nil {
 		return m.byParts(ctx, w, seen, options)
 	}
+	suited := options
+	suited.Method, suited.Draws = cmp.Or(options.Method, m.Method), cmp.Or(options.Draws, m.Draws)
+	f, err := m.fitWhole(ctx, w, seen, suited)
+	if err != nil && suited.Method != options.Method && ctx.Err() == nil && !errors.Is(err, element.ErrImpossible) {
+		return m.fitWhole(ctx, w, seen, options)
+	}
+	return f, err
+}
+
+func (m Model[W, X, Y]) fitWhole(ctx context.Context, w W, seen rows[X, Y], options Options) (fit, error) {
 	held, err := inventoryOf(w)
 	if err != nil {
 		return fit{}, err
@@ -56,6 +67,9 @@ func (m Model[W, X, Y]) fit(ctx context.Context, w W, seen rows[X, Y], options O
 		answer, err = held.align(ctx, answer)
 	}
 	f := fit{answer: answer, Verdict: verdictOf(answer)}
+	if held.alike != nil { // the advice has been taken
+		f.Warnings = slices.DeleteFunc(f.Warnings, func(warning string) bool { return strings.Contains(warning, "can swap their labels") })
+	}
 	if f.logEvidence, _ = answer.LogEvidence(); math.IsNaN(f.logEvidence) {
 		if bound, known := answer.ELBO(); known {
 			f.logEvidence, f.isBound = bound, true

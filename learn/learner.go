@@ -90,6 +90,9 @@ func (m Model[W, X, Y]) posterior(ctx context.Context, seen rows[X, Y], options 
 	return Posterior[W]{w, f.answer, f.Verdict, f.logEvidence}, nil
 }
 
+// fewestPredictions is for a large model, whose posterior has few draws.
+const fewestPredictions = 1000
+
 // Predict returns the distribution of the output for a new input. It runs the generator on each draw of the posterior.
 func (l Learner[W, X, Y]) Predict(ctx context.Context, x X) (Prediction[Y], error) {
 	if err := cmp.Or(l.model.Err(), l.model.checkInput(x)); err != nil {
@@ -101,7 +104,8 @@ func (l Learner[W, X, Y]) Predict(ctx context.Context, x X) (Prediction[Y], erro
 	} else if p.Interrupted { // the time has gone, and what is left to do is little
 		ctx = context.WithoutCancel(ask.OrBackground(ctx))
 	}
-	y, err := forwards(ctx, p.Answer, l.options.Seed, func() element.Element[Y] { return l.model.Generate(p.Parameters, element.Constant(x)) })
+	generate := func() element.Element[Y] { return l.model.Generate(p.Parameters, element.Constant(x)) }
+	y, err := forwards(ctx, p.Answer, generate, element.Seed(l.options.Seed), element.Draws(fewestPredictions))
 	if err != nil {
 		return Prediction[Y]{}, err
 	}
@@ -109,12 +113,12 @@ func (l Learner[W, X, Y]) Predict(ctx context.Context, x X) (Prediction[Y], erro
 }
 
 // forwards draws a new element for each draw of the parameters.
-func forwards[T any](ctx context.Context, parameters *element.Answer, seed uint64, generate func() element.Element[T]) (none element.Marginal[T], _ error) {
+func forwards[T any](ctx context.Context, parameters *element.Answer, generate func() element.Element[T], options ...element.Option) (none element.Marginal[T], _ error) {
 	var e element.Element[T]
 	if err := elements.Guard(func() { e = generate() }); err != nil {
 		return none, err
 	}
-	answer, err := parameters.Extend(ctx, e, element.Seed(seed))
+	answer, err := parameters.Extend(ctx, e, element.All(options))
 	if err != nil {
 		return none, err
 	}

@@ -17,8 +17,7 @@ type Component[W any] struct {
 // Mixture is the model in which each row comes from one of k copies of another, each with its own parameters.
 func Mixture[W, X, Y any](k int, m Model[W, X, Y]) Model[Alike[Component[W]], X, Y] {
 	const concentration = 2 // above 1, so that the evidence counts firmly against an empty component
-	mixture := like[Alike[Component[W]]](fmt.Sprintf("Mixture(%d, %s)", k, m.Name), m)
-	mixture.invalid = cmp.Or(m.Err(), sized("a mixture", "components", k, 1))
+	mixture := mixing[Alike[Component[W]]](fmt.Sprintf("Mixture(%d, %s)", k, m.Name), k, m)
 	mixture.Prior = func(xs []X, ys []Y) Alike[Component[W]] {
 		weights := element.Constant([]float64{1})
 		if k > 1 {
@@ -41,8 +40,8 @@ type Expert[W any] struct {
 
 // Experts is a [Mixture] whose weights depend on the input's features, by a softmax of linear functions.
 func Experts[W, Y any](k, features int, m Model[W, []float64, Y]) Model[Alike[Expert[W]], []float64, Y] {
-	experts := like[Alike[Expert[W]]](fmt.Sprintf("Experts(%d, %d, %s)", k, features, m.Name), m)
-	experts.invalid = cmp.Or(m.Err(), sized("a mixture", "experts", k, 1), sized("a gate", "features", features, 1))
+	experts := mixing[Alike[Expert[W]]](fmt.Sprintf("Experts(%d, %d, %s)", k, features, m.Name), k, m)
+	experts.invalid = cmp.Or(experts.invalid, sized("a gate", "features", features, 1))
 	experts.CheckInput = func(x []float64) error { return cmp.Or(checkFeatures(features)(x), m.checkInput(x)) }
 	experts.Prior = func(xs [][]float64, ys []Y) Alike[Expert[W]] {
 		columns := unitsOfColumns(xs, features)

@@ -27,8 +27,11 @@ type Model[W, X, Y any] struct {
 	// Generate makes one row's output. Any draw that it makes belongs to that row.
 	Generate func(w W, x element.Element[X]) element.Element[Y]
 
-	// Method names the inference that suits the model, as for element.Method. By default the planner chooses.
+	// Method names the inference that suits the model, as for element.Method. If there is none, or it refuses the
+	// model, the planner chooses.
 	Method string
+	// Draws is how many to make of the posterior, if the method's own number does not suit.
+	Draws int
 	// CheckInput and CheckOutput, unless they are nil, refuse a row that the model has no meaning for.
 	CheckInput  func(x X) error
 	CheckOutput func(x X, y Y) error

@@ -3,6 +3,7 @@ package learn
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/hunch/hunch/element"
 )
@@ -19,7 +20,15 @@ type Verdict struct {
 func (v Verdict) Trusted() bool { return v.Method != "" && len(v.Problems) == 0 }
 
 func verdictOf(a *element.Answer) Verdict {
-	return Verdict{a.Method(), a.Interrupted(), a.Problems(), a.Warnings()}
+	return Verdict{a.Method(), a.Interrupted(), reworded(a.Problems()), reworded(a.Warnings())}
+}
+
+// reworded mends the planner's advice, since a learner with no method takes the model's.
+func reworded(remarks []string) []string {
+	for i, remark := range remarks {
+		remarks[i] = strings.ReplaceAll(remark, "ame no method", `ame the method "auto"`)
+	}
+	return remarks
 }
 
 func (v Verdict) clone() Verdict {

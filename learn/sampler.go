@@ -34,6 +34,7 @@ func (s Sampler[W, X, Y]) Sample(ctx context.Context, xs []X, seed uint64) ([]Y,
 	if err := cmp.Or(s.model.Err(), eachRow(len(xs), func(i int) error { return s.model.checkInput(xs[i]) })); err != nil {
 		return nil, err
 	}
-	ys, err := forwards(ctx, s.Answer, seed, func() element.Element[[]Y] { return s.model.outputs(s.Parameters, element.Constant(xs)) })
+	generate := func() element.Element[[]Y] { return s.model.outputs(s.Parameters, element.Constant(xs)) }
+	ys, err := forwards(ctx, s.Answer, generate, element.Seed(seed))
 	return ys.Mode(), err
 }

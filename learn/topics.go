@@ -16,7 +16,7 @@ type Topic = element.Element[[]float64]
 func Topics(k, words int) Model[Alike[Topic], int, []int] {
 	const perWord = 0.1
 	return Model[Alike[Topic], int, []int]{
-		Name: fmt.Sprintf("Topics(%d, %d)", k, words), Method: "vmp",
+		Name: fmt.Sprintf("Topics(%d, %d)", k, words), Method: "vmp", Draws: 100, // each draws a topic for every word
 		invalid: cmp.Or(sized("a topic model", "topics", k, 1), sized("a topic model", "words", words, 2)),
 		Prior: func([]int, [][]int) Alike[Topic] {
 			return each(k, func(int) Topic { return element.Dirichlet(slices.Repeat([]float64{perWord}, words)...) })

@@ -15,7 +15,7 @@ type Outcome int
 
 // The outcomes.
 const (
-	Loss Outcome = iota - 1
+	Loss Outcome = iota
 	Draw
 	Win
 )
@@ -61,7 +61,7 @@ func TrueSkill(players int) Model[Ratings, Match, Outcome] {
 func play(w Ratings, match element.Element[Match]) element.Element[Outcome] {
 	first := element.At(w.Skills, element.Apply(match, func(m Match) int { return m.First }))
 	second := element.At(w.Skills, element.Apply(match, func(m Match) int { return m.Second }))
-	lead := element.Normal(element.Sub(first, second), math.Sqrt2*performanceSD)
-	decided := element.If(element.Greater(lead, 0), element.Constant(Win), element.Constant(Loss))
-	return element.If(element.Less(element.Abs(lead), w.Margin), element.Constant(Draw), decided)
+	const noise = math.Sqrt2 * performanceSD // of the difference between two performances
+	lead := element.Mul(element.Sub(first, second), 1/noise)
+	return element.OrderedProbit[Outcome](lead, element.Mul(w.Margin, -1/noise), element.Mul(w.Margin, 1/noise))
 }

@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -26,13 +27,25 @@ func (a *Answer) redrawn() (*Answer, *table, error) {
 }
 
 // Extend returns an answer that also has some nodes, drawn forwards from each draw.
-func (a *Answer) Extend(ctx context.Context, wanted []*elements.Node, seed uint64) (*Answer, error) {
+func (a *Answer) Extend(ctx context.Context, q Question) (*Answer, error) {
+	if len(q.Evidence) > 0 {
+		return nil, ask.BadOption("an answer cannot be extended by evidence; make another query")
+	} else if err := cmp.Or(ctx.Err(), ask.CheckDrawnValues(q.Draws, 1)); err != nil {
+		return nil, err
+	}
 	extended, t, err := a.redrawn()
 	if err != nil {
 		return nil, err
 	}
-	extended.seed = seed
-	if err := extended.extend(ctx, t, wanted, elements.OnlyWanted); err != nil {
+	if extended.seed = q.Seed; q.Draws > t.count {
+		rows := make([]int, (q.Draws+t.count-1)/t.count*t.count)
+		for i := range rows {
+			rows[i] = i % t.count
+		}
+		t = t.pick(rows)
+		extended.found = t
+	}
+	if err := extended.extend(ctx, t, q.Wanted, elements.OnlyWanted); err != nil {
 		return nil, err
 	}
 	return extended, nil

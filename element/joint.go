@@ -27,3 +27,9 @@ func drawBy[T any](host func(core.Machine, core.Args) core.Value, discrete bool,
 	law := elements.Spec{Operation: elements.Builtin, Type: elements.LawType(), Value: core.Of(&core.Host{Call: host}), Args: args, Site: site}.Node()
 	return made[T](elements.Spec{Operation: elements.Draw, Discrete: discrete, Args: []*elements.Node{law}, Site: site})
 }
+
+// OrderedProbit is a grade: how many of some rising cuts lie below a location plus standard normal noise.
+func OrderedProbit[K ~int](location, firstCut Element[float64], moreCuts ...Element[float64]) Element[K] {
+	numbers := Inject(append([]Element[float64]{location, firstCut}, moreCuts...)...) // one for each grade, as weights would be
+	return drawBy[K](function.OrderedProbit, true, native.Caller(0), numbers.used())
+}
