@@ -108,7 +108,7 @@ func weigh(ctx context.Context, which element.Element[int], rivals []rival) (joi
 
 // heed takes on the doubts about a rival. A model that is wrong is often hard to fit, which matters only if it has weight.
 func (f *fit) heed(name string, rival fit, weight float64) {
-	const negligible = 0.01
+	const negligible = 0.05
 	f.Interrupted = f.Interrupted || rival.Interrupted
 	problems := &f.Problems
 	if weight < negligible && !rival.Interrupted {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/hunch/hunch/element"
 )
@@ -56,7 +55,7 @@ func (m Model[W, X, Y]) fitWhole(ctx context.Context, w W, seen rows[X, Y], opti
 	terms := []element.Term{element.Only(held.elements...), element.Draws(options.Draws), element.Seed(options.Seed), element.Threads(options.Threads)}
 	if len(seen.Outputs) == 0 {
 		answer, err := answerOf(ctx, append(terms, element.Method("forward")))
-		return fit{answer: answer, Verdict: verdictOf(answer)}, err
+		return fit{answer: answer, Verdict: held.verdict(answer)}, err
 	}
 	terms = append(terms, element.Method(options.Method), element.Is(m.outputs(w, element.Constant(seen.Inputs)), seen.Outputs))
 	if options.Evidence {
@@ -66,10 +65,7 @@ func (m Model[W, X, Y]) fitWhole(ctx context.Context, w W, seen rows[X, Y], opti
 	if err == nil {
 		answer, err = held.align(ctx, answer)
 	}
-	f := fit{answer: answer, Verdict: verdictOf(answer)}
-	if held.alike != nil { // the advice has been taken
-		f.Warnings = slices.DeleteFunc(f.Warnings, func(warning string) bool { return strings.Contains(warning, "can swap their labels") })
-	}
+	f := fit{answer: answer, Verdict: held.verdict(answer)}
 	if f.logEvidence, _ = answer.LogEvidence(); math.IsNaN(f.logEvidence) {
 		if bound, known := answer.ELBO(); known {
 			f.logEvidence, f.isBound = bound, true

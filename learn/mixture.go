@@ -21,7 +21,7 @@ func Mixture[W, X, Y any](k int, m Model[W, X, Y]) Model[Alike[Component[W]], X,
 	mixture.Prior = func(xs []X, ys []Y) Alike[Component[W]] {
 		weights := element.Constant([]float64{1})
 		if k > 1 {
-			weights = element.Dirichlet(slices.Repeat([]float64{concentration}, k)...).Named("weights")
+			weights = element.Dirichlet(slices.Repeat([]float64{concentration}, k)...)
 		}
 		return each(k, func(i int) Component[W] { return Component[W]{element.At(weights, i), m.Prior(xs, ys)} })
 	}
@@ -85,7 +85,7 @@ func Gated[G, A, B, X, Y any](gate Model[G, X, bool], first Model[A, X, Y], seco
 
 // Mix is the mixture of two unlike models. Its gate is the share of the rows that come from the first.
 func Mix[A, B, X, Y any](first Model[A, X, Y], second Model[B, X, Y]) Model[Branches[element.Element[float64], A, B], X, Y] {
-	share := func() element.Element[float64] { return element.Beta(1, 1).Named("share") }
+	share := func() element.Element[float64] { return element.Beta(1, 1) }
 	toss := func(p element.Element[float64], _ element.Element[X]) element.Element[bool] { return element.Flip(p) }
 	return Gated(New("Coin", share, toss), first, second)
 }

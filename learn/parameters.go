@@ -20,18 +20,19 @@ func (Alike[W]) exchangeable() {}
 // inventory is what some parameters hold.
 type inventory struct {
 	elements []element.Term
+	paths    []string         // of each element, as Go would write it
 	alike    [][]element.Term // the groups of each Alike, inner ones first
 }
 
 func inventoryOf[W any](w W) (in inventory, err error) {
-	if err = in.add(reflect.ValueOf(&w).Elem(), 0); err == nil && len(in.elements) == 0 {
+	if err = in.add(reflect.ValueOf(&w).Elem(), "Parameters", 0); err == nil && len(in.elements) == 0 {
 		err = errors.New("the parameters hold no element; a model that has none to learn may give a Constant")
 	}
 	return in, err
 }
 
 // add needs an addressable value.
-func (in *inventory) add(v reflect.Value, depth int) error {
+func (in *inventory) add(v reflect.Value, path string, depth int) error {
 	switch kind := v.Kind(); {
 	case depth == maxDepth:
 		return errors.New("the parameters are nested too deeply, or hold themselves")
@@ -40,20 +41,22 @@ func (in *inventory) add(v reflect.Value, depth int) error {
 	case kind == reflect.Interface && !v.IsNil():
 		held := reflect.New(v.Elem().Type()).Elem()
 		held.Set(v.Elem())
-		return in.add(held, depth+1)
+		return in.add(held, path, depth+1)
 	case kind == reflect.Struct && v.Type().PkgPath() == reflect.TypeFor[element.Model]().PkgPath():
 		if term, is := reflect.TypeAssert[element.Term](v); is {
-			in.elements = append(in.elements, term)
+			in.elements, in.paths = append(in.elements, term), append(in.paths, path)
 		}
 		return nil
 	}
 	var groups []element.Term
 	for i, part := range partsOf(v) {
+		first, step := len(in.elements), ""
 		if v.Kind() == reflect.Struct {
-			part = native.Field(v, i)
+			part, step = native.Field(v, i), "."+v.Type().Field(i).Name
+		} else if v.Kind() != reflect.Pointer {
+			step = fmt.Sprintf("[%d]", i)
 		}
-		first := len(in.elements)
-		if err := in.add(part, depth+1); err != nil {
+		if err := in.add(part, path+step, depth+1); err != nil {
 			return err
 		}
 		groups = append(groups, element.All(in.elements[first:]))

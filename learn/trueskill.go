@@ -37,10 +37,10 @@ const (
 // lead within the margin is a draw. The skills do not change with time.
 func TrueSkill(players int) Model[Ratings, Match, Outcome] {
 	return Model[Ratings, Match, Outcome]{
-		Name: fmt.Sprintf("TrueSkill(%d)", players), Method: "ep", invalid: sized("TrueSkill", "players", players, 2),
+		Name: fmt.Sprintf("TrueSkill(%d)", players), invalid: sized("TrueSkill", "players", players, 2),
 		Prior: func([]Match, []Outcome) Ratings {
 			skill := func(element.Element[int]) element.Element[float64] { return element.Normal(meanSkill, skillSD) }
-			return Ratings{element.Repeat(players, skill).Named("skills"), element.Exponential(1 / performanceSD).Named("margin")}
+			return Ratings{element.Repeat(players, skill), element.Exponential(1 / performanceSD)}
 		},
 		Generate: play,
 		CheckInput: func(m Match) error {

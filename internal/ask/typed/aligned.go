@@ -14,6 +14,8 @@ import (
 
 const (
 	alignmentRounds = 10
+	alignmentStarts = 4
+	trialDraws      = 200
 	mostCompared    = 256 // numbers of each group, which are those that differ most between the groups
 )
 
@@ -41,6 +43,7 @@ func (a *Answer) Align(ctx context.Context, groups [][]*elements.Node) (*Answer,
 	for k, group := range groups {
 		for i, n := range group {
 			t.columns[n] = func(row int) core.Value { return columns[orders[row][k]][i](row) }
+			t.addItems(n)
 		}
 	}
 	return aligned, nil
@@ -112,24 +115,44 @@ func mostTelling(groups [][]float64) []int {
 	return places[:min(len(places), mostCompared)]
 }
 
-// orders returns, for each draw, the group whose values each group takes.
+// orders returns, for each draw, the group whose values each group takes. It tries several starts on a few draws.
 func (points labelled) orders(ctx context.Context) [][]int {
+	var few labelled
+	for row := 0; row < len(points); row += 1 + len(points)/trialDraws {
+		few = append(few, points[row])
+	}
+	pooled := few.centres(few.turned(1))
+	_, best := few.settle(ctx, few.centres(few.turned(0)))
+	for start := range alignmentStarts {
+		if _, c := few.settle(ctx, centres{few[start*len(few)/alignmentStarts], pooled.precisions}); c.sharpness() > best.sharpness() {
+			best = c
+		}
+	}
+	orders, _ := points.settle(ctx, best)
+	return orders
+}
+
+// turned gives orders that turn by a step from each draw to the next. A step of 1 pools the groups.
+func (points labelled) turned(step int) [][]int {
 	orders := make([][]int, len(points))
 	for row := range orders {
 		for k := range points[0] {
-			orders[row] = append(orders[row], k)
+			orders[row] = append(orders[row], (k+row*step)%len(points[0]))
 		}
-	}
-	// The first draws are of one chain, and so most likely of one labelling.
-	centres := points[:max(len(points)/64, 1)].centres(orders)
-	for round, moved := 0, true; moved && round < alignmentRounds && (round == 0 || ctx.Err() == nil); round++ {
-		moved = round == 0
-		for row, order := range orders {
-			moved = centres.improve(points[row], order) || moved
-		}
-		centres = points.centres(orders)
 	}
 	return orders
+}
+
+func (points labelled) settle(ctx context.Context, c centres) ([][]int, centres) {
+	orders := points.turned(0)
+	for round, moved := 0, true; moved && round < alignmentRounds && (round == 0 || ctx.Err() == nil); round++ {
+		moved = false
+		for row, order := range orders {
+			moved = c.improve(points[row], order) || moved
+		}
+		c = points.centres(orders)
+	}
+	return orders, c
 }
 
 // centres describe each group's numbers as independent and normal.
@@ -151,6 +174,14 @@ func (points labelled) centres(orders [][]int) (c centres) {
 		c.means, c.precisions = append(c.means, means), append(c.precisions, precisions)
 	}
 	return c
+}
+
+// sharpness rises with the likelihood of the draws that the centres were made from.
+func (c centres) sharpness() (total float64) {
+	for _, precision := range slices.Concat(c.precisions...) {
+		total += math.Log(precision)
+	}
+	return total
 }
 
 // improve exchanges pairs of labels while that brings a draw nearer to the centres.

@@ -3,7 +3,11 @@ package typed
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
+	"regexp"
+	"slices"
+	"strconv"
 
 	"github.com/hunch/hunch/internal/ask"
 	"github.com/hunch/hunch/internal/core"
@@ -95,7 +99,7 @@ func (m *Model) infer(ctx context.Context, v *variant, q Question, query core.Qu
 			return nil, err
 		}
 	}
-	a.Interrupted, a.Problems, a.Warnings = remarks.Interrupted, ask.Sentences(remarks.Problems), ask.Sentences(remarks.Warnings)
+	a.Interrupted, a.Problems, a.Warnings = remarks.Interrupted, p.sentences(remarks.Problems, q), p.sentences(remarks.Warnings, q)
 	rows := a.found.(*table)
 	if rows.count == 0 {
 		return nil, view.ErrImpossible
@@ -103,6 +107,26 @@ func (m *Model) infer(ctx context.Context, v *variant, q Question, query core.Qu
 		return a, a.keepBest(rows)
 	}
 	return a, nil
+}
+
+// sentences speak of a result by its name, or else by its place among the elements that were asked about.
+func (p *program) sentences(remarks []*source.Error, q Question) []string {
+	sentences := ask.Sentences(remarks)
+	for i, sentence := range sentences {
+		resultPlace := regexp.MustCompile(`\bvalue\[(\d+)\]`)
+		sentences[i] = resultPlace.ReplaceAllStringFunc(sentence, func(text string) string {
+			place, err := strconv.Atoi(resultPlace.FindStringSubmatch(text)[1])
+			if err != nil || place >= len(p.Results) {
+				return text
+			} else if name := p.Results[place].Name(); name != "" {
+				return name
+			} else if asked := slices.Index(q.Wanted, p.Results[place]); asked >= 0 {
+				return fmt.Sprintf("asked[%d]", asked)
+			}
+			return text
+		})
+	}
+	return sentences
 }
 
 // rowsOf lists the draws of a query, or else its outcomes.
@@ -117,7 +141,11 @@ func rowsOf(m core.Machine, found *core.Marginal, results []*elements.Node, q Qu
 		rows, weights = append(rows, row), append(weights, math.Exp(score))
 	}
 	t := newTable(len(rows), weights, q)
-	t.addAll(results, rows)
+	if t.addAll(results, rows); q.Only {
+		for _, n := range results {
+			t.addItems(n)
+		}
+	}
 	return t
 }
 

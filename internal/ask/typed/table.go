@@ -47,6 +47,23 @@ func (t *table) addAll(nodes []*elements.Node, rows []core.Value) {
 	}
 }
 
+// addItems reads the items of a List from its own column. At gives those very nodes, and not a function of the List.
+func (t *table) addItems(list *elements.Node) {
+	if list.Operation != elements.List {
+		return
+	}
+	whole := t.columns[list]
+	for i, item := range list.Args() {
+		if item.Operation == elements.Constant {
+			continue
+		} else if !t.has(item) {
+			t.nodes = append(t.nodes, item)
+		}
+		t.columns[item] = func(row int) core.Value { return native.Parts(whole(row))[i] }
+		t.addItems(item)
+	}
+}
+
 func (t *table) weight(row int) float64 {
 	if t.weights == nil {
 		return 1 / float64(t.count)
