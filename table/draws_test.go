@@ -149,3 +149,21 @@ func TestDrawsReplaceOnlyDraws(t *testing.T) {
 	_, err := WriteDraws(nil, older)
 	wantFailure(t, err, "no draws")
 }
+
+func TestDrawsSpanGroupsOfRows(t *testing.T) {
+	const first, second = groupCells/16 - 3, 10
+	want := posterior.NewDraws([]view.Variable{{Name: "x"}}, 2)
+	want.Chains[0].Resize(first)
+	want.Chains[1].Resize(second)
+	copy(want.Chains[1].Column(0), []float64{1, 2, 3, 4, 5, 6})
+	err := withParquet(savedDraws(t, want), func(f *parquetFile) error {
+		got, err := f.draws()
+		if err == nil && (len(f.RowGroups()) != 2 || !slices.Equal(got.Chains[1].Column(0), want.Chains[1].Column(0))) {
+			t.Errorf("got %v in %d groups", got.Chains[1].Column(0), len(f.RowGroups()))
+		}
+		return err
+	})
+	if err != nil {
+		t.Error(err)
+	}
+}

@@ -69,17 +69,18 @@ func writeDraws(w io.Writer, d *posterior.Draws) error {
 		return err
 	}
 	var columns []parquetColumn
-	all := make([]float64, 0, d.Len()) // of the column that is being written
 	for _, c := range columnsOf(d, sampler) {
 		node, store := c.storage(len(d.Chains))
-		columns = append(columns, parquetColumn{c.name, node, func(row int) parquet.Value {
-			if row%groupRows == 0 {
-				all = all[:0]
-				for chain := range d.Chains {
-					all = append(all, c.of(chain)...)
+		columns = append(columns, parquetColumn{c.name, node, func(values []parquet.Value, skip int) {
+			for chain := 0; len(values) > 0; chain++ {
+				draws := c.of(chain)
+				draws, skip = draws[min(skip, len(draws)):], max(skip-len(draws), 0)
+				draws = draws[:min(len(draws), len(values))]
+				for i, x := range draws {
+					values[i] = store(x)
 				}
+				values = values[len(draws):]
 			}
-			return store(all[row])
 		}})
 	}
 	return writeParquet(w, columns, d.Len(), parquet.KeyValueMetadata(versionKey, drawsVersion),

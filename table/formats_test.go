@@ -113,6 +113,7 @@ func TestAWorkbookGivesItsStoredValues(t *testing.T) {
 		t.Errorf("the sheet's rows are %v", table.Lines)
 	}
 	wantTable(t, "testdata/xlsxwriter.xlsx#lists", "code", "007")
+	wantTable(t, saved(t, "a.xlsx", workbookOf("", sheetRow("Read me")+sheetRow("Notes"), sheetRow("x", "y"))), "x|y")
 }
 
 func TestDatesAndTimesInBothSystems(t *testing.T) {
@@ -252,7 +253,7 @@ func TestTextStaysTextAndNumbersAreNumbers(t *testing.T) {
 		t.Errorf("another reader sees %q", got)
 	}
 	digits := must(Read(saved(t, "a.xlsx", workbookOf("", sheetRow("id")+sheetRow("12")))))
-	commas := must(Read(saved(t, "a.csv", "x;x;\n-1,5;NA;1\n2;3;2")))
+	commas := must(Read(saved(t, "a.csv", "x;x;\n-1,5;NA;1\n-Inf;3;2")))
 	for table, want := range map[*Table]string{
 		awkwardTable(): "STRING STRING INT(64,true) INT(64,true) DOUBLE BOOLEAN DATE TIMESTAMP(isAdjustedToUTC=false,unit=MICROS)",
 		digits:         "STRING",
@@ -267,8 +268,9 @@ func TestTextStaysTextAndNumbersAreNumbers(t *testing.T) {
 			t.Errorf("got %s; want %s", got, want)
 		}
 	}
-	wantTable(t, written(t, commas, "a.parquet"), "x|x_|column3", "-1.5||1", "2|3|2")
-	wantTable(t, written(t, commas, "a.csv"), "x|x|", "-1,5|NA|1", "2|3|2")
+	wantTable(t, written(t, commas, "a.parquet"), "x|x_|column3", "-1.5||1", "-Inf|3|2")
+	wantTable(t, written(t, commas, "a.xlsx"), "x|x|", "-1.5|NA|1", "-Inf|3|2")
+	wantTable(t, written(t, commas, "a.csv"), "x|x|", "-1,5|NA|1", "-Inf|3|2")
 }
 
 func TestAWriteThatFailsLeavesTheOlderFile(t *testing.T) {

@@ -81,7 +81,10 @@ func valueOf(text string, commas bool) value {
 }
 
 func numberOf(text string) value {
-	if text == "" || strings.Trim(text, "0123456789+-.eE") != "" {
+	if text == "Inf" || text == "-Inf" || text == "NaN" {
+		x, _ := strconv.ParseFloat(text, 64)
+		return value{kind: realCell, real: x}
+	} else if text == "" || strings.Trim(text, "0123456789+-.eE") != "" {
 		return value{}
 	}
 	x, err := strconv.ParseFloat(text, 64)

@@ -36,7 +36,7 @@ func withParquet(path string, use func(*parquetFile) error) error {
 		} else if err != nil {
 			return damaged(err)
 		}
-		f := &parquetFile{File: file, columns: file.Root().Columns(), rows: int(file.NumRows()), values: make([]parquet.Value, 1024)}
+		f := &parquetFile{File: file, columns: file.Root().Columns(), rows: int(file.NumRows()), values: make([]parquet.Value, batchRows)}
 		for _, c := range f.columns {
 			if !c.Leaf() || c.Repeated() {
 				return fmt.Errorf("the column %q holds lists or records; flatten it, or leave it out", c.Name())
@@ -80,9 +80,9 @@ func (f *parquetFile) scan(column int, visit func(row int, v parquet.Value) erro
 
 // parquetColumn is a column to write.
 type parquetColumn struct {
-	name  string
-	node  parquet.Node
-	value func(row int) parquet.Value // or the zero Value for null, if the node is optional
+	name string
+	node parquet.Node
+	fill func(values []parquet.Value, firstRow int) // which sets the levels, if the node is optional
 }
 
 // inOrder is a group whose columns stay in the order given. A parquet.Group sorts them by name.
@@ -95,7 +95,8 @@ func (g inOrder) Fields() []parquet.Field { return g.fields }
 
 const (
 	maxParquetColumns = parquet.MaxColumnIndex + 1
-	groupRows         = 1 << 20 // as in Arrow
+	groupCells        = 1 << 24 // the library holds a group of rows in memory
+	batchRows         = 1 << 10
 )
 
 // writeParquet takes columns whose names differ.
@@ -110,23 +111,16 @@ func writeParquet(w io.Writer, columns []parquetColumn, rows int, options ...par
 	// Version 1 of the pages, with plain or dictionary encoding, is what every reader knows.
 	writer := parquet.NewWriter(w, slices.Concat(options, []parquet.WriterOption{
 		parquet.NewSchema("schema", root), parquet.DataPageVersion(1), parquet.DefaultEncoding(&parquet.Plain),
-		parquet.PageBufferSize(min(16*rows+64, 1<<18)),
+		parquet.PageBufferSize(min(8*rows, 1<<18, groupCells/len(columns))),
 	})...)
-	batch := make([]parquet.Value, 0, 1024)
-	for first := 0; first < rows; first += groupRows {
+	values := make([]parquet.Value, min(rows, groupCells/max(len(columns), 16)))
+	for first := 0; first < rows; first += len(values) {
+		values = values[:min(len(values), rows-first)]
 		for i, out := range writer.ColumnWriters() {
-			c, end := columns[i], min(first+groupRows, rows)
-			optional := c.node.Optional()
-			for row := first; row < end; row++ {
-				v, defined := c.value(row), 0
-				if optional && !v.IsNull() {
-					defined = 1
-				}
-				if batch = append(batch, v.Level(0, defined, i)); len(batch) == cap(batch) || row == end-1 {
-					if _, err := out.WriteRowValues(batch); err != nil {
-						return err
-					}
-					batch = batch[:0]
+			columns[i].fill(values, first)
+			for batch := range slices.Chunk(values, batchRows) {
+				if _, err := out.WriteRowValues(batch); err != nil {
+					return err
 				}
 			}
 		}

@@ -18,14 +18,16 @@ func (t *Table) writeParquet(w io.Writer) error {
 	columns, names := make([]parquetColumn, len(t.Columns)), uniqueNames{}
 	for i, s := range surveys {
 		node, store := storage(s)
-		columns[i] = parquetColumn{names.take(cmp.Or(t.Columns[i], fmt.Sprint("column", i+1))), parquet.Optional(node), func(row int) parquet.Value {
-			text := t.Rows[row][i]
-			if text == "" || store != nil && isMissing(text) {
-				return parquet.Value{}
-			} else if store == nil {
-				return stringValue(text)
+		columns[i] = parquetColumn{names.take(cmp.Or(t.Columns[i], fmt.Sprint("column", i+1))), parquet.Optional(node), func(values []parquet.Value, first int) {
+			for k := range values {
+				if text := t.Rows[first+k][i]; text == "" || store != nil && isMissing(text) {
+					values[k] = parquet.Value{}.Level(0, 0, i)
+				} else if store == nil {
+					values[k] = stringValue(text).Level(0, 1, i)
+				} else {
+					values[k] = store(valueOf(text, commas)).Level(0, 1, i)
+				}
 			}
-			return store(valueOf(text, commas))
 		}}
 	}
 	return writeParquet(w, columns, len(t.Rows), parquet.Compression(&parquet.Snappy))

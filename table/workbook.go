@@ -36,24 +36,29 @@ type sheet struct {
 	part  string
 }
 
-// readWorkbook reads the named sheet, or else the only visible one that has cells.
+// readWorkbook reads the named sheet, or else the only visible one that has cells. Beside a sheet of several
+// columns, one of a single column is taken for notes.
 func readWorkbook(file io.ReaderAt, size int64, name string) (*grid, error) {
 	book, err := openWorkbook(file, size)
 	if err != nil {
 		return nil, err
 	}
-	var chosen []sheet
+	var byWidth [severalColumns + 1][]sheet
 	for _, s := range book.sheets {
 		if strings.EqualFold(s.Name, name) {
 			return book.grid(s)
 		} else if name != "" || strings.HasSuffix(strings.ToLower(s.State), "hidden") {
 			continue
 		}
-		if filled, err := book.hasCells(s); err != nil {
+		width, err := book.widthOf(s)
+		if err != nil {
 			return nil, err
-		} else if filled {
-			chosen = append(chosen, s)
 		}
+		byWidth[width] = append(byWidth[width], s)
+	}
+	chosen := byWidth[severalColumns]
+	if chosen == nil {
+		chosen = byWidth[1]
 	}
 	switch {
 	case name != "":

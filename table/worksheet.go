@@ -102,12 +102,20 @@ func attribute(element xml.StartElement, name string) string {
 	return ""
 }
 
-func (b *workbook) hasCells(s sheet) (found bool, err error) {
-	err = b.withPart(s.part, func(part io.Reader) (err error) {
-		found, err = (&sheetScanner{decoder: xml.NewDecoder(part)}).next()
-		return err
+const severalColumns = 2
+
+// widthOf counts the columns that have cells, up to several.
+func (b *workbook) widthOf(s sheet) (int, error) {
+	columns := map[int]bool{}
+	err := b.withPart(s.part, func(part io.Reader) error {
+		for scanner := (sheetScanner{decoder: xml.NewDecoder(part)}); len(columns) < severalColumns; columns[scanner.cell.column] = true {
+			if found, err := scanner.next(); !found {
+				return err
+			}
+		}
+		return nil
 	})
-	return found, err
+	return len(columns), err
 }
 
 func (b *workbook) grid(s sheet) (*grid, error) {

@@ -8,6 +8,7 @@ import (
 	"encoding/xml"
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 	"time"
 	"unicode/utf16"
@@ -106,7 +107,7 @@ func appendCell(out []byte, text string, v value) []byte {
 	switch {
 	case v.kind == truthCell:
 		return fmt.Appendf(out, ` t="b"><v>%d</v></c>`, v.integer)
-	case v.kind == integerCell || v.kind == realCell:
+	case v.kind == integerCell || v.kind == realCell && math.Abs(v.real) <= math.MaxFloat64:
 		return append(strconv.AppendFloat(append(out, "><v>"...), v.real, 'G', -1, 64), "</v></c>"...)
 	case (v.kind == dateCell || v.kind == momentCell) && v.time.Year() > 1900 && v.time.Nanosecond()%1e6 == 0:
 		serial := float64(v.time.UnixMilli()-epoch1900().UnixMilli()) / float64(day.Milliseconds())

@@ -32,5 +32,5 @@ func Separated(w io.Writer, rows iter.Seq[[]string], separator rune) error {
 func isDecimal(text string) bool {
 	text = strings.Replace(text, ",", ".", 1)
 	_, err := strconv.ParseFloat(text, 64)
-	return err == nil && strings.Trim(text, "+-.0123456789eE") == ""
+	return err == nil && (strings.Trim(text, "+-.0123456789eE") == "" || text == "-Inf")
 }
