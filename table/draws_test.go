@@ -123,6 +123,8 @@ func TestWhatIsNotOneFitIsRefused(t *testing.T) {
 	wantFailure(t, err, `version "2"`, "later Hunch")
 	_, err = ReadDraws("testdata/pyarrow.parquet")
 	wantFailure(t, err, "does not hold draws")
+	_, err = ReadDraws(saved(t, "a.parquet", strings.Replace(bytesIn(versionOne), "\x15\x0a\x15\x80\x01\x15\x00\x18\x05sigma", "\x15\x04\x15\x80\x01\x15\x00\x18\x05sigma", 1)))
+	wantFailure(t, err, `"sigma" has two types`)
 	_, err = ReadDraws(versionOne, versionOne)
 	wantFailure(t, err, "give it alone")
 	_, _, err = drawsFor(`{"variables":[{"name":"a","dims":[2],"role":"parameter"}],"chains":[{"draws":4}]}`, 3, 4)

@@ -41,11 +41,12 @@ func (g *grid) at(row, column int) cell {
 // csv writes each row as one line, so that the reader of CSV judges every format, and its line numbers are the sheet's.
 func (g *grid) csv() (string, error) {
 	width, size := g.crop()
-	if width == 0 {
+	switch {
+	case width == 0:
 		return "", errors.New("it has no cells")
-	} else if width*len(g.rows) > maxCells {
+	case width*len(g.rows) > maxCells:
 		return "", errManyCells
-	} else if size > maxBytes {
+	case size > maxBytes:
 		return "", errManyBytes
 	}
 	g.spellAlike(width)

@@ -37,16 +37,28 @@ func withParquet(path string, use func(*parquetFile) error) error {
 			return damaged(err)
 		}
 		f := &parquetFile{File: file, columns: file.Root().Columns(), rows: int(file.NumRows()), values: make([]parquet.Value, batchRows)}
-		for _, c := range f.columns {
-			if !c.Leaf() || c.Repeated() {
-				return fmt.Errorf("the column %q holds lists or records; flatten it, or leave it out", c.Name())
-			}
-		}
-		if f.rows < 0 {
-			return damaged(errors.New("the number of rows is negative"))
+		if err := f.checkSchema(); err != nil {
+			return err
 		}
 		return use(f)
 	})
+}
+
+func (f *parquetFile) checkSchema() error {
+	if f.rows < 0 {
+		return damaged(errors.New("the number of rows is negative"))
+	}
+	for i, c := range f.columns {
+		if !c.Leaf() || c.Repeated() {
+			return fmt.Errorf("the column %q holds lists or records; flatten it, or leave it out", c.Name())
+		}
+		for _, group := range f.Metadata().RowGroups { // the footer has no checksum, but gives each type twice
+			if group.Columns[i].MetaData.Type != f.Metadata().Schema[i+1].Type.V {
+				return damaged(fmt.Errorf("column %q has two types", c.Name()))
+			}
+		}
+	}
+	return nil
 }
 
 // scan visits each row's value in a column. The value's bytes are valid only during the call.

@@ -13,7 +13,7 @@ import (
 	"time"
 )
 
-// Honest workbooks are packed to between a third and a thirtieth.
+// A workbook of data is packed about tenfold, and a zip bomb a thousandfold.
 const (
 	maxPacking    = 200
 	smallWorkbook = 1 << 25
@@ -89,11 +89,12 @@ func openWorkbook(file io.ReaderAt, size int64) (*workbook, error) {
 		book.parts[partName(part.Name)] = part
 		unpacked += min(part.UncompressedSize64, maxBytes+1)
 	}
-	if unpacked > maxBytes {
+	switch {
+	case unpacked > maxBytes:
 		return nil, errManyBytes
-	} else if unpacked > smallWorkbook && unpacked > maxPacking*uint64(size) {
+	case unpacked > smallWorkbook && unpacked > maxPacking*uint64(size):
 		return nil, fmt.Errorf("it unpacks to more than the limit of %d times its size", maxPacking)
-	} else if book.parts[rootLinks] == nil {
+	case book.parts[rootLinks] == nil:
 		return nil, errors.New("it is a zip archive, but no Excel workbook")
 	}
 	links, err := book.links("")

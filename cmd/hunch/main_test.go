@@ -28,6 +28,7 @@ func runScripts(t *testing.T, params testscript.Params) {
 	}
 	params.Setup = func(env *testscript.Env) error {
 		env.Setenv("CASES", cases)
+		env.Setenv("TABLES", filepath.Join(cases, "../../../../table/testdata"))
 		return nil
 	}
 	params.Cmds = map[string]func(*testscript.TestScript, bool, []string){"status": status, "expect": expectJSON, "printed": printed, "same-draws": sameDraws}
