@@ -64,10 +64,11 @@ func (d gappedData) Read(name string, elem expr.Type, dims []int) ([]float64, er
 
 // Axes implements core.Labelled.
 func (d gappedData) Axes(v *core.Variable) [][]string {
-	offsets := d.Missing[v.Name]
-	if offsets == nil {
-		return d.Bound.Axes(v)
+	// The binding knows the sizes of the plain form, which are not those of any other.
+	if i := slices.IndexFunc(d.program.Variables, func(plain *core.Variable) bool { return plain.Name == v.Name }); i >= 0 {
+		return d.Bound.Axes(d.program.Variables[i])
 	}
+	offsets := d.Missing[v.Name]
 	whole, places := d.shape(v.Name), make([]string, len(offsets))
 	for i, offset := range offsets {
 		places[i] = strings.TrimSuffix(strings.TrimPrefix(posterior.ElementName(whole, offset), v.Name+"["), "]")

@@ -39,10 +39,11 @@ type Model struct {
 	warnings []*source.Error
 	readTime time.Duration
 
-	program  *core.Program                 // of a Stan model
-	compiled *plan.Program                 // likewise
-	choices  func() (*plan.Program, error) // its form for traces
-	forMode  map[core.Method]func() (modeProgram, error)
+	program    *core.Program                 // of a Stan model
+	compiled   *plan.Program                 // likewise
+	choices    func() (*plan.Program, error) // its form for traces
+	statistics func() statistics
+	forMode    map[core.Method]func() (modeProgram, error)
 
 	network *preparedNetwork // of a network file
 
@@ -103,6 +104,7 @@ func stanModel(file *source.File) (*Model, error) {
 	}
 	m := &Model{notation: Stan, file: file, warnings: program.Warnings, program: program, compiled: plan.Compile(program)}
 	m.choices, m.forMode = sync.OnceValues(m.compileChoices), m.compileForModes()
+	m.statistics = sync.OnceValue(m.compileStatistics)
 	return m, nil
 }
 

@@ -146,6 +146,8 @@ func (r *run) answerStan(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	r.model.sign(&sampled.Draws.Run, b)
+	inputs := gappedData{&notedData{Bound: b.inputs}, r.model.program}
+	sampled.Draws.Statistics = r.model.statistics()(context.WithoutCancel(ctx), inputs, r.prepared.RunOptions().Options)
 	r.model.signSummary(sampled.Summary, b)
 	result := &Result{draws: sampled.Draws, summary: sampled.Summary, threads: r.Threads}
 	return result.Select(r.Variables...)

@@ -25,6 +25,8 @@ type Program struct {
 	Dynamic bool
 	// Guided is set if it may speak to a Guidance.
 	Guided bool
+	// Gapped is set if its loops pass over rows whose outcomes are missing.
+	Gapped bool
 
 	// Choices is set in the form of a static program whose parameters may be given constrained values.
 	Choices *Choices

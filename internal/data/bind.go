@@ -56,6 +56,14 @@ func (b *Bound) Width(name string) int {
 	return 1
 }
 
+// File returns the name of the table that has a variable's Lines, or "".
+func (b *Bound) File(name string) string {
+	if v := b.variables[name]; v != nil && v.lines != nil {
+		return v.origin
+	}
+	return ""
+}
+
 // Account says where the value of a variable comes from.
 func (b *Bound) Account(name string) string {
 	if v := b.variables[name]; v != nil {
@@ -307,7 +315,9 @@ func (b *binder) blankOutcomes() {
 			}
 		}
 		if len(d.sizes) > 0 && b.frames[d.sizes[0]] != nil {
-			blank.lines = b.frames[d.sizes[0]].lines()
+			if f := b.frames[d.sizes[0]]; f.home != nil {
+				blank.lines, blank.origin = f.lines(), f.home.origin
+			}
 		}
 		b.variables[d.Name] = blank
 		for i := range size {

@@ -23,6 +23,9 @@ func (g *Graph) Gradient(single bool) *Gradient {
 		Shard:      expr.NewBuffer("shard", expr.Setting, expr.Int, 1),
 	}
 	p := g.dropImpliedChecks(simplify(g.expandFactors(), g.Weight))
+	if g.Gapped {
+		p = partPlates(p, g.Weight)
+	}
 	p = hoistData(condensePlates(p, g.Weight), g.Weight)
 	if single {
 		if dealt := dealRows(p, g.Weight); dealt != nil {

@@ -18,6 +18,7 @@ type Graph struct {
 	Weight    *expr.Buffer // the cell that factors add to; the program never sets it
 	Values    *expr.Buffer // the elements of a report's variables
 	Sites     []Site       // by expr.Node.Site; the first is not used
+	Gapped    bool         // as in core.Program
 
 	Parameters []Parameter
 	owners     []int32 // for each coordinate, its parameter

@@ -104,7 +104,7 @@ func (q *question) byForm() (*core.Marginal, error) {
 
 // List binds a program that has core.Choices, and gives the Model its factor graph in place of a Density.
 func (p *Program) List(ctx context.Context, data core.Data, options Options, method core.Method) (*Model, error) {
-	model, err := p.setUp(ctx, data, options)
+	model, err := p.SetUp(ctx, data, options)
 	if err != nil {
 		return nil, err
 	}

@@ -100,8 +100,8 @@ func Prepare(ctx context.Context, program *core.Program, data core.Data, options
 	return Compile(program).Bind(ctx, data, options)
 }
 
-// setUp runs the program's setup on the data. The Model has no Density yet.
-func (p *Program) setUp(ctx context.Context, data core.Data, options Options) (*Model, error) {
+// SetUp runs the program's setup on the data. The Model has no Density yet.
+func (p *Program) SetUp(ctx context.Context, data core.Data, options Options) (*Model, error) {
 	options.Codes = &p.codes
 	instance, err := p.bytecode.Bind(ctx, data, vm.Options{Seed: options.Seed, Print: options.Print, StageValues: options.stageValues})
 	if err != nil {
@@ -112,7 +112,7 @@ func (p *Program) setUp(ctx context.Context, data core.Data, options Options) (*
 
 // Bind runs the program's setup on the data, and compiles as much of the rest as can be staged.
 func (p *Program) Bind(ctx context.Context, data core.Data, options Options) (*Model, error) {
-	model, err := p.setUp(ctx, data, options)
+	model, err := p.SetUp(ctx, data, options)
 	if err != nil {
 		return nil, err
 	}

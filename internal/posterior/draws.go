@@ -41,10 +41,13 @@ const (
 
 // Run records how draws were made. Its JSON is part of the format of draws in Parquet.
 type Run struct {
-	Model        string        `json:"model"`       // the model's name, without a folder or an extension
-	Fingerprint  string        `json:"fingerprint"` // of a Stan model's text, or empty
-	Scheme       data.Scheme   `json:"scheme"`      // of the tables that it was given
-	Method       string        `json:"method"`      // empty if unknown
+	Model       string      `json:"model"`       // the model's name, without a folder or an extension
+	Fingerprint string      `json:"fingerprint"` // of a Stan model's text, or empty
+	Scheme      data.Scheme `json:"scheme"`      // of the tables that it was given
+	// Statistics are the functions of all their rows, such as mean(x), that a prediction keeps.
+	Statistics map[string][]float64 `json:"statistics,omitempty"`
+
+	Method       string        `json:"method"` // empty if unknown
 	Backend      string        `json:"backend"`
 	Seed         uint64        `json:"seed"`
 	Warmup       int           `json:"warmup"`    // iterations of each chain

@@ -30,6 +30,9 @@ func (w *csvWriter) meanings() {
 	}
 	w.object("hunch_scheme", d.Scheme)
 	w.object("hunch_axes", axes)
+	if d.Statistics != nil {
+		w.object("hunch_statistics", d.Statistics)
+	}
 }
 
 // object writes JSON unless it is empty. CmdStan's clients split a comment at each equals sign.
@@ -42,7 +45,7 @@ func (w *csvWriter) object(key string, value any) {
 // readMeanings is the inverse of meanings.
 func (f *csvFile) readMeanings(d *Draws) error {
 	var axes map[string][][]string
-	for key, into := range map[string]any{"hunch_scheme": &d.Scheme, "hunch_axes": &axes} {
+	for key, into := range map[string]any{"hunch_scheme": &d.Scheme, "hunch_axes": &axes, "hunch_statistics": &d.Statistics} {
 		if text := f.settings[key]; text != "" && json.Unmarshal([]byte(text), into) != nil {
 			return fmt.Errorf("%s: the comment %s is damaged; mend or remove it", f.path, key)
 		}

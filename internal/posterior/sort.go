@@ -27,7 +27,11 @@ func (r ranking) slice(from, to int) ranking {
 
 // quantile interpolates between order statistics, as Stan and R's default do.
 func (r ranking) quantile(p float64) float64 {
-	index := float64(len(r.values)-1) * p
+	return r.at(float64(len(r.values)-1) * p)
+}
+
+// at interpolates between the values on each side of an index.
+func (r ranking) at(index float64) float64 {
 	whole := int(index)
 	h, below, above := index-float64(whole), r.values[whole], r.values[min(whole+1, len(r.values)-1)]
 	if h == 0 || below == above {

@@ -68,6 +68,7 @@ func newStager(src *Source, prelude *expr.Prelude, reporting bool) *stager {
 		}
 	}
 	s.graph = graph.New(instance.Dimension(), values)
+	s.graph.Gapped = instance.Program().Gapped
 	for i, c := range instance.Program().Coordinates {
 		_, size := instance.Span(c)
 		s.graph.Parameters = append(s.graph.Parameters, graph.Parameter{Name: c.Name, Pos: c.Position()})

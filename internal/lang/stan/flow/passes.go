@@ -204,14 +204,16 @@ func (p Program) Units(density syntax.Expr) []int {
 	return nil
 }
 
-// Categorical reports whether an outcome's values are categories or truth values, and not amounts.
-func (p Program) Categorical(outcome *check.Symbol) (found bool) {
+// Categorical reports whether an outcome's values are categories or truth values, and not amounts, and gives the least.
+func (p Program) Categorical(outcome *check.Symbol) (found bool, first int) {
 	syntax.Walk(p.Tree.Sections[syntax.Model], func(s syntax.Stmt, _ []syntax.Expr) {
 		densities, _ := p.Terms(s)
 		for _, d := range densities {
 			family, _, _ := strings.Cut(p.Stem(d.Density), "_")
-			found = found || p.Variate(d.Density) == outcome && (family == "bernoulli" || family == "categorical" || family == "ordered")
+			if least, is := map[string]int{"bernoulli": 0, "categorical": 1, "ordered": 1}[family]; is && p.Variate(d.Density) == outcome {
+				found, first = true, least
+			}
 		}
 	})
-	return found
+	return found, first
 }

@@ -122,8 +122,8 @@ func (l *lowerer) layOutMissing(program *core.Program) {
 	})
 }
 
-// drawUnknown runs the passes, and reports the outcomes. Later code finds the draws in the variables themselves.
-func (l *lowerer) drawUnknown() {
+// drawUnknown runs the passes, and reports the outcomes. If later code reads those, it finds the draws in their places.
+func (l *lowerer) drawUnknown(readLater bool) {
 	l.section = syntax.Model
 	for _, pass := range l.passes {
 		each := func(visit func(*check.Symbol, *gap)) {
@@ -133,9 +133,12 @@ func (l *lowerer) drawUnknown() {
 				}
 			})
 		}
-		each(l.makeRoom)
+		each(func(symbol *check.Symbol, g *gap) { l.makeRoom(symbol, g, readLater || !l.outcomes[symbol]) })
 		l.drawing = pass.Drawn
-		l.emit(l.scope(&syntax.Block{Body: pass.Body}))
+		l.emit(l.block(func() {
+			l.statements(pass.Body)
+			l.declarations(pass.Body, l.validate)
+		}))
 		l.drawing = nil
 		each(func(_ *check.Symbol, g *gap) {
 			l.loops(l.count(g), func(place []atom) {
@@ -148,10 +151,10 @@ func (l *lowerer) drawUnknown() {
 	}
 }
 
-func (l *lowerer) makeRoom(symbol *check.Symbol, g *gap) {
+func (l *lowerer) makeRoom(symbol *check.Symbol, g *gap, read bool) {
 	g.drawn = &core.Var{Name: g.Name}
 	l.let(g.drawn, l.unset(symbol.Type.Promoted(), l.count(g)))
-	if l.outcomes[symbol] && len(l.flow.Tree.Sections[syntax.GeneratedQuantities]) == 0 {
+	if !read {
 		return
 	}
 	given := l.use(l.variables[symbol])()

@@ -71,7 +71,7 @@ func (l *lowerer) program(missing []Unknown) (_ *core.Program, err error) {
 	l.declarations(tree.Sections[syntax.Parameters], func(d *syntax.Decl) {
 		l.summing = l.summing || d.Kind.Base == types.Int && l.chosen == nil
 	})
-	program := &core.Program{File: l.file}
+	program := &core.Program{File: l.file, Gapped: missing != nil}
 	setup := l.block(func() {
 		l.sections(tree, syntax.Data, syntax.TransformedData)
 		l.layOut(program, tree.Sections[syntax.Parameters], core.Sampled)
@@ -87,7 +87,7 @@ func (l *lowerer) program(missing []Unknown) (_ *core.Program, err error) {
 	program.Report = l.block(func() {
 		for _, section := range [...]syntax.Section{syntax.Parameters, syntax.TransformedParameters, syntax.GeneratedQuantities} {
 			if section == syntax.GeneratedQuantities {
-				l.drawUnknown()
+				l.drawUnknown(len(tree.Sections[section]) > 0)
 			}
 			l.sections(tree, section)
 			l.declarations(tree.Sections[section], func(d *syntax.Decl) {
@@ -114,9 +114,7 @@ func (l *lowerer) sections(tree *syntax.Program, sections ...syntax.Section) {
 		switch body := tree.Sections[l.section]; l.section {
 		case syntax.Data:
 			l.declarations(body, func(d *syntax.Decl) {
-				input := l.input(d)
-				l.let(l.declare(d.Name, true), input)
-				l.locateGaps(d, l.dims(operand{typ: d.Type(), get: l.use(l.variable(d.Name))}))
+				l.read(d)
 				l.validate(d)
 			})
 		case syntax.Parameters:
@@ -139,6 +137,13 @@ func (l *lowerer) sections(tree *syntax.Program, sections ...syntax.Section) {
 	}
 }
 
+// read binds a variable of the data.
+func (l *lowerer) read(d *syntax.Decl) {
+	input := l.input(d)
+	l.let(l.declare(d.Name, true), input)
+	l.locateGaps(d, l.dims(operand{typ: d.Type(), get: l.use(l.variable(d.Name))}))
+}
+
 // declarations visits the declarations that stand directly in a block.
 func (l *lowerer) declarations(body []syntax.Stmt, visit func(*syntax.Decl)) {
 	for _, s := range body {
@@ -152,11 +157,7 @@ func (l *lowerer) declarations(body []syntax.Stmt, visit func(*syntax.Decl)) {
 // layOut binds the sizes of a block's variables in Setup, and lists the variables.
 func (l *lowerer) layOut(program *core.Program, body []syntax.Stmt, role core.Role) {
 	l.declarations(body, func(d *syntax.Decl) {
-		sizes := l.checkedSizes(d)
-		for _, size := range sizes {
-			global(size)
-		}
-		l.sizes[d] = sizes
+		sizes := l.globalSizes(d)
 		l.outputs[d] = &core.Variable{At: l.at, Name: d.Name.Name, Role: role, Elem: check.Element(d.Type()), Dims: get(sizes)}
 		program.Variables = append(program.Variables, l.outputs[d])
 		if role != core.Sampled {
@@ -172,6 +173,14 @@ func (l *lowerer) layOut(program *core.Program, body []syntax.Stmt, role core.Ro
 		}
 		program.Coordinates = append(program.Coordinates, l.coordinates[d])
 	})
+}
+
+func (l *lowerer) globalSizes(d *syntax.Decl) []atom {
+	l.sizes[d] = l.checkedSizes(d)
+	for _, size := range l.sizes[d] {
+		global(size)
+	}
+	return l.sizes[d]
 }
 
 // global makes an atom of Setup visible to all code.

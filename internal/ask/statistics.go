@@ -1,0 +1,36 @@
+package ask
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/hunch/hunch/internal/lang/stan"
+	"github.com/hunch/hunch/internal/plan"
+)
+
+// statistics gives the functions of all the rows that a prediction must keep, for some data.
+type statistics func(context.Context, gappedData, plan.Options) map[string][]float64
+
+// compileStatistics leaves out any that cannot be computed, for which a prediction is then refused.
+func (m *Model) compileStatistics() statistics {
+	program, vars, _ := stan.CompileStatistics(m.file) // the file has been checked
+	if program == nil {
+		return func(context.Context, gappedData, plan.Options) map[string][]float64 { return nil }
+	}
+	compiled := plan.Compile(program)
+	return func(ctx context.Context, inputs gappedData, options plan.Options) map[string][]float64 {
+		options.Print = nil
+		model, err := compiled.SetUp(ctx, inputs, options)
+		if err != nil {
+			return nil
+		}
+		found := map[string][]float64{}
+		for name, v := range vars {
+			if values := model.Global(v); !slices.ContainsFunc(values, func(x float64) bool { return math.IsNaN(x - x) }) {
+				found[name] = values
+			}
+		}
+		return found
+	}
+}

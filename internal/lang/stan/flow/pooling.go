@@ -1,0 +1,230 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hunch/hunch/internal/lang/stan/check"
+	"github.com/hunch/hunch/internal/lang/stan/syntax"
+	"github.com/hunch/hunch/internal/lang/stan/types"
+)
+
+// Statistic is a function of all the rows of the data, such as mean(x), that has the same shape however many they are. It is
+// part of what the parameters mean, so a prediction keeps the fit's value.
+type Statistic struct {
+	Name string
+	Call syntax.Expr   // a number
+	Of   *check.Symbol // or else a variable of the transformed data
+}
+
+// Statistics lists those of a program. Calls that are written alike have one name.
+func (p Program) Statistics() (all []Statistic) {
+	s := p.newSpans(nil)
+	s.skips = func(e syntax.Expr) bool {
+		if !s.isStatistic(e) {
+			return false
+		}
+		all = append(all, Statistic{Name: strings.Join(strings.Fields(e.Extent().In(p.File)), ""), Call: e})
+		return true
+	}
+	s.statements(slices.Concat(p.given(), p.weighing()))
+	for _, d := range p.Declared(syntax.TransformedData) {
+		symbol := p.Symbols[d.Name]
+		if symbol.Type.Base != types.Int && union(s.axes[symbol]) == 0 && slices.ContainsFunc(s.pools, func(p pool) bool { return p.target == symbol }) {
+			all = append(all, Statistic{Name: symbol.Name, Of: symbol})
+		}
+	}
+	return all
+}
+
+// isStatistic reports whether e is a call that pools the rows of data which never change, to give a real number.
+func (s *spans) isStatistic(e syntax.Expr) bool {
+	_, isCall := e.(*syntax.Call)
+	if !isCall || !s.Types[e].Is(types.Real) || len(s.calling) > 0 || s.Stem(e) != "" || syntax.Find(e, s.changes) != nil {
+		return false
+	}
+	trial := *s
+	trial.pools, trial.skips = nil, func(syntax.Expr) bool { return false }
+	trial.of(e)
+	return trial.pools != nil
+}
+
+// changes reports whether e may have several values in one run.
+func (p Program) changes(e syntax.Expr) bool {
+	switch e := e.(type) {
+	case *syntax.Call:
+		return strings.HasSuffix(e.Name.Name, "_rng") || p.Callees[e] == check.Callee(check.Target)
+	case *syntax.Ident:
+		symbol := p.Symbols[e]
+		declares := func(d *syntax.Decl) bool { return p.Symbols[d.Name] == symbol }
+		return symbol == nil || symbol.Assigned || symbol.Section != syntax.Data && !slices.ContainsFunc(p.Declared(syntax.TransformedData), declares)
+	}
+	return false
+}
+
+// Pooling returns the first place at which the distributions of some variables depend on all the rows, or on all the groups of
+// some counts, other than through the kept statistics; or nil.
+func (p Program) Pooling(drawn, groups Set, kept []Statistic) (at syntax.Node, rows bool) {
+	s := p.newSpans(groups)
+	s.statements(p.given())
+	s.pools, s.kept = nil, Set{}
+	for _, statistic := range kept {
+		s.kept[statistic.Of] = statistic.Of != nil
+	}
+	s.skips = func(e syntax.Expr) bool {
+		return slices.ContainsFunc(kept, func(statistic Statistic) bool { return statistic.Call == e })
+	}
+	s.statements(p.Pass(slices.Concat(p.Tree.Sections[syntax.TransformedData], p.weighing()), drawn).Body)
+	for _, pool := range s.pools {
+		if !s.kept[pool.target] {
+			return pool.at, pool.over&overRows != 0
+		}
+	}
+	return nil, false
+}
+
+// loop is one over an axis that a prediction changes.
+type loop struct {
+	*syntax.For
+	over span
+}
+
+func (s *spans) statements(body []syntax.Stmt) {
+	for _, statement := range body {
+		s.statement(statement)
+	}
+}
+
+func (s *spans) statement(statement syntax.Stmt) {
+	exprs, body := syntax.Parts(statement)
+	s.aimAt(nil)
+	switch n := statement.(type) {
+	case *syntax.Decl:
+		symbol := s.Symbols[n.Name]
+		s.aimAt(symbol)
+		s.axes[symbol] = nil
+		for _, size := range Sizes(n) {
+			s.of(size)
+			s.axes[symbol] = append(s.axes[symbol], s.count(size))
+		}
+		if n.Value != nil {
+			s.assign(symbol, n.Value)
+		}
+		return
+	case *syntax.Assign:
+		if symbol := s.Symbols[s.Whole(n.Target)]; symbol != nil {
+			s.aimAt(symbol)
+			s.assign(symbol, n.Value)
+			s.carry(symbol, n)
+		}
+		return
+	case *syntax.Tilde, *syntax.Increment:
+		densities, _ := s.Terms(statement)
+		for _, d := range densities {
+			s.density(d)
+		}
+		return
+	case *syntax.Jump:
+		if n.Value != nil {
+			merge(s.result, s.of(n.Value))
+		}
+		return
+	case *syntax.For:
+		over := s.count(n.From) | s.count(n.To)
+		if n.To == nil {
+			over = union(s.of(n.From))
+		}
+		if over != 0 {
+			s.loops = append(s.loops, loop{n, over})
+			defer func() { s.loops = s.loops[:len(s.loops)-1] }()
+		}
+	}
+	for _, e := range exprs {
+		s.of(e)
+	}
+	s.statements(body)
+}
+
+func (s *spans) aimAt(target *check.Symbol) {
+	if len(s.calling) == 0 {
+		s.target = target
+	}
+}
+
+func (s *spans) assign(symbol *check.Symbol, value syntax.Expr) {
+	if s.of(value); symbol.Type.Is(types.Int) {
+		s.counts[symbol] |= s.count(value)
+	} else {
+		s.pool(value, s.count(value))
+	}
+}
+
+// carry finds a value that an assignment passes from one turn of a loop to the next.
+func (s *spans) carry(symbol *check.Symbol, a *syntax.Assign) {
+	isSelf := func(e syntax.Expr) bool { name, ok := e.(*syntax.Ident); return ok && s.Symbols[name] == symbol }
+	for _, l := range s.loops {
+		isOwn := func(e syntax.Expr) bool { // an element that belongs to this turn
+			index, ok := e.(*syntax.Index)
+			return ok && isSelf(s.Whole(e)) && slices.ContainsFunc(index.Subscripts, func(subscript syntax.Subscript) bool {
+				name, _ := subscript.Pick.(*syntax.Ident)
+				return s.Symbols[name] == s.Symbols[l.Var]
+			})
+		}
+		local, reset := false, false
+		syntax.Walk([]syntax.Stmt{l.Body}, func(statement syntax.Stmt, _ []syntax.Expr) {
+			switch n := statement.(type) {
+			case *syntax.Decl:
+				local = local || s.Symbols[n.Name] == symbol
+			case *syntax.Assign:
+				reset = reset || isSelf(s.Whole(n.Target)) && syntax.Find(n.Value, isSelf) == nil
+			}
+		})
+		selves, owned := 0, 0
+		syntax.Each(a.Value, func(e syntax.Expr) {
+			if isSelf(e) {
+				selves++
+			} else if isOwn(e) {
+				owned++
+			}
+		})
+		switch outlives := symbol.Section == syntax.TransformedData && union(s.axes[symbol]) == 0; {
+		case local:
+		case syntax.Find(a.Target, isOwn) != nil:
+			if selves > owned { // a recurrence, which new groups continue and new rows would begin again
+				s.pool(a, l.over&overRows)
+			}
+		case outlives || selves > 0 && !reset:
+			s.pool(a, l.over)
+		}
+	}
+}
+
+// density pools if it makes the rows depend on one another.
+func (s *spans) density(d *syntax.Tilde) {
+	args, stem, variate := d.Density.Args, s.Stem(d.Density), s.Variate(d.Density)
+	if variate == nil {
+		return
+	}
+	own := union(s.axes[variate]) & overRows
+	for _, e := range slices.Concat(args[1:], []syntax.Expr{d.Lower, d.Upper}) {
+		if e == nil {
+			continue
+		}
+		s.of(e)
+		s.pool(e, s.count(e))
+		s.reads(e, func(name *syntax.Ident) {
+			if s.Symbols[name] == variate {
+				s.pool(d, own)
+			}
+		}, nil)
+	}
+	_, ofNumbers := s.Callees[d.Density].(check.Score)
+	if ranks := s.Units(d.Density); !ofNumbers && !strings.HasSuffix(stem, "_glm") && (ranks == nil || ranks[0] > 0) {
+		pools := s.pools
+		axes := s.of(args[0])
+		if s.pools = pools; ranks != nil {
+			axes = axes[len(axes)-1:]
+		}
+		s.pool(d, union(axes)&overRows)
+	}
+}

@@ -1,0 +1,101 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/hunch/hunch/internal/lang/stan/check"
+	"github.com/hunch/hunch/internal/lang/stan/syntax"
+	"github.com/hunch/hunch/internal/lang/stan/types"
+)
+
+// Sizes lists those of a declaration, one for each axis.
+func Sizes(d *syntax.Decl) []syntax.Expr { return slices.Concat(d.Arrays, d.Sizes) }
+
+// Count returns the integer of the data that a size is, give or take a literal, or nil.
+func (p Program) Count(size syntax.Expr) *check.Symbol {
+	switch e := size.(type) {
+	case *syntax.Ident:
+		if symbol := p.Symbols[e]; symbol != nil && symbol.Section == syntax.Data {
+			return symbol
+		}
+	case *syntax.Binary:
+		if _, literal := e.Y.(*syntax.Number); literal && (e.Op == "+" || e.Op == "-") {
+			return p.Count(e.X)
+		}
+	}
+	return nil
+}
+
+// GroupCounts returns the integers that count groups: each is the upper bound of a list of integers that is no outcome, or the
+// size of an axis that such a list picks from.
+func (p Program) GroupCounts() Set {
+	counts, sizes := Set{}, map[*check.Symbol][]syntax.Expr{}
+	outcomes, _ := p.Outcomes()
+	isList := func(symbol *check.Symbol) bool {
+		return symbol != nil && symbol.Section == syntax.Data && symbol.Type.Base == types.Int && symbol.Type.Arrays > 0 && !outcomes[symbol]
+	}
+	for _, d := range p.Declared(syntax.Data) {
+		if isList(p.Symbols[d.Name]) && d.Upper != nil {
+			counts[p.Count(d.Upper)] = true
+		}
+	}
+	syntax.Walk(slices.Concat(p.Tree.Sections[syntax.Data], p.Tree.Sections[syntax.Parameters], p.weighing()), func(s syntax.Stmt, exprs []syntax.Expr) {
+		if d, ok := s.(*syntax.Decl); ok {
+			sizes[p.Symbols[d.Name]] = Sizes(d)
+		}
+		for _, e := range exprs {
+			syntax.Each(e, func(e syntax.Expr) {
+				index, ok := e.(*syntax.Index)
+				if !ok {
+					return
+				}
+				name, _ := index.X.(*syntax.Ident)
+				for axis, size := range sizes[p.Symbols[name]] {
+					if axis < len(index.Subscripts) && isList(p.Symbols[p.Whole(index.Subscripts[axis].Pick)]) {
+						counts[p.Count(size)] = true
+					}
+				}
+			})
+		}
+	})
+	delete(counts, nil)
+	return counts
+}
+
+// RowCounts returns the integers that count the rows of the outcomes, which run along their first axes. If the rows are also
+// groups, and others refer to them, they are left out.
+func (p Program) RowCounts() Set {
+	counts := Set{}
+	outcomes, _ := p.Outcomes()
+	for _, d := range p.Declared(syntax.Data) {
+		if sizes := Sizes(d); outcomes[p.Symbols[d.Name]] && len(sizes) > 0 {
+			p.reads(sizes[0], func(name *syntax.Ident) { counts[p.Symbols[name]] = true }, nil)
+		}
+	}
+	groups := p.GroupCounts()
+	for _, d := range p.Declared(syntax.Data) {
+		symbol := p.Symbols[d.Name]
+		if sizes := Sizes(d); symbol.Type.Base == types.Int && len(sizes) > 0 && d.Upper != nil && p.Count(d.Upper) == p.Count(sizes[0]) {
+			delete(groups, p.Count(d.Upper)) // it lists a row for each row
+		}
+	}
+	for symbol := range groups {
+		delete(counts, symbol)
+	}
+	return counts
+}
+
+// RowAxes tells, for each axis of a parameter, whether it runs over the rows.
+func (p Program) RowAxes(d *syntax.Decl) (rows []bool) {
+	s := p.newSpans(nil)
+	s.statements(p.given())
+	for _, kind := range s.axes[p.Symbols[d.Name]] {
+		rows = append(rows, kind&overRows != 0)
+	}
+	return rows
+}
+
+// given is the code that comes before the weighing.
+func (p Program) given() []syntax.Stmt {
+	return slices.Concat(p.Tree.Sections[syntax.Data], p.Tree.Sections[syntax.TransformedData], p.Tree.Sections[syntax.Parameters])
+}

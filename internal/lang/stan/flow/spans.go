@@ -1,0 +1,269 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hunch/hunch/internal/lang/stan/check"
+	"github.com/hunch/hunch/internal/lang/stan/syntax"
+	"github.com/hunch/hunch/internal/lang/stan/types"
+)
+
+// span says what an axis, or an integer, runs over of the things that a prediction changes.
+type span uint8
+
+const (
+	overRows span = 1 << iota
+	overGroups
+)
+
+func union(axes []span) (all span) {
+	for _, axis := range axes {
+		all |= axis
+	}
+	return all
+}
+
+// spans follows the axes that a prediction changes through a program, to find where it pools their elements.
+type spans struct {
+	Program
+	counts map[*check.Symbol]span
+	axes   map[*check.Symbol][]span
+	loops  []loop // that enclose the statement, and run over such an axis
+	result []span // of the function
+
+	calling map[*check.Function]bool
+	target  *check.Symbol // of the outermost statement, if it gives one a value
+	skips   func(syntax.Expr) bool
+	kept    Set // whose values are not computed
+	pools   []pool
+}
+
+// pool is a place at which a value comes to depend on all the elements of an axis.
+type pool struct {
+	at     syntax.Node
+	over   span
+	target *check.Symbol
+}
+
+func (p Program) newSpans(groups Set) *spans {
+	s := &spans{
+		Program: p, counts: map[*check.Symbol]span{}, axes: map[*check.Symbol][]span{}, calling: map[*check.Function]bool{},
+		skips: func(syntax.Expr) bool { return false },
+	}
+	for symbol := range groups {
+		s.counts[symbol] = overGroups
+	}
+	for symbol := range p.RowCounts() {
+		s.counts[symbol] = overRows
+	}
+	return s
+}
+
+func (s *spans) pool(at syntax.Node, over span) {
+	if over != 0 {
+		s.pools = append(s.pools, pool{at, over, s.target})
+	}
+}
+
+// count returns what an integer is the number of.
+func (s *spans) count(e syntax.Expr) (over span) {
+	if !s.Types[e].Is(types.Int) {
+		return 0
+	}
+	switch e := e.(type) {
+	case *syntax.Ident:
+		return s.counts[s.Symbols[e]]
+	case *syntax.Index:
+		return 0
+	case *syntax.Call:
+		if !s.measures(e) {
+			break
+		}
+		switch t, axes := s.Types[e.Args[0]], s.of(e.Args[0]); {
+		case len(axes) > 1 && e.Name.Name == "cols":
+			return axes[1]
+		case len(axes) > 1 && (e.Name.Name == "rows" || e.Name.Name == "size" && t.Arrays > 0):
+			return axes[0]
+		default:
+			return union(axes)
+		}
+	}
+	for _, operand := range syntax.Operands(e) {
+		over |= s.count(operand)
+	}
+	return over
+}
+
+// of returns what each axis of an expression runs over.
+func (s *spans) of(e syntax.Expr) []span {
+	axes := make([]span, s.Types[e].Rank())
+	if s.skips(e) {
+		return axes
+	}
+	switch e := e.(type) {
+	case *syntax.Ident:
+		copy(axes, s.axes[s.Symbols[e]])
+	case *syntax.Index:
+		copy(axes, s.index(e))
+	case *syntax.List:
+		for _, item := range e.Items {
+			merge(axes[1:], s.of(item))
+		}
+	case *syntax.Unary:
+		if copy(axes, s.of(e.X)); e.Op == "'" {
+			slices.Reverse(axes)
+		}
+	case *syntax.Binary:
+		if s.Callees[e] == nil || s.Types[e.X].Scalar() || s.Types[e.Y].Scalar() {
+			s.elementwise(e, axes)
+		} else {
+			copy(axes, s.product(e))
+		}
+	case *syntax.Choice:
+		s.elementwise(e, axes)
+	case *syntax.Call:
+		s.call(e, axes)
+	}
+	return axes
+}
+
+func merge(into, from []span) {
+	for i := range min(len(into), len(from)) {
+		into[i] |= from[i]
+	}
+}
+
+// elementwise pools only by using a count as an amount.
+func (s *spans) elementwise(e syntax.Expr, axes []span) {
+	for _, operand := range syntax.Operands(e) {
+		if merge(axes, s.of(operand)); s.Types[e].Base != types.Int {
+			s.pool(e, s.count(operand))
+		}
+	}
+}
+
+func (s *spans) index(e *syntax.Index) (axes []span) {
+	whole := s.of(e.X)
+	for i, subscript := range e.Subscripts {
+		switch _, literal := subscript.Pick.(*syntax.Number); {
+		case subscript.Pick == nil:
+			axes = append(axes, whole[i])
+		case literal || s.count(subscript.Pick) != 0: // as the first row or the last is
+			s.pool(e, whole[i]&overRows|whole[i]&s.count(subscript.Pick))
+		default:
+			axes = append(axes, s.of(subscript.Pick)...)
+		}
+	}
+	return append(axes, whole[len(e.Subscripts):]...)
+}
+
+// product follows linear algebra, which sums over the inner axes.
+func (s *spans) product(e *syntax.Binary) []span {
+	x, y := s.of(e.X), s.of(e.Y)
+	switch {
+	case e.Op != "*":
+		s.pool(e, union(x)|union(y))
+		return nil
+	case s.Types[e.X].Is(types.Vector):
+		return slices.Concat(x, y)
+	}
+	s.pool(e, x[len(x)-1]|y[0])
+	return slices.Concat(x[:len(x)-1], y[1:])
+}
+
+func (s *spans) call(e *syntax.Call, axes []span) {
+	switch callee := s.Callees[e].(type) {
+	case check.Operator:
+		copy(axes, s.of(callee.Expr))
+		return
+	case check.Vectorised:
+		s.elementwise(e, axes)
+		return
+	case *check.Function:
+		if !callee.Library {
+			copy(axes, s.function(callee, e.Args))
+			return
+		}
+	}
+	args := make([][]span, len(e.Args))
+	for i, arg := range e.Args {
+		args[i] = s.of(arg)
+	}
+	if result, ok := s.rearranged(e, args); ok {
+		copy(axes, result)
+		return
+	}
+	var over span
+	for i, arg := range e.Args {
+		if over |= union(args[i]); s.Types[e].Base != types.Int {
+			over |= s.count(arg)
+		}
+	}
+	if strings.HasSuffix(e.Name.Name, "_rng") { // which another run would not repeat
+		over |= overRows
+	}
+	s.pool(e, over)
+}
+
+// rearranged gives the axes of a call that keeps apart the elements of each axis that changes.
+func (s *spans) rearranged(e *syntax.Call, args [][]span) (axes []span, ok bool) {
+	var counts []span
+	for _, arg := range e.Args {
+		counts = append(counts, s.count(arg))
+	}
+	all, rank := union(slices.Concat(args...))|union(counts), s.Types[e].Rank()
+	switch name := e.Name.Name; name {
+	case "size", "num_elements", "rows", "cols", "dims":
+		return nil, true
+	case "to_vector", "to_row_vector", "to_array_1d", "head", "tail", "segment", "rep_vector", "rep_row_vector",
+		"zeros_vector", "zeros_row_vector", "ones_vector", "ones_row_vector", "zeros_array", "ones_array", "zeros_int_array", "ones_int_array":
+		return []span{all}, true
+	case "cumulative_sum":
+		return args[0], all&overRows == 0
+	case "col", "rows_dot_product", "rows_dot_self":
+		return args[0][:1], len(args[0]) == 2 && args[0][1] == 0
+	case "row", "columns_dot_product", "columns_dot_self":
+		return args[0][1:], len(args[0]) == 2 && args[0][0] == 0
+	case "transpose":
+		slices.Reverse(args[0])
+		return args[0], true
+	case "rep_array":
+		return slices.Concat(counts[1:], args[0]), true
+	case "rep_matrix":
+		if s.Types[e.Args[0]].Is(types.Vector) {
+			return slices.Concat(args[0], counts[1:]), true
+		}
+		return slices.Concat(counts[1:], args[0]), true
+	case "append_col", "append_row", "to_matrix", "diag_pre_multiply", "diag_post_multiply", "fma":
+		axes = make([]span, rank)
+		for i, arg := range args {
+			if rank == 2 && s.Types[e.Args[i]].Is(types.RowVector) || name == "diag_post_multiply" && i == 1 {
+				merge(axes[1:], arg)
+			} else {
+				merge(axes, arg)
+			}
+		}
+		return axes, union(counts) == 0
+	}
+	return nil, false
+}
+
+func (s *spans) function(f *check.Function, args []syntax.Expr) []span {
+	for i, param := range f.Syntax.Params {
+		s.axes[s.Symbols[param.Name]], s.counts[s.Symbols[param.Name]] = s.of(args[i]), s.count(args[i])
+		if !param.Type.Is(types.Int) {
+			s.pool(args[i], s.count(args[i]))
+		}
+	}
+	if s.calling[f] {
+		return nil
+	}
+	outer, loops := s.result, s.loops
+	s.result, s.loops, s.calling[f] = make([]span, f.Result.Rank()), nil, true
+	s.statements(f.Syntax.Body.Body)
+	result := s.result
+	s.result, s.loops = outer, loops
+	delete(s.calling, f)
+	return result
+}

@@ -1,0 +1,123 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"runtime"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/parallel"
+	"github.com/hunch/hunch/internal/posterior"
+	"github.com/hunch/hunch/internal/view"
+)
+
+const (
+	forecastBytes = 256 << 20 // beyond which the elements take turns, and the same draws are made for each turn
+	roundBytes    = 32 << 20  // of values that wait to be summarised
+	forecastChunk = 256       // elements in one thread's job
+)
+
+// BindReport is Bind for a program that only reports.
+func (p *Program) BindReport(ctx context.Context, data core.Data, options Options) (*Model, error) {
+	model, err := p.SetUp(ctx, data, options)
+	if err != nil || options.Backend == Tape {
+		return model, err
+	}
+	return model, model.compileReport(ctx)
+}
+
+// Global returns the numbers that the program's setup left in a variable.
+func (m *Model) Global(v *core.Var) []float64 {
+	value := m.instance.Global(v)
+	if tensor, ok := value.Object.(*core.Tensor); ok {
+		return tensor.Elements()
+	}
+	return []float64{value.Number}
+}
+
+// Forecasting runs a report once for each of a fit's draws.
+type Forecasting struct {
+	Report      view.Report
+	Fit         *posterior.Draws
+	Sources     []int                  // for each coordinate, its element of the fit, or −1 if the report draws it
+	Categorical func(element int) bool // of the report
+	Seed        uint64
+	Threads     int
+	Bytes       int // that the summaries may take; 0 for the default
+}
+
+// stretch is as many of one chain's draws as fill the lanes.
+type stretch struct {
+	chain        *posterior.Chain
+	first, count int
+	streams      [view.Lanes]rand.PCG
+}
+
+// Run gives the summary of each of the report's elements in turn. They do not depend on the threads or the memory.
+func (f Forecasting) Run(ctx context.Context, yield func(element int, summary *posterior.Forecast)) error {
+	elements := (&posterior.Draws{Variables: f.Report.Variables()}).Elements()
+	f.Threads = cmp.Or(f.Threads, runtime.GOMAXPROCS(0))
+	reporters := make([]view.Reporter, max(min(f.Threads, roundBytes/(8*view.Lanes*max(elements, 1))), 1))
+	for i := range reporters {
+		reporters[i] = f.Report.NewReporter()
+	}
+	turn := max(cmp.Or(f.Bytes, forecastBytes)/posterior.ForecastBytes(f.Fit.Len()), 1)
+	for first := 0; first < elements; first += turn {
+		forecasts := posterior.NewForecasts(min(turn, elements-first), f.Fit.Len())
+		for rest := f.stretches(); len(rest) > 0; rest = rest[min(len(reporters), len(rest)):] {
+			if err := f.round(ctx, reporters, rest[:min(len(reporters), len(rest))], first, forecasts); err != nil {
+				return err
+			}
+		}
+		for i := range forecasts {
+			yield(first+i, &forecasts[i])
+		}
+	}
+	return nil
+}
+
+func (f Forecasting) stretches() (all []stretch) {
+	seeds := rand.NewPCG(f.Seed, 0x70726564696374)
+	for _, chain := range f.Fit.Chains {
+		for first := 0; first < chain.Len(); first += view.Lanes {
+			s := stretch{chain: chain, first: first, count: min(view.Lanes, chain.Len()-first)}
+			for lane := range s.count {
+				s.streams[lane].Seed(seeds.Uint64(), seeds.Uint64())
+			}
+			all = append(all, s)
+		}
+	}
+	return all
+}
+
+// round reports a stretch on each reporter, and adds them in order to the forecasts of the elements from first on.
+func (f Forecasting) round(ctx context.Context, reporters []view.Reporter, stretches []stretch, first int, forecasts []posterior.Forecast) error {
+	err := parallel.Each(len(stretches), f.Threads, func(_, i int) error {
+		s, position := &stretches[i], reporters[i].Position()
+		for coordinate, element := range f.Sources {
+			lanes := position[coordinate*view.Lanes:][:view.Lanes]
+			if element >= 0 {
+				copy(lanes, s.chain.Column(element)[s.first:][:s.count])
+				continue
+			}
+			for lane := range lanes {
+				lanes[lane] = math.NaN()
+			}
+		}
+		return cmp.Or(reporters[i].Generate(ctx, view.AllLanes>>(view.Lanes-s.count), &s.streams), ctx.Err())
+	})
+	if err != nil {
+		return err
+	}
+	return parallel.Each((len(forecasts)+forecastChunk-1)/forecastChunk, f.Threads, func(_, chunk int) error {
+		for i, s := range stretches {
+			values := reporters[i].Values()
+			for k := chunk * forecastChunk; k < min((chunk+1)*forecastChunk, len(forecasts)); k++ {
+				forecasts[k].Add(values[(first+k)*view.Lanes:][:s.count], f.Categorical(first+k))
+			}
+		}
+		return nil
+	})
+}
