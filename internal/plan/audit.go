@@ -80,6 +80,9 @@ func gravest(drifts []posterior.Drift) posterior.Drift {
 }
 
 func (a *audit) search(ctx context.Context) ([]posterior.Drift, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	f, budget := a.form.Unmixed(), auditWork+a.fit.Work/auditShare
 	most := max(budget, leastAuditLimit) / (fewestAuditors * leastSweeps) // for one sweep
 	if planning, sweeping := sweep.Forecast(f); sweeping > most || planning > planningSweeps*most {
@@ -174,7 +177,7 @@ func (m *Model) auditFit(ctx context.Context, fit *form.Fit, fitted *posterior.D
 	}
 }
 
-// auditFit only warns of a poor fit inside a program, whose named methods run as named.
+// auditFit distrusts a poor fit of the user's own question. Inside a program it only warns, since a named method runs as named.
 func (q *question) auditFit(listed view.Listed, f *form.Form, fit *form.Fit, draws []core.Draw) {
 	a, solver := audit{form: f, fit: fit, threads: q.threads, seed: q.r.Uint64()}, f.NewEvaluator()
 	a.compare = func(points [][]float64, chains int) ([]posterior.Drift, error) {

@@ -1,11 +1,13 @@
 package plan_test
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/hunch/hunch"
+	"github.com/hunch/hunch/internal/view/viewtest"
 )
 
 // Independent beliefs make these posteriors several times too narrow, but for s.
@@ -78,5 +80,30 @@ func TestARefusalOffersGibbsAndEPOnlyWithAFactorGraph(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), "mcmc") || strings.Contains(err.Error(), "gibbs and ep") != offers {
 			t.Errorf("%s gives %v", text, err)
 		}
+	}
+}
+
+func TestAFitThatIsStoppedEarlySaysThatItWasNotChecked(t *testing.T) {
+	model, err := hunch.Parse("m.stan", boundedLine)
+	if err != nil {
+		t.Fatal(err)
+	}
+	prepared, err := model.Prepare(t.Context(), hunch.Data{}, hunch.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	answers := 0
+	for looks := 1; looks < 1<<14; looks += 1 + looks/3 {
+		result, err := prepared.Query(viewtest.EndingAfter(looks, context.Canceled), hunch.Question{Method: "vmp", Threads: 1})
+		if err != nil {
+			continue
+		}
+		d := result.Diagnostics()
+		if answers++; result.Trusted() && !strings.Contains(strings.Join(d.Warnings, ""), "not checked") {
+			t.Errorf("after %d looks a poor fit passed with %q", looks, d.Warnings)
+		}
+	}
+	if answers < 3 {
+		t.Errorf("there were %d answers", answers)
 	}
 }

@@ -85,9 +85,9 @@ func (q *question) byForm() (*core.Marginal, error) {
 			break
 		}
 	}
-	if !hurried && q.depth == 1 && isAudited(q.Method, fit) {
+	if q.depth == 1 && isAudited(q.Method, fit) {
 		q.auditFit(listed, f, fit, draws)
-		hurried = ctx.Err() != nil
+		hurried = hurried || ctx.Err() != nil
 	}
 	answer := core.Empirical(q.Method, draws, fit.LogEvidence)
 	if q.Method == core.VMP { // which has only a bound on the evidence
@@ -153,7 +153,7 @@ func (m *Model) fitListed(ctx context.Context, method core.Method, options Sampl
 	if left != nil && asksFor == nil {
 		s.Warnings = append(s.Warnings, leftOut(left))
 	}
-	if !r.draws.Interrupted && isAudited(method, fit) {
+	if isAudited(method, fit) {
 		m.auditFit(ctx, fit, r.draws, options, s)
 	}
 	switch {

@@ -81,10 +81,11 @@ func CompileForMode(program *core.Program) *Program {
 	return &Program{bytecode: vm.Compile(program), forMode: true}
 }
 
-// leastSingleCost is that of a graph, with each factor counted as one operation, below which eight climbs are quick anyway.
+// leastSingleCost is that of a graph, with each factor counted as one operation, below which the climbs are quick anyway.
 const leastSingleCost = 2e5
 
-// density compiles a graph. For the mode of a large one with no sign of several hills, one climb gets all the lanes.
+// density compiles a graph. For the mode of a large one, each climb in turn gets all the lanes. That saves work if most
+// are given up early, so not if there is a sign of several hills.
 func (p *Program) density(g *graph.Graph, c graph.Compiler) (*graph.Density, error) {
 	if p.forMode && g.Program.Body.Cost() >= leastSingleCost && !g.Flow().Folds() {
 		return g.SingleDensity(c)

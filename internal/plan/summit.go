@@ -52,7 +52,7 @@ type rival struct {
 // climb finds the highest point of a density, for MAP or MLE. When ctx ends it returns the highest so far.
 func climb(ctx context.Context, density view.Density, method core.Method, threads int, random *rand.Rand) (*summit, error) {
 	e := view.WithRation(density.NewEvaluator(threads))
-	tops, err := findTops(ctx, density, e, random)
+	tops, err := lbfgs.Maximise(ctx, density, e, random, lbfgs.Options{InTurn: isSingle(density)})
 	if len(tops) == 0 {
 		return nil, err
 	}
@@ -81,18 +81,6 @@ func climb(ctx context.Context, density view.Density, method core.Method, thread
 func isSingle(density view.Density) bool {
 	compiled, ok := compiledOf(density)
 	return ok && compiled.Single()
-}
-
-// findTops climbs from a start in each lane. If each has its own cost, it first tries whether one at a time will settle.
-func findTops(ctx context.Context, density view.Density, e view.Evaluator, random *rand.Rand) ([]*lbfgs.Top, error) {
-	const singleTries = 3
-	for try := 0; try < singleTries && isSingle(density); try++ {
-		tops, err := lbfgs.Maximise(ctx, density, e, random, lbfgs.Options{Starts: 1})
-		if isInterruption(err) || err == nil && tops[0].Settled {
-			return tops, err
-		}
-	}
-	return lbfgs.Maximise(ctx, density, e, random, lbfgs.Options{})
 }
 
 // survey looks for signs that the summit is not a single peak.

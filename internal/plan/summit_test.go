@@ -98,7 +98,21 @@ func TestTheModeOfAParabolaInYearsIsFound(t *testing.T) {
 	}
 }
 
-func TestOneClimbServesALargeModel(t *testing.T) {
+func TestClimbsInTurnFindTheHigherMode(t *testing.T) {
+	const bumps = `transformed data {
+			int N = 60000; vector[N] x = linspaced_vector(N, -3, 3);
+			vector[N] y = 3 * exp(-square(x - 1.5) / 0.08) + 2 * exp(-square(x + 1) / 0.08);
+		}
+		parameters { real m; }
+		model { y ~ normal(3 * (inv_logit(8 * (x - m + 0.3)) - inv_logit(8 * (x - m - 0.3))), 1); }`
+	for seed := range uint64(6) {
+		if m := askText(t, bumps, hunch.Question{MostProbable: true, Seed: seed}).MostProbable().Numbers["m"]; math.Abs(m-1.5) > 0.01 {
+			t.Errorf("with the seed %d the mode is %v", seed, m)
+		}
+	}
+}
+
+func TestClimbsInTurnServeALargeModel(t *testing.T) {
 	const counts = `transformed data {
 			int N = 60001; vector[N] x; array[N] int y;
 			for (n in 1:N) { x[n] = sin(n); y[n] = n % 4 + (x[n] > 0); }

@@ -17,13 +17,17 @@ import (
 const (
 	startTrials = 100 // for each lane
 	roundLength = 250 // evaluations
+	// sureMoves in a row must be on a slope, for a climb that is tested from its very start, where one may be so by chance.
+	sureMoves = 3
 	// settledSlope is the greatest squared gradient at a top, in units of the density's widths.
 	settledSlope = 1e-3
 )
 
 // Options steer Maximise. Their zero values ask for a top that is as exact as rounding allows.
 type Options struct {
-	Starts int     // one in each lane by default
+	// InTurn is for a density whose lanes each have their own cost. Each climb then ends before the next begins, which
+	// can be given up as soon as it is on the slope of an earlier one.
+	InTurn bool
 	Rounds int     // 40 by default
 	Gain   float64 // that is not worth another step
 	// From has points for the first lanes to try before random ones.
@@ -136,19 +140,17 @@ func (m *maximiser) gradient(lane int) []float64 {
 
 // start draws points within ±2, as a chain's start is drawn, until the density is finite at them.
 func (m *maximiser) start(ctx context.Context, density view.Density) error {
-	starts := cmp.Or(m.Starts, view.Lanes)
-	all := view.AllLanes >> (view.Lanes - starts)
-	for trial := 0; trial < startTrials && m.active != all; trial++ {
+	for trial := 0; trial < startTrials && m.active != view.AllLanes; trial++ {
 		for i := range m.Position() {
 			m.Position()[i] = 4*m.random.Float64() - 2
 		}
-		for lane := 0; trial == 0 && lane < min(len(m.From), starts); lane++ {
+		for lane := 0; trial == 0 && lane < min(len(m.From), view.Lanes); lane++ {
 			view.SetLane(m.Position(), lane, m.From[lane])
 		}
-		if err := m.evaluate(ctx, all&^m.active); err != nil {
+		if err := m.evaluate(ctx, view.AllLanes&^m.active); err != nil {
 			return err
 		}
-		for lane := range m.lanes(all &^ m.active) {
+		for lane := range m.lanes(view.AllLanes &^ m.active) {
 			if gradient := m.gradient(lane); gradient != nil {
 				point := view.Lane(m.Position(), lane)
 				m.tops[lane] = &Top{Point: point, LogDensity: m.LogDensity()[lane], Lane: lane, gradient: gradient, Scale: slices.Repeat([]float64{1}, len(point))}
@@ -158,7 +160,7 @@ func (m *maximiser) start(ctx context.Context, density view.Density) error {
 	}
 	if m.active == 0 {
 		cause := cmp.Or(density.Explain(ctx, view.Lane(m.Position(), 0)), errors.New("the density is not finite"))
-		return fmt.Errorf("no point to start from was found in %d tries; at the last:\n%w", startTrials*starts, cause)
+		return fmt.Errorf("no point to start from was found in %d tries; at the last:\n%w", startTrials*view.Lanes, cause)
 	}
 	return nil
 }
@@ -182,18 +184,23 @@ func belowOverflow(logDensity float64) float64 {
 func (m *maximiser) climb(ctx context.Context) error {
 	var climbers [view.Lanes]*Climber
 	var before [view.Lanes]float64
+	var off [view.Lanes]int // the moves of each climb when it was last on no slope
 	for lane, top := range m.lanes(m.active) {
 		climbers[lane], before[lane] = NewClimber(top.Point, top.Scale), top.LogDensity
 		climbers[lane].Limit = roundLength
 	}
 	for going := m.active; going != 0; {
-		for lane := range m.lanes(going) {
+		stepping := going
+		if m.InTurn {
+			stepping &= -going
+		}
+		for lane := range m.lanes(stepping) {
 			view.SetLane(m.Position(), lane, climbers[lane].Trial)
 		}
-		if err := m.evaluate(ctx, going); err != nil {
+		if err := m.evaluate(ctx, stepping); err != nil {
 			return err
 		}
-		for lane, top := range m.lanes(going) {
+		for lane, top := range m.lanes(stepping) {
 			ended, err := m.advance(top, climbers[lane])
 			if err != nil {
 				return err
@@ -205,15 +212,25 @@ func (m *maximiser) climb(ctx context.Context) error {
 				}
 			}
 		}
-		for _, top := range m.lanes(m.active &^ going) {
-			for lane := range m.lanes(going) {
-				if top.level && climbers[lane].isBelow(top.Point, top.LogDensity) {
-					going, m.active, m.tops[lane] = going&^(1<<lane), m.active&^(1<<lane), nil
-				}
+		for lane := range m.lanes(going & stepping) {
+			if !m.isOnASlope(climbers[lane], m.active&^going) {
+				off[lane] = climbers[lane].Moves
+			} else if !m.InTurn || climbers[lane].Moves-off[lane] >= sureMoves {
+				going, m.active, m.tops[lane] = going&^(1<<lane), m.active&^(1<<lane), nil
 			}
 		}
 	}
 	return nil
+}
+
+// isOnASlope reports whether a climb is on that of some tops.
+func (m *maximiser) isOnASlope(c *Climber, tops view.LaneSet) bool {
+	for _, top := range m.lanes(tops) {
+		if top.level && c.isBelow(top.Point, top.LogDensity) {
+			return true
+		}
+	}
+	return false
 }
 
 // advance gives a climb the results of its lane.

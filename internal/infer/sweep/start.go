@@ -115,7 +115,7 @@ func (c *chain) mendAll(ctx context.Context, passes int, guesser func(pass int) 
 		}
 	}
 	return c.Errorf(blame, "Gibbs sampling found no point at which this is possible").
-		WithHint("It may be impossible. Other methods, such as rejection and mcmc, look in other ways.")
+		WithHint("It may be impossible, or need many variables to change together. Name no method, to look in other ways.")
 }
 
 // faults counts the pools that rule the point out, and gives the place of the first.

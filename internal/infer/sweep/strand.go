@@ -3,6 +3,10 @@ package sweep
 import (
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/hunch/hunch/internal/infer/factor"
 )
 
 const (
@@ -126,7 +130,7 @@ func (s strand) update(c *chain) {
 				chances[k] *= moves[k*width+next]
 			}
 		}
-		if next = drawWeighted(c, chances); float64(next) != f.beads[t].was {
+		if next = factor.Pick(c.r, chances, floats.Sum(chances)); float64(next) != f.beads[t].was {
 			b.relabel(c, float64(next))
 		}
 	}
@@ -195,21 +199,4 @@ func exponentiate(weights, logs []float64) bool {
 		}
 	}
 	return !math.IsInf(top, -1)
-}
-
-// drawWeighted picks a place whose weight is not 0.
-func drawWeighted(c *chain, weights []float64) (place int) {
-	total := 0.0
-	for _, w := range weights {
-		total += w
-	}
-	left := c.r.Float64() * total
-	for k, w := range weights {
-		if w > 0 {
-			if place, left = k, left-w; left < 0 {
-				break
-			}
-		}
-	}
-	return place
 }
