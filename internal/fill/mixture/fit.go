@@ -16,15 +16,15 @@ import (
 
 // The budgets count rows and operations, and never the clock.
 const (
-	mostTrialRows   = 2500
-	mostFittedRows  = 20000
-	mostFittedCells = 200000
-	fewestHeldOut   = 4
-	mostClasses     = 32
-	mostFactors     = 16
-	rowsForAClass   = 12
-	climbCost       = 6e7 // the most operations in a gradient of a trial
-	sampledCost     = 3e6 // and in one that is sampled
+	mostTrialRows      = 2500
+	mostFittedRows     = 10000
+	mostFittedCells    = 200000
+	fewestHeldOut      = 4
+	mostClasses        = 32
+	mostFactors        = 16
+	rowsForAClass      = 12
+	climbCost          = 2e8 // the most operations in a gradient of a trial
+	cellsForAParameter = 80  // with more, a parameter's uncertainty adds little to a cell's
 
 	warmup, draws, thinning, treeDepth = 40, 24, 3, 4
 )
@@ -123,7 +123,7 @@ func (t *trial) beats(smaller *trial) bool {
 	return len(t.scores) >= fewestHeldOut && floats.Sum(t.scores)-floats.Sum(smaller.scores) > worthwhile*float64(len(t.scores))
 }
 
-// choose doubles the factors for as long as that helps, and then the classes, which are a poor way to show what is linear.
+// choose adds factors for as long as that helps, and then doubles the classes, which are a poor way to show what is linear.
 func (f *fitter) choose(ctx context.Context) (*trial, error) {
 	if f.Model != nil {
 		p, err := load(f.Model, f.Backend)
@@ -138,7 +138,9 @@ func (f *fitter) choose(ctx context.Context) (*trial, error) {
 	}
 	best, err := f.tryShape(ctx, Shape{min(2, most.Classes), min(1, most.Factors)})
 	if err == nil {
-		best, err = f.grow(ctx, best, func(s Shape) Shape { return Shape{s.Classes, min(2*s.Factors, most.Factors)} })
+		best, err = f.grow(ctx, best, func(s Shape) Shape {
+			return Shape{s.Classes, min(s.Factors+max(min(s.Factors, 2), s.Factors/2), most.Factors)}
+		})
 	}
 	if err == nil {
 		best, err = f.grow(ctx, best, func(s Shape) Shape { return Shape{min(2*s.Classes, most.Classes), s.Factors} })
@@ -169,7 +171,7 @@ func (f *fitter) finish(ctx context.Context, t *trial, b *bound) (points [][]flo
 		t.tops = nil
 	}
 	tops, err := f.climb(ctx, b, t.tops)
-	if err != nil || b.Density.Cost() > sampledCost || b.Density.Dimension() == 0 {
+	if err != nil || b.in.N < f.rows || b.Density.Dimension()*cellsForAParameter < b.in.N*(b.in.D+b.in.C) {
 		return tops, false, err
 	}
 	starts := slices.Repeat(tops, view.Lanes)[:view.Lanes]
