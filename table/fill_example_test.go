@@ -25,6 +25,12 @@ func ExampleFill() {
 		fmt.Println("row", cell.Row, cell.Column, cell.Text)
 	}
 	// Output:
+	// home identifier 0
+	// sold date 0
+	// kind category 7
+	// area amount 8
+	// [kind.probability area.q5 area.q95] true
+	// row 42 area 1469.0
 }
 
 func ExampleLink() {

@@ -49,6 +49,9 @@ type trial struct {
 
 // climb returns the tops that climbs from some points, or else from random ones, reach.
 func (f *fitter) climb(ctx context.Context, b *bound, from [][]float64) (points [][]float64, _ error) {
+	if from != nil && len(from[0]) != b.Density.Dimension() {
+		return nil, b.errRowParameters()
+	}
 	rows := float64(b.in.Fitted)
 	tops, err := lbfgs.Maximise(ctx, b.Density, b.Density.NewEvaluator(f.Threads), f.random, lbfgs.Options{From: from, Rounds: 1, Gain: 1e-4 * rows})
 	if err != nil {
@@ -167,9 +170,6 @@ func (f *fitter) fittedRows() int {
 // finish fits the chosen model to all the rows that are fitted. With few rows the parameters' own uncertainty matters,
 // so chains of NUTS go on from the tops.
 func (f *fitter) finish(ctx context.Context, t *trial, b *bound) (points [][]float64, sampled bool, _ error) {
-	if len(t.tops[0]) != b.Density.Dimension() {
-		t.tops = nil
-	}
 	tops, err := f.climb(ctx, b, t.tops)
 	if err != nil || b.in.N < f.rows || b.Density.Dimension()*cellsForAParameter < b.in.N*(b.in.D+b.in.C) {
 		return tops, false, err

@@ -62,7 +62,11 @@ func Fit(ctx context.Context, columns []*schema.Column, own int, options Options
 	if err != nil {
 		return nil, err
 	}
-	fitted := slices.SortedFunc(slices.Values(f.shuffled[:f.fittedRows()]), func(a, b sight) int { return cmp.Compare(a.row, b.row) })
+	fitted := f.shuffled[:f.fittedRows()]
+	if err := f.screen(ctx, t, fitted); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(fitted, func(a, b sight) int { return cmp.Compare(a.row, b.row) })
 	b, err := t.bind(ctx, f.inputs(fitted, len(fitted), false))
 	if err != nil {
 		return nil, err

@@ -2,7 +2,6 @@ package mixture
 
 import (
 	"context"
-	"math"
 
 	"github.com/hunch/hunch/internal/parallel"
 )
@@ -39,20 +38,13 @@ func (f *fitter) readBatch(in *inputs, out *outputs, sights []sight, readings []
 	var parts normals
 	for i, s := range sights {
 		r := &readings[i]
+		r.odd = f.oddCell(in, out, i, s.row, 1)
 		for d, m := range f.measures {
 			if gap := int(in.Gap[i][d]); gap > 0 {
 				parts = out.partsOf(i, gap-1, parts[:0])
 				g := m.guess(s.row, parts)
 				g.Row, g.Column = s.row, m.column
 				r.guesses = append(r.guesses, g)
-			} else if m.column < f.own {
-				rank := out.mean(out.numberRank, i*in.D+d)
-				r.odd.consider(m.column, 2*math.Min(rank, 1-rank)/f.oddTail())
-			}
-		}
-		for c, n := range f.nominals {
-			if label := n.codes[s.row]; in.Label[i][c] > 0 && n.column < f.own {
-				r.odd.consider(n.column, out.mean(out.labelChance, i*in.C+c)*n.part(label)/n.oddChance(label))
 			}
 		}
 	}

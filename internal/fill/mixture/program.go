@@ -41,6 +41,10 @@ func (p *program) bind(ctx context.Context, in *inputs) (*bound, error) {
 	return &bound{model, p.file.Name, in}, err
 }
 
+func (b *bound) errRowParameters() error {
+	return fmt.Errorf("%s has parameters for its rows, but fill predicts other rows than it fits; sum them out", b.name)
+}
+
 // outputs holds the generated quantities at some points.
 type outputs struct {
 	points, classes                                                              int
@@ -61,10 +65,19 @@ func (o *outputs) mean(q quantity, element int) (mean float64) {
 	return mean / float64(o.points)
 }
 
+func (o *outputs) median(q quantity, element int) float64 {
+	values := make([]float64, 0, view.Lanes)
+	for point := range o.points {
+		values = append(values, q.at(element, point))
+	}
+	slices.Sort(values)
+	return (values[o.points/2] + values[(o.points-1)/2]) / 2
+}
+
 // generate runs the generated quantities at each point.
 func (b *bound) generate(ctx context.Context, points [][]float64) (*outputs, error) {
 	if len(points[0]) != b.Density.Dimension() {
-		return nil, fmt.Errorf("%s has parameters for its rows, but fill predicts other rows than it fits; sum them out", b.name)
+		return nil, b.errRowParameters()
 	}
 	o, in := &outputs{points: len(points)}, b.in
 	spans, end := map[string][2]int{}, 0
