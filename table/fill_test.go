@@ -289,14 +289,14 @@ func TestFillDependsOnItsSeedAndNotOnSpellingOrThreads(t *testing.T) {
 }
 
 func TestFillFitsAnEditedModelAndDoubtsABadOne(t *testing.T) {
-	given := blanked(birds(400), 1, 2)
+	given := blanked(birds(400), 1, 2, 5)
 	f := mustFill(t, given, table.FillOptions{})
-	tooSure := strings.Replace(f.Model, "precision[k] = inv(", "precision[k] = 1e3 + inv(", 1)
+	tooSure := strings.NewReplacer("precision[k] = inv(", "precision[k] = 1e3 + inv(", "each = chance[label[n, c]]", "each = pow(chance[label[n, c]], 8)").Replace(f.Model)
 	if edited := mustFill(t, given, table.FillOptions{Model: f.Model}); !edited.Trusted() || edited.Model != f.Model {
 		t.Errorf("the same model: %v", edited.Problems)
 	}
-	if edited := mustFill(t, given, table.FillOptions{Model: tooSure}); edited.Trusted() {
-		t.Error("a model that is far too sure is trusted")
+	if edited := mustFill(t, given, table.FillOptions{Model: tooSure}); !regexp.MustCompile(`intervals of "(wing|tail)".*predicts "ringed" worse`).MatchString(fmt.Sprint(edited.Problems)) {
+		t.Errorf("a model that is far too sure: %q", edited.Problems)
 	}
 	_, err := table.Fill(t.Context(), given, table.FillOptions{Model: strings.ReplaceAll(f.Model, "gap_sd", "spread")})
 	if err == nil || !strings.Contains(err.Error(), "should generate gap_sd") {

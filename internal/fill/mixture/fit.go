@@ -40,11 +40,11 @@ type fitter struct {
 // trial is a model that was fitted to some rows, and judged on others.
 type trial struct {
 	*program
-	shape  Shape
-	tops   [][]float64
-	cost   float64
-	scores []float64   // the log density of each row that was held out
-	ranks  [][]float64 // of their given numbers, by column
+	shape    Shape
+	tops     [][]float64
+	cost     float64
+	scores   []float64 // the log density of each row that was held out
+	problems []string  // that those rows show
 }
 
 // climb returns the tops that climbs from some points, or else from random ones, reach.
@@ -74,7 +74,7 @@ func (f *fitter) try(ctx context.Context, p *program) (*trial, error) {
 	if err != nil {
 		return nil, err
 	}
-	t := &trial{program: p, cost: b.Density.Cost(), ranks: make([][]float64, b.in.D)}
+	t := &trial{program: p, cost: b.Density.Cost()}
 	if t.tops, err = f.climb(ctx, b, nil); err != nil {
 		return nil, err
 	}
@@ -88,20 +88,9 @@ func (f *fitter) try(ctx context.Context, p *program) (*trial, error) {
 			each[point] = out.rowDensity.at(i, point)
 		}
 		t.scores = append(t.scores, floats.LogSumExp(each)-math.Log(float64(len(each))))
-		for d, known := range b.in.knownIn(i) {
-			if known == 1 {
-				t.ranks[d] = append(t.ranks[d], out.mean(out.numberRank, i*b.in.D+d))
-			}
-		}
 	}
+	t.problems = slices.Concat(f.doubtNumbers(b.in, out), f.doubtLabels(b.in, out, sights))
 	return t, nil
-}
-
-func (in *inputs) knownIn(row int) []float64 {
-	if in.D == 0 {
-		return nil
-	}
-	return in.Known[row]
 }
 
 func (f *fitter) tryShape(ctx context.Context, shape Shape) (*trial, error) {

@@ -71,7 +71,7 @@ func Fit(ctx context.Context, columns []*schema.Column, own int, options Options
 	if err != nil {
 		return nil, err
 	}
-	r := &Result{Shape: t.shape, Fitted: len(fitted), Model: t.file.Text, Problems: f.miscalibrated(t)}
+	r := &Result{Shape: t.shape, Fitted: len(fitted), Model: t.file.Text, Problems: t.problems}
 	r.WriteData = func(w io.Writer) error { return json.NewEncoder(w).Encode(f.inputs(fitted, len(fitted), true)) }
 	points, sampled, err := f.finish(ctx, t, b)
 	if err != nil {

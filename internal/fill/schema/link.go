@@ -119,7 +119,7 @@ func (l Link) joins(name string, columns, others []*Column) (best []Join, _ erro
 
 func candidates(columns []*Column, name string, declared bool) []*Column {
 	return slices.DeleteFunc(slices.Clone(columns), func(c *Column) bool {
-		return c.texts == nil || declared && c.Name != name || !declared && (c.Kind == Boolean || c.Kind == Empty || c.Kind.IsNumber() && c.Step < 1)
+		return c.texts == nil || c.Known() == 0 || declared && c.Name != name || !declared && (c.Kind == Boolean || c.Kind.IsNumber() && c.Step < 1)
 	})
 }
 

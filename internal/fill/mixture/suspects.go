@@ -2,8 +2,6 @@ package mixture
 
 import (
 	"context"
-	"fmt"
-	"math"
 	"slices"
 )
 
@@ -73,25 +71,9 @@ func (e *encoding) oddCell(in *inputs, out *outputs, i, row int, leeway float64)
 
 // oddChance is the probability below which a label is out of place, and not merely rare. The prior keeps a label's
 // chance near one over the rows of a class, so the limit falls with the rows.
-func (n *nominal) oddChance(label int) float64 { return min(5/float64(n.given), 0.015, n.frequency(label)/8) }
+func (n *nominal) oddChance(label int) float64 {
+	return min(5/float64(n.given), 0.015, n.frequency(label)/8)
+}
 
 // sureLabel is how probable another label must be, for a given one to look wrong.
 const sureLabel = 0.9
-
-// miscalibrated names the columns whose 90% intervals held under 80% of the numbers that were held out, by more than
-// chance explains.
-func (e *encoding) miscalibrated(t *trial) (problems []string) {
-	const tolerated, standardErrors = 0.8, 3
-	for d, m := range e.measures {
-		inside, cells := 0.0, float64(len(t.ranks[d]))
-		for _, rank := range t.ranks[d] {
-			if rank >= 0.05 && rank <= 0.95 {
-				inside++
-			}
-		}
-		if m.column < e.own && len(m.Empty) > 0 && inside < tolerated*cells-standardErrors*math.Sqrt(cells*tolerated*(1-tolerated)) {
-			problems = append(problems, fmt.Sprintf("The 90%% intervals of %q held only %.0f of %.0f numbers that the fit had not seen. Check the column's type, or edit the model.", m.Name, inside, cells))
-		}
-	}
-	return problems
-}
