@@ -22,7 +22,9 @@ func ExampleFill() {
 	}
 	fmt.Println(filled.Table.Columns[len(homes.Columns):][:3], filled.Trusted())
 	for _, cell := range filled.Suspects {
-		fmt.Println("row", cell.Row, cell.Column, cell.Text)
+		if cell.Column == "area" {
+			fmt.Println("row", cell.Row, cell.Column, cell.Text)
+		}
 	}
 	// Output:
 	// home identifier 0

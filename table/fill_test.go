@@ -336,6 +336,7 @@ func TestFillRefuses(t *testing.T) {
 		options table.FillOptions
 	}{
 		"no columns":                       {},
+		"row of totals":                    {given: typed("a|b", "x|1", "y|2", "Total|3")},
 		"no rows":                          {given: typed("a")},
 		"row 2 has 1 cells":                {given: typed("a|b", "1|2", "3")},
 		`second column named "a.q95"`:      {given: typed("a|a.q95", "2|2", "|3")},

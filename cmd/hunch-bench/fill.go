@@ -27,10 +27,11 @@ func measureFill(out io.Writer, args []string) error {
 	flags := flag.NewFlagSet("hunch-bench fill", flag.ContinueOnError)
 	share := flags.Float64("share", 0.2, "the `share` of the cells to blank")
 	repeats := flags.Int("seeds", 10, "the `number` of ways to blank them")
+	simulated := flags.Int("simulate", 0, "in place of a table, simulate this `number` of homes")
 	if err := flags.Parse(args); err != nil {
 		return err
-	} else if flags.NArg() == 0 || *repeats < 1 {
-		return errors.New("usage: hunch-bench fill [-share P] [-seeds N] TABLE [LINKED_TABLE...]")
+	} else if (flags.NArg() > 0) == (*simulated > 0) || *repeats < 1 {
+		return errors.New("usage: hunch-bench fill [-share P] [-seeds N] {TABLE [LINKED_TABLE...] | -simulate N}")
 	}
 	var options tables.FillOptions
 	for _, path := range flags.Args() {
@@ -40,8 +41,10 @@ func measureFill(out io.Writer, args []string) error {
 		}
 		options.Links = append(options.Links, tables.Link{Table: t})
 	}
-	whole := options.Links[0].Table
-	options.Links = options.Links[1:]
+	whole := simulateHomes(*simulated)
+	if flags.NArg() > 0 {
+		whole, options.Links = options.Links[0].Table, options.Links[1:]
+	}
 	scores := make([]recovery, len(whole.Columns))
 	var text strings.Builder
 	for seed := range uint64(*repeats) {
@@ -67,6 +70,18 @@ func measureFill(out io.Writer, args []string) error {
 	}
 	_, err := io.WriteString(out, text.String())
 	return err
+}
+
+// simulateHomes gives skewed amounts, a count, a uniform number and labels, which depend on one another.
+func simulateHomes(rows int) *tables.Table {
+	t, r := &tables.Table{Columns: strings.Fields("kind zone area rooms price built garden")}, rand.New(rand.NewPCG(1, 2))
+	for range rows {
+		kind, zone := r.IntN(3), r.IntN(4)
+		area := math.Exp(4 + 0.5*float64(kind) + 0.25*r.NormFloat64())
+		t.Rows = append(t.Rows, strings.Fields(fmt.Sprintf("%s %c %.1f %.0f %.0f %d %t", []string{"flat", "terrace", "detached"}[kind], "NESW"[zone], area,
+			max(area/25+0.6*r.NormFloat64(), 1), area*float64(2000+700*zone)*math.Exp(0.1*r.NormFloat64()), 1900+r.IntN(120), (kind > 0) == (r.Float64() < 0.9))))
+	}
+	return t
 }
 
 func blank(whole *tables.Table, share float64, random *rand.Rand) *tables.Table {

@@ -101,7 +101,7 @@ func (f *fitter) predict(ctx context.Context, t *trial, points [][]float64, all 
 	for i, s := range doubted {
 		at := slices.IndexFunc(again[i].guesses, func(g Guess) bool { return g.Column == s.hidden })
 		if g := again[i].guesses[at]; g.Probability == 0 || g.Probability > sureLabel {
-			readings[s.row].guesses = append(readings[s.row].guesses, g)
+			readings[s.row].guesses = again[i].guesses
 		}
 	}
 	columns := map[int]*schema.Column{}

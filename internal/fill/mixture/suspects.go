@@ -18,13 +18,13 @@ func (o *oddity) consider(column int, ratio float64) {
 	}
 }
 
-// oddTail is the two-sided tail probability that a true model would pass in one table of ten.
-func (e *encoding) oddTail() float64 { return min(0.1/float64(e.rows*len(e.measures)), 1e-4) }
+// oddTail is the two-sided tail probability that a true model would pass in one table of a hundred.
+func (e *encoding) oddTail() float64 { return min(0.01/float64(e.rows*len(e.measures)), 1e-5) }
 
 // screen hides from the fit the cells that look odd to a fit which has not seen them. Otherwise a wrong cell
 // could take a class for itself, and look right.
 func (f *fitter) screen(ctx context.Context, t *trial, sights []sight) error {
-	const fewestRows, leeway = 40, 10
+	const fewestRows, leeway = 40, 30
 	if len(sights) < fewestRows {
 		return nil
 	}
@@ -76,4 +76,4 @@ func (n *nominal) oddChance(label int) float64 {
 }
 
 // sureLabel is how probable another label must be, for a given one to look wrong.
-const sureLabel = 0.9
+const sureLabel = 0.95

@@ -32,8 +32,11 @@ func (e *encoding) text(shape Shape) (string, error) {
 func (e *encoding) legend() (lines []string) {
 	for d, m := range e.measures {
 		value := fmt.Sprintf("%q", m.Name)
+		if m.shift > 0 {
+			value += fmt.Sprintf(" + %g", m.shift)
+		}
 		if m.logged {
-			value = fmt.Sprintf("log(%s + %g)", value, m.shift)
+			value = "log(" + value + ")"
 		}
 		line := fmt.Sprintf("number %d is (%s - %.6g) / %.6g", d+1, value, m.mean, m.sd)
 		if m.peers != nil {

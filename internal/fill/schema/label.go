@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/hunch/hunch/internal/source"
 )
 
@@ -13,7 +15,7 @@ func fold(text string) string {
 	if whole, cut := strings.CutSuffix(text, ".0"); cut && isDigits(whole) {
 		return whole
 	}
-	return strings.ToLower(strings.Join(strings.Fields(text), " "))
+	return strings.ToLower(strings.Join(strings.Fields(norm.NFKC.String(text)), " "))
 }
 
 func (c *Column) readLabels() {

@@ -35,6 +35,9 @@ func IsMissing(text string) bool {
 
 // Read gives each column its kind, unless one is declared for its name, and its values.
 func (s Sheet) Read(declared map[string]Kind) ([]*Column, error) {
+	if err := s.checkEnd(); err != nil {
+		return nil, err
+	}
 	columns, surveys := make([]*Column, len(s.Columns)), make([]numerals, len(s.Columns))
 	r := reader{Sheet: s, calendar: newCalendar()}
 	for i := range columns {
@@ -50,6 +53,22 @@ func (s Sheet) Read(declared map[string]Kind) ([]*Column, error) {
 		}
 	}
 	return columns, nil
+}
+
+// checkEnd refuses a last row that alone is labelled as a total.
+func (s Sheet) checkEnd() error {
+	last := len(s.Rows) - 1
+	if last < 1 {
+		return nil
+	}
+	i := slices.IndexFunc(s.Rows[last], func(text string) bool { return !IsMissing(text) })
+	isTotal := func(row []string) bool {
+		return slices.Contains([]string{"total", "totals", "grand total", "sum"}, fold(row[i]))
+	}
+	if i >= 0 && isTotal(s.Rows[last]) && !slices.ContainsFunc(s.Rows[:last], isTotal) {
+		return fmt.Errorf("%s: %q marks a row of totals, which is not like the others; remove it", s.Where(last, s.Columns[i]), s.Rows[last][i])
+	}
+	return nil
 }
 
 func (s Sheet) column(i int) *Column {
