@@ -160,7 +160,7 @@ func (f *fitter) fittedRows() int {
 // so chains of NUTS go on from the tops.
 func (f *fitter) finish(ctx context.Context, t *trial, b *bound) (points [][]float64, sampled bool, _ error) {
 	tops, err := f.climb(ctx, b, t.tops)
-	if err != nil || b.in.N < f.rows || b.Density.Dimension()*cellsForAParameter < b.in.N*(b.in.D+b.in.C) {
+	if err != nil || b.in.N < f.rows || f.rows > mostTrialRows || b.Density.Dimension()*cellsForAParameter < b.in.N*(b.in.D+b.in.C) {
 		return tops, false, err
 	}
 	starts := slices.Repeat(tops, view.Lanes)[:view.Lanes]
