@@ -140,8 +140,7 @@ func Fill(ctx context.Context, t *Table, options FillOptions) (_ *Filled, err er
 		c.warn("Blank rows are left out: %d of them. Write NA in a row to have it filled.", spacers)
 	}
 	for _, j := range joins {
-		at := slices.IndexFunc(links, func(l schema.Link) bool { return l.Name == j.Table })
-		c.takeJoin(j, options.Links[at].Table)
+		c.takeJoin(j, options.Links[j.Link].Table)
 	}
 	return c.finish(), nil
 }

@@ -87,7 +87,8 @@ func recovery(t *testing.T, whole *table.Table, f *table.Filled, name string) (r
 		right := row[column] == whole.Rows[i][column]
 		if row[max(stated, low)] == "" {
 			continue
-		} else if stated >= 0 {
+		}
+		if stated >= 0 {
 			r.width += number(row[stated])
 		} else {
 			truth, q5, q95 := number(whole.Rows[i][column]), number(row[low]), number(row[low+1])
@@ -228,7 +229,7 @@ func TestFillFlagsCellsThatLookWrong(t *testing.T) {
 	given.Rows[10][1] = "2050"                                               // in the wrong unit
 	given.Rows[20][2] = fmt.Sprintf("%.2f", tail-math.Copysign(2.5, tail-9)) // usual, but not with this wing
 	given.Rows[30][3] = "see notes"
-	given.Rows[40][0] = given.Rows[40][0] + "n"
+	given.Rows[40][0] += "n"
 	given.Rows[wren][0] = "robin"
 	var got []string
 	for _, s := range mustFill(t, given, table.FillOptions{}).Suspects {

@@ -127,7 +127,7 @@ func (r *recovery) add(whole, filled *tables.Table, column int) {
 			guess, _ := quantityOf(row[column])
 			q5, _ := quantityOf(row[low])
 			q95, _ := quantityOf(row[low+1])
-			r.width, r.squares, hit = r.width+(q95-q5)/sd, r.squares+math.Pow((guess-x)/sd, 2), q5 <= x && x <= q95
+			r.width, r.squares, hit = r.width+(q95-q5)/sd, r.squares+(guess-x)*(guess-x)/(sd*sd), q5 <= x && x <= q95
 		default:
 			continue
 		}

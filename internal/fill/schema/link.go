@@ -20,6 +20,7 @@ type Link struct {
 type Join struct {
 	From, To *Column
 	Table    string
+	Link     int   // its place among the links
 	Many     bool  // rows of the other table point to each row here, and are summarised
 	Dangling []int // the rows here whose keys the other table lacks
 
@@ -71,7 +72,7 @@ func (x index) find(c *Column) (rows []int, found int) {
 // Attach adds to some columns those that linked tables give each of their rows. A link may be to an earlier link's table.
 func Attach(name string, columns []*Column, links []Link) (_ []*Column, joins []Join, _ error) {
 	columns = slices.Clone(columns)
-	for _, link := range links {
+	for place, link := range links {
 		others, err := link.Read(nil)
 		if err != nil {
 			return nil, nil, err
@@ -81,6 +82,7 @@ func Attach(name string, columns []*Column, links []Link) (_ []*Column, joins []
 			return nil, nil, fmt.Errorf("cannot link %s to %s: %w", link.Name, name, err)
 		}
 		for i := range found {
+			found[i].Link = place
 			columns = append(columns, found[i].attach(others)...)
 		}
 		joins = append(joins, found...)
@@ -93,11 +95,11 @@ func (l Link) joins(name string, columns, others []*Column) (best []Join, _ erro
 	for _, from := range candidates(columns, l.From, declared) {
 		for _, to := range candidates(others, l.To, declared) {
 			j := Join{From: from, To: to, Table: l.Name, score: max(kinship(from, to, l.Name), kinship(to, from, name))}
-			if j.score == 0 && !declared || !j.matches(declared) {
-				continue
-			} else if len(best) == 0 || j.score > best[0].score {
+			switch {
+			case j.score == 0 && !declared || !j.matches(declared):
+			case len(best) == 0 || j.score > best[0].score:
 				best = []Join{j}
-			} else if j.score == best[0].score {
+			case j.score == best[0].score:
 				best = append(best, j)
 			}
 		}
