@@ -40,8 +40,7 @@ func Categorical[W []float64 | Element[[]float64]](weights W) Element[int] {
 	if !is {
 		return from(dist.Categorical(any(weights).([]float64)...), native.Caller(0))
 	}
-	host := func(m core.Machine, args core.Args) core.Value { return core.Of(core.WeightedBy(m, "weights", args[0])) }
-	return drawBy[int](host, true, native.Caller(0), random.used())
+	return drawBy[int](elements.Weighing(), true, native.Caller(0), random.used())
 }
 
 // Dirichlet is some shares that add up to 1.

@@ -82,6 +82,21 @@ func TestAnAnswerIsExtendedForwards(t *testing.T) {
 	}
 }
 
+func TestForwardDrawsAreIndependentOfEarlierOnes(t *testing.T) {
+	seen, unseen := element.Normal(0, 1), element.Normal(0, 1)
+	next := element.Normal(unseen, 1)
+	extended, _ := ask(unseen, element.Is(element.Normal(seen, 1), 1)).Extend(t.Context(), next)
+	wantNear(t, "the deviation", next.In(extended).SD(), math.Sqrt2, 0.07)
+}
+
+func TestACategoricalPicksAmongSimplexes(t *testing.T) {
+	which := element.Categorical([]float64{1, 1})
+	shares := element.At(element.Inject(element.Dirichlet(9, 1), element.Dirichlet(1, 3)), which)
+	word := element.Categorical(shares)
+	wantNear(t, "the posterior", which.In(ask(which, element.Is(word, 0))).Probability(0), 0.9/1.15, 0.03)
+	wantNear(t, "the intervention", word.In(ask(word, element.Set(shares, []float64{0, 1}))).Probability(1), 1, 0)
+}
+
 func TestAlignUndoesEveryPermutation(t *testing.T) {
 	order := element.OneOf([]float64{0, 5, 10}, []float64{0, 10, 5}, []float64{5, 0, 10}, []float64{5, 10, 0}, []float64{10, 0, 5}, []float64{10, 5, 0})
 	var means []element.Element[float64]

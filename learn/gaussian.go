@@ -15,7 +15,8 @@ type Cluster struct {
 // Gaussian is the model of points that are normal, with a full covariance.
 func Gaussian(dimensions int) Model[Cluster, None, []float64] {
 	return Model[Cluster, None, []float64]{
-		Name: fmt.Sprintf("Gaussian(%d)", dimensions), Method: "vmp", invalid: sized("a Gaussian", "dimensions", dimensions, 1),
+		Name: fmt.Sprintf("Gaussian(%d)", dimensions), Method: "vmp", Draws: 1000, // in a mixture, each draws a cluster for every point
+		invalid:     sized("a Gaussian", "dimensions", dimensions, 1),
 		CheckOutput: func(_ None, point []float64) error { return checkFeatures(dimensions)(point) },
 		Prior: func(_ []None, points [][]float64) Cluster {
 			mean, scale := make([]element.Element[float64], dimensions), make([][]float64, dimensions)

@@ -80,6 +80,11 @@ func (l *lister) callHost(in *instruction, host *core.Host, args []core.Value) {
 		panic(ended)
 	}
 	x.frame = here
+	if i := slices.IndexFunc(args, func(v core.Value) bool { return v.Slot == l.inspected }); i >= 0 { // the others may be large
+		args[i] = l.asSymbol(args[i])
+		l.callHost(in, host, args)
+		return
+	}
 	for i := range args {
 		args[i] = x.export(args[i], l.asSymbol)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/hunch/hunch/internal/ask"
@@ -37,7 +38,8 @@ func (a *Answer) Extend(ctx context.Context, q Question) (*Answer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if extended.seed = q.Seed; q.Draws > t.count {
+	extended.seed = rand.NewPCG(a.seed, q.Seed).Uint64() // apart from that of any earlier forward draws
+	if q.Draws > t.count {
 		rows := make([]int, (q.Draws+t.count-1)/t.count*t.count)
 		for i := range rows {
 			rows[i] = i % t.count

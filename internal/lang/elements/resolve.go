@@ -119,6 +119,8 @@ func (r *resolver) operation(n *Node) (_ *term, err error) {
 		return r.chain(n, args[0])
 	case Repeat:
 		return r.repeat(n, args[0])
+	case Builtin:
+		return r.builtin(n, args), nil
 	}
 	return r.newTerm(n, args...), nil
 }
