@@ -82,8 +82,15 @@ func TestGaussianMixtureRecoversTheTruthAtAnyScale(t *testing.T) {
 		for k, c := range p.Parameters {
 			both := first.unit * second.unit
 			recovers(t, "a weight", c.Weight.In(p.Answer), 1.0/3, 0.03)
-			recovers(t, "a first mean", element.At(c.Parameters.Mean, 0).In(p.Answer), first.of(centres[k][0]), 0.11*first.unit)
-			recovers(t, "a second mean", element.At(c.Parameters.Mean, 1).In(p.Answer), second.of(centres[k][1]), 0.11*second.unit)
+			own := slices.DeleteFunc(slices.Clone(points), func(point []float64) bool { return floats.Distance(point, centres[k], 2) > 4 })
+			for j, axis := range []scale{first, second} { // the mean of its own points is a far sharper mark than its centre
+				mean, total := element.At(c.Parameters.Mean, j).In(p.Answer), 0.0
+				for _, point := range own {
+					total += point[j]
+				}
+				near(t, "a mean", mean.Mean(), axis.of(total/float64(len(own))), 0.02*axis.unit)
+				near(t, "its deviation", mean.SD(), math.Sqrt(2.0/3/float64(len(own)))*axis.unit, 0.025*axis.unit)
+			}
 			recovers(t, "a precision", element.At(element.At(c.Parameters.Precision, 0), 1).In(p.Answer), 1/both, 0.35/both)
 		}
 	})

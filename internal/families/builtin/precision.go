@@ -19,11 +19,12 @@ import (
 // NewMultiNormalPrecision returns a multivariate normal distribution whose parameters may have derivatives.
 func NewMultiNormalPrecision(mean, precision []core.Value) Vector {
 	d := &byPrecision{multiNormal{mean: numbersOf(mean)}, mean, precision}
-	if len(precision) != len(mean)*len(mean) {
+	switch {
+	case len(precision) != len(mean)*len(mean):
 		return Vector{err: fmt.Errorf("the mean has %d items, so the precision must have %[1]d rows of %[1]d", len(mean))}
-	} else if slices.ContainsFunc(d.mean, func(x float64) bool { return !(math.Abs(x) <= math.MaxFloat64) }) {
+	case slices.ContainsFunc(d.mean, func(x float64) bool { return !(math.Abs(x) <= math.MaxFloat64) }):
 		return Vector{err: errors.New("the mean must be finite")}
-	} else if !slices.ContainsFunc(precision, func(v core.Value) bool { return v.Slot != 0 }) && !isDefinite(numbersOf(precision)) {
+	case !slices.ContainsFunc(precision, func(v core.Value) bool { return v.Slot != 0 }) && !isDefinite(numbersOf(precision)):
 		return Vector{err: errors.New("the precision must be symmetric and positive definite")}
 	}
 	return Vector{of: d}
