@@ -121,6 +121,7 @@ func TestUnseenGroupsComeFromThePopulation(t *testing.T) {
 		"offset":      {"parameters { real s; vector<offset=5, multiplier=abs(s)>[J] a; } model { " + pinS + "a ~ normal(5, s);" + likelihood, 5, 2},
 		"bounded":     {"parameters { real s; vector<lower=-3>[J] a; } model { " + pinS + "a ~ normal(-3, s);" + likelihood, -3 + 2*math.Sqrt(2/math.Pi), 2 * math.Sqrt(1-2/math.Pi)},
 		"chained":     {"parameters { real s; vector[J] a, b; } model { " + pinS + "a ~ normal(fmax(b, -99), 1); b ~ normal(5, s);" + likelihood, 5, math.Sqrt(5)},
+		"nested":      {"parameters { real s; vector[J] z, a; } model { " + pinS + "vector[J] m = 5 + s * z; a ~ normal(m, 1); z ~ std_normal();" + likelihood, 5, math.Sqrt(5)},
 		"walk":        {centred + "model { " + pinS + "a[1] ~ std_normal(); a[2:J] ~ normal(0.5 * a[1:J - 1], s);" + likelihood, -0.25, math.Sqrt(5)},
 		"correlated": {`parameters { real s; array[J] vector[2] u; } model { ` + pinS + `u ~ multi_normal([2, 3]', [[s, 1], [1, s]]);
 			for (n in 1:N) y[n] ~ normal(sum(u[g[n]]), 0.01); }`, 5, math.Sqrt(6)},
@@ -167,11 +168,12 @@ func TestPredictionKeepsTheStatisticsOfTheFit(t *testing.T) {
 		"vector[N] c = (x - mean(x)) / sd(x);",
 		"real m = 0; for (n in 1:N) m += x[n]; m /= N; vector[N] c = x - m;",
 		"vector[1] m; vector[N] c; for (k in 1:1) { m[k] = mean(x[1:N * k]); c = x - m[k]; }",
+		"real scale = sqrt(J / 2.0); vector[N] c = scale * (x - 2);",
 		"real first = x[1]; vector[N] c = x - first - 1;",
 	} {
-		program := groupedData + "transformed data { " + transform + " } parameters { real b; } model { y ~ normal(b * c, 0.001); }"
+		program := groupedData + "transformed data { " + transform + " } parameters { real b; vector[J] a; } model { a ~ std_normal(); y ~ normal(b * c, 0.001); }"
 		model, fit := fitTable(t, program, pinnedRows, hunch.Question{})
-		if got, err := predictTable(t, model, fit, "g,x\np,12\n", hunch.PredictOptions{}); err != nil || math.Abs(got[0].Mean+10) > 0.01 {
+		if got, err := predictTable(t, model, fit, "g,x\nr,12\n", hunch.PredictOptions{}); err != nil || math.Abs(got[0].Mean+10) > 0.01 {
 			t.Errorf("%s: got %v, %v; want −10", transform, got, err)
 		}
 	}

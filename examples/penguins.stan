@@ -8,21 +8,25 @@ data {
   vector[N] flipper_length_mm;
   vector<lower=0>[N] body_mass_g;
 }
+transformed data {
+  vector[N] longer_cm = (flipper_length_mm - mean(flipper_length_mm)) / 10;
+}
 parameters {
-  real typical;       // grams, with flippers of the mean length
-  real per_mm;
+  // All are in kilograms, so that their sizes are near 1.
+  real typical, per_cm;
   real<lower=0> sigma, island_sd, species_sd;
   vector[islands] by_island;
   vector[kinds] by_species;
 }
 model {
-  typical ~ normal(4000, 1000);
-  per_mm ~ normal(0, 100);
-  sigma ~ normal(0, 1000);
-  island_sd ~ normal(0, 200);
-  species_sd ~ normal(0, 500);
+  typical ~ normal(4, 1);
+  per_cm ~ normal(0, 1);
+  sigma ~ normal(0, 1);
+  // Three groups say little about their spread, so these priors matter for an unseen one.
+  island_sd ~ gamma(8, 80);
+  species_sd ~ gamma(8, 20);
   by_island ~ normal(0, island_sd);
   by_species ~ normal(0, species_sd);
-  body_mass_g ~ normal(typical + per_mm * (flipper_length_mm - mean(flipper_length_mm))
-                       + by_island[island] + by_species[species], sigma);
+  vector[N] kg = typical + per_cm * longer_cm + by_island[island] + by_species[species];
+  body_mass_g ~ normal(1000 * kg, 1000 * sigma);
 }

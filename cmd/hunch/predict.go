@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/hunch/hunch"
+	"github.com/hunch/hunch/internal/data"
 	"github.com/hunch/hunch/internal/source"
 	"github.com/hunch/hunch/table"
 )
@@ -124,12 +125,16 @@ func (c *predictCommand) deliver(prediction *hunch.Prediction) error {
 	return err
 }
 
-// newRows reads the table of the data that has a name, or else returns one with no columns.
+// newRows reads the table that has a name. If the model reads no predictor from any, that is the only table among the data.
 func (c *predictCommand) newRows(name string) (*table.Table, error) {
-	for _, path := range c.data {
-		if name != "" && (path == name || strings.HasPrefix(name, path+"#")) {
-			return table.Read(name)
-		}
+	tables := slices.DeleteFunc(slices.Clone(c.data), func(path string) bool {
+		return slices.Contains([]string{"", ".json", ".png"}, data.Extension(table.FileOf(path)))
+	})
+	if len(tables) > 1 {
+		tables = slices.DeleteFunc(tables, func(path string) bool { return path != name && !strings.HasPrefix(name, path+"#") })
 	}
-	return &table.Table{}, nil
+	if len(tables) == 0 {
+		return &table.Table{}, nil
+	}
+	return table.Read(tables[0])
 }

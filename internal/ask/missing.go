@@ -100,6 +100,12 @@ func (d gappedData) shape(name string) view.Variable {
 			v.Dims, v.Integer, v.Axes = datum.Dims, input.Elem != expr.Real, d.Bound.Axes(&core.Variable{Dims: input.Dims})
 		}
 	}
+	if rows := d.Rows(name); rows != nil && v.Axes == nil && len(v.Dims) > 0 && len(rows) == v.Dims[0] {
+		v.Axes = make([][]string, len(v.Dims))
+		for _, row := range rows {
+			v.Axes[0] = append(v.Axes[0], strconv.Itoa(int(row)+1))
+		}
+	}
 	return v
 }
 

@@ -54,6 +54,8 @@ type Variable struct {
 	Role Role
 	Elem expr.Type
 	Dims []Expr // of global variables
+	// Sparse says that it lists some elements of a larger variable, whose indexes the data give as its labels.
+	Sparse bool
 }
 
 // Var is a variable. Its identity is its pointer.

@@ -56,6 +56,14 @@ func (b *Bound) Width(name string) int {
 	return 1
 }
 
+// Rows returns the row of its table, from 0, that each row of a predicted outcome is, or nil if none was left out.
+func (b *Bound) Rows(name string) []int32 {
+	if v := b.variables[name]; v != nil {
+		return v.rows
+	}
+	return nil
+}
+
 // File returns the name of the table that has a variable's Lines, or "".
 func (b *Bound) File(name string) string {
 	if v := b.variables[name]; v != nil && v.lines != nil {
@@ -109,6 +117,12 @@ func (s *Set) Bind(program *core.Program, how Binding) (*Bound, error) {
 		}
 	}
 	b.countGroups()
+	for _, d := range b.inputs {
+		// A column of outcomes still has the rows that were left out.
+		if how.Predicting && d.Outcome && len(d.sizes) > 0 && b.frames[d.sizes[0]] != nil {
+			delete(b.variables, d.Name)
+		}
+	}
 	b.measure()
 	b.blankOutcomes()
 	return bound, nil
@@ -316,7 +330,7 @@ func (b *binder) blankOutcomes() {
 		}
 		if len(d.sizes) > 0 && b.frames[d.sizes[0]] != nil {
 			if f := b.frames[d.sizes[0]]; f.home != nil {
-				blank.lines, blank.origin = f.lines(), f.home.origin
+				blank.lines, blank.origin, blank.rows = f.lines(), f.home.origin, f.rows[f.home]
 			}
 		}
 		b.variables[d.Name] = blank

@@ -39,6 +39,7 @@ type variable struct {
 	account string      // where it comes from, if there is more to say than the origin
 	gaps    bool        // it is an outcome, and NaN stands for a missing value
 	blank   bool        // and all are missing
+	rows    []int32     // of a blank one, as Bound.Rows gives them
 	renamed bool        // it is made of columns with other names
 
 	measures bool // it is a Go value, so its dimensions give the sizes that are left out

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/hunch/hunch/internal/view"
 )
 
 // AxesFit reports whether labels that were read from a file suit a variable's sizes.
@@ -51,6 +53,7 @@ func (f *csvFile) readMeanings(d *Draws) error {
 		}
 	}
 	d.Fingerprint = f.settings["hunch_fingerprint"]
+	d.Variables = joinSparse(d.Variables, axes)
 	for i := range d.Variables {
 		v := &d.Variables[i]
 		if v.Axes, v.Labels = axes[v.Name], f.labels[v.Name]; !AxesFit(v.Axes, v.Dims) {
@@ -58,6 +61,23 @@ func (f *csvFile) readMeanings(d *Draws) error {
 		}
 	}
 	return nil
+}
+
+// joinSparse makes one variable again of the columns that hold some elements of a larger one, and so were read as scalars.
+func joinSparse(variables []view.Variable, axes map[string][][]string) (joined []view.Variable) {
+	for _, v := range variables {
+		name, indexes := splitIndexes(v.Name)
+		switch last := len(joined) - 1; {
+		case indexes == nil || len(axes[name]) != 1:
+			joined = append(joined, v)
+		case last >= 0 && joined[last].Name == name:
+			joined[last].Dims[0]++
+		default:
+			v.Name, v.Dims, v.Sparse = name, []int{1}, true
+			joined = append(joined, v)
+		}
+	}
+	return joined
 }
 
 // parseLabels reads a name and a list, as in: weather ["dry" "wet"].

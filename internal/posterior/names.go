@@ -2,6 +2,7 @@ package posterior
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/hunch/hunch/internal/view"
 )
@@ -47,7 +48,7 @@ func csvHeader(variables []view.Variable) (header []byte, columns []csvColumn) {
 	}
 	for _, v := range variables {
 		first, digits := len(columns), uint8(0)
-		v.Axes = nil // which Stan's readers would not understand
+		v.Axes = csvIndexes(v)
 		if v.Integer {
 			digits = allDigits
 		}
@@ -59,6 +60,20 @@ func csvHeader(variables []view.Variable) (header []byte, columns []csvColumn) {
 	}
 	header[len(header)-1] = '\n'
 	return header, columns
+}
+
+// csvIndexes drops a variable's labels, which Stan's readers would not understand, unless they are its true indexes.
+func csvIndexes(v view.Variable) [][]string {
+	if !v.Sparse || len(v.Axes) != 1 || v.Axes[0] == nil {
+		return nil
+	}
+	indexes := make([]string, len(v.Axes[0]))
+	for i, label := range v.Axes[0] {
+		if indexes[i] = strings.ReplaceAll(label, ",", "."); strings.Trim(label, "0123456789,") != "" {
+			return nil
+		}
+	}
+	return [][]string{indexes}
 }
 
 // rowMajor converts a column-major offset.

@@ -68,6 +68,7 @@ type Variable struct {
 	Role    core.Role
 	Labels  []string   // that its values from 0 stand for, if they are neither numbers nor Booleans
 	Axes    [][]string // nil, or for each dimension nil or the names of its places
+	Sparse  bool       // as in core.Variable
 }
 
 // Size is the number of elements.

@@ -151,7 +151,7 @@ func (in *Instance) layOut(ctx context.Context) error {
 			return err
 		}
 		in.outputs[v] = output{offset, dims}
-		in.variables = append(in.variables, view.Variable{Name: v.Name, Dims: dims, Integer: v.Elem != expr.Real, Role: v.Role})
+		in.variables = append(in.variables, view.Variable{Name: v.Name, Dims: dims, Integer: v.Elem != expr.Real, Role: v.Role, Sparse: v.Sparse})
 	}
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/hunch/hunch/internal/lang/stan/types"
 )
 
-// Statistic is a function of all the rows of the data, such as mean(x), that has the same shape however many they are. It is
+// Statistic is a function of all the rows or groups of the data, such as mean(x), that has the same shape however many they are. It is
 // part of what the parameters mean, so a prediction keeps the fit's value.
 type Statistic struct {
 	Name string
@@ -19,7 +19,7 @@ type Statistic struct {
 
 // Statistics lists those of a program. Calls that are written alike have one name.
 func (p Program) Statistics() (all []Statistic) {
-	s := p.newSpans(nil)
+	s := p.newSpans(p.GroupCounts())
 	s.skips = func(e syntax.Expr) bool {
 		if !s.isStatistic(e) {
 			return false

@@ -116,7 +116,7 @@ func (l *lowerer) count(g *gap) []atom {
 func (l *lowerer) layOutMissing(program *core.Program) {
 	l.eachGap(func(symbol *check.Symbol, g *gap) {
 		if l.outcomes[symbol] {
-			g.output = &core.Variable{At: l.at, Name: g.Name, Role: core.Generated, Elem: check.Element(symbol.Type), Dims: get(l.count(g))}
+			g.output = &core.Variable{At: l.at, Name: g.Name, Role: core.Generated, Elem: check.Element(symbol.Type), Dims: get(l.count(g)), Sparse: true}
 			program.Variables = append(program.Variables, g.output)
 		}
 	})
