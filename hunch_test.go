@@ -40,6 +40,7 @@ func TestExamplesRecoverWhatWasSimulated(t *testing.T) {
 		"seedlings": {"base": 4, "per_hour": 0.8, "boost": 2.5, "sigma": 1.2},
 		"clinics":   {"centre": 0.8, "spread": 0.6},
 		"outage":    {"repair": 24, "before": 4, "after": 1.5},
+		"penguins":  {"typical": 4.2, "per_cm": 0.4, "sigma": 0.37},
 		"cooling":   {"start": 92, "rate": 0.045, "sigma": 0.8},
 	}
 	forMessages := []string{"bayes-point", "clicks", "trueskill", "clusters", "components", "topics"} // which the tests of EP and VMP fit

@@ -1,5 +1,6 @@
 // How heavy is a penguin, given its flippers, its species and its island? The data are named like the columns of the
 // Palmer penguins table, so the labels of species and islands need no coding, and the two counts are deduced.
+// The table beside this file is simulated, with typical = 4.2, per_cm = 0.4 and sigma = 0.37, and lacks two masses.
 data {
   int<lower=0> N;
   int<lower=1> islands, kinds;

@@ -12,21 +12,25 @@ const intervalTail = 0.05
 type Forecast struct {
 	count         int
 	mean, squares float64
-	low, high     []float64 // heaps of the least draws, and of the negatives of the greatest
-	Tallies       []int32   // how often each whole number from 0 was drawn, if the draws are categories
+	low, high     tail    // the second is of the negatives
+	Tallies       []int32 // how often each whole number from 0 was drawn, if the draws are categories
 }
 
 // ForecastBytes is the memory that a Forecast of so many draws needs.
-func ForecastBytes(draws int) int { return 16*tailLength(draws) + 96 }
+func ForecastBytes(draws int) int { return 16*tailRoom(draws) + 128 }
 
 func tailLength(draws int) int { return int(intervalTail*float64(draws-1)) + 2 }
 
+func tailRoom(draws int) int { return tailLength(draws) * 3 / 2 }
+
 // NewForecasts returns several, each for so many draws.
 func NewForecasts(count, draws int) []Forecast {
-	all, length := make([]Forecast, count), tailLength(draws)
+	all, length := make([]Forecast, count), tailRoom(draws)
 	room := make([]float64, 2*count*length)
 	for i := range all {
-		all[i].low, all[i].high, room = room[:0:length], room[length:length:2*length], room[2*length:]
+		for _, t := range [...]*tail{&all[i].low, &all[i].high} {
+			*t, room = tail{room[:0:length], tailLength(draws), math.Inf(1)}, room[length:]
+		}
 	}
 	return all
 }
@@ -38,16 +42,8 @@ func (f *Forecast) Add(draws []float64, categories bool) {
 		step := x - f.mean
 		f.mean += step / float64(f.count)
 		f.squares += step * (x - f.mean)
-		if len(f.low) < cap(f.low) {
-			f.low, f.high = append(f.low, x), append(f.high, -x)
-			if len(f.low) == cap(f.low) {
-				descend(f.low)
-				descend(f.high)
-			}
-		} else {
-			offer(f.low, x)
-			offer(f.high, -x)
-		}
+		f.low.offer(x)
+		f.high.offer(-x)
 		if categories {
 			f.Tallies = append(f.Tallies, make([]int32, max(int(x)+1-len(f.Tallies), 0))...)
 			f.Tallies[int(x)]++
@@ -55,37 +51,55 @@ func (f *Forecast) Add(draws []float64, categories bool) {
 	}
 }
 
-// descend sorts from the greatest down, which makes a heap.
-func descend(values []float64) {
-	slices.Sort(values)
-	slices.Reverse(values)
+// tail keeps at least the wanted number of the least draws, in no order.
+type tail struct {
+	values []float64
+	wanted int
+	limit  float64 // no greater draw can be among those
 }
 
-// offer puts x in place of a heap's greatest, if it is less.
-func offer(heap []float64, x float64) {
-	if !(x < heap[0]) {
+func (t *tail) offer(x float64) {
+	if x > t.limit {
 		return
 	}
-	at := 0
-	for child := 1; child < len(heap); at, child = child, 2*child+1 {
-		if child+1 < len(heap) && heap[child+1] > heap[child] {
-			child++
-		}
-		if heap[child] <= x {
-			break
-		}
-		heap[at] = heap[child]
+	if t.values = append(t.values, x); len(t.values) == cap(t.values) {
+		t.cut()
 	}
-	heap[at] = x
+}
+
+// cut drops all but the wanted draws, by Hoare's selection.
+func (t *tail) cut() {
+	v, last := t.values, t.wanted-1
+	for from, to := 0, len(v)-1; from < to; {
+		pivot, i, j := v[last], from, to
+		for i <= j {
+			for v[i] < pivot {
+				i++
+			}
+			for pivot < v[j] {
+				j--
+			}
+			if i <= j {
+				v[i], v[j], i, j = v[j], v[i], i+1, j-1
+			}
+		}
+		if j < last {
+			from = i
+		}
+		if last < i {
+			to = j
+		}
+	}
+	t.values, t.limit = v[:t.wanted], v[last]
 }
 
 // Figures returns the moments and the exact quantiles. No draw may be added afterwards.
 func (f *Forecast) Figures() (mean, sd, q5, q95 float64) {
-	quantile := func(tail []float64) float64 {
-		slices.Sort(tail)
-		return ranking{values: tail}.at(intervalTail * float64(f.count-1))
+	quantile := func(least []float64) float64 {
+		slices.Sort(least)
+		return ranking{values: least}.at(intervalTail * float64(f.count-1))
 	}
-	return f.mean, math.Sqrt(f.squares / float64(f.count-1)), quantile(f.low), 0 - quantile(f.high)
+	return f.mean, math.Sqrt(f.squares / float64(f.count-1)), quantile(f.low.values), 0 - quantile(f.high.values)
 }
 
 // Prediction describes the outcomes of some new rows.
