@@ -189,3 +189,10 @@ func ExampleGated() {
 	fmt.Printf("%.0f\n", must(learner.Predict(context.Background(), []float64{10})).Quantile(0.5))
 	// Output: 20
 }
+
+func ExampleMemberships() {
+	p := must(must(learn.GaussianMixture(2, 1).Learner(learn.Options{}).Train(nil, twoGroups())).Posterior(context.Background()))
+	shares := must(learn.Memberships(p, [][]float64{{0.3}, {9.6}}))
+	fmt.Printf("together with the chance %.2f\n", shares[0][0]*shares[1][0]+shares[0][1]*shares[1][1])
+	// Output: together with the chance 0.00
+}

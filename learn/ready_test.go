@@ -142,3 +142,13 @@ func TestTopicsRecoverTheTruth(t *testing.T) {
 	together, _ := predict(t, l, 2).Expectation(func(pair []int) float64 { return float64(1 - min((pair[0]/4)^(pair[1]/4), 1)) })
 	near(t, "the chance of one topic", together, 2.0/3, 0.06)
 }
+
+func TestMembershipsFollowBayesRule(t *testing.T) {
+	truth := blobs([]float64{0, 0}, []float64{1, 0})
+	truth[0].Weight = element.Constant(3.0)
+	_, p := trusted(t, learn.GaussianMixture(2, 2).Given(truth), nil, nil)
+	// The squared distances of (1, 1) are 6 and 2.
+	near(t, "the first share", must(learn.Memberships(p, [][]float64{{1, 1}}))[0][0], 3/(3+math.Exp(2)), 1e-12)
+	fails(t, errorOf(learn.Memberships(p, [][]float64{{1, 1}, {1}})), "row 1")
+	fails(t, errorOf(learn.Memberships(learn.Posterior[clusters]{}, nil)), "no clusters")
+}
