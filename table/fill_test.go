@@ -168,6 +168,9 @@ func TestFillLearnsFromLinkedTables(t *testing.T) {
 	if link := linked.Links[0]; link.From != "customer_id" || link.To != "id" || linked.Columns[1].Type != table.Key {
 		t.Fatalf("linked %s to %s, as a %s", link.From, link.To, linked.Columns[1].Type)
 	}
+	for _, name := range []string{"amount", "channel"} {
+		t.Logf("%s: alone %+v, linked %+v", name, recovery(t, orders, alone, name), recovery(t, orders, linked, name))
+	}
 	if a, b := recovery(t, orders, alone, "amount"), recovery(t, orders, linked, "amount"); b.width > a.width/2 || !a.isNear(0.9) || !b.isNear(0.9) {
 		t.Errorf("amount: alone %+v, linked %+v", a, b)
 	}
@@ -191,6 +194,14 @@ func TestFillAsksPeersAmongThousandsOfLabels(t *testing.T) {
 	f := mustFill(t, blanked(whole, 1, 2), table.FillOptions{})
 	if county, height := recovery(t, whole, f, "county"), recovery(t, whole, f, "height"); county.right < 0.99 || !height.isNear(0.9) || height.width > 2.1 {
 		t.Errorf("county %+v, height %+v", county, height)
+	}
+}
+
+func TestFillTrustsALongListOfUnrelatedLabels(t *testing.T) {
+	whole := simulated("name x", 100, func(r *rand.Rand, _ int) string { return fmt.Sprintf("p%d %.1f", r.IntN(50), r.NormFloat64()) })
+	f := mustFill(t, blanked(whole, 0, 1), table.FillOptions{})
+	if r := recovery(t, whole, f, "name"); !f.Trusted() || r.width > 0.2 {
+		t.Errorf("%+v, %q", r, f.Problems)
 	}
 }
 

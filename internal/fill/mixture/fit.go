@@ -23,7 +23,8 @@ const (
 	mostClasses        = 32
 	mostFactors        = 16
 	rowsForAClass      = 12
-	climbCost          = 2e8 // the most operations in a gradient of a trial
+	climbCost          = 1e8 // about the most operations in a gradient of a trial
+	sampledCost        = 3e7 // and in one that is sampled
 	cellsForAParameter = 80  // with more, a parameter's uncertainty adds little to a cell's
 
 	warmup, draws, thinning, treeDepth = 40, 24, 3, 4
@@ -160,7 +161,8 @@ func (f *fitter) fittedRows() int {
 // so chains of NUTS go on from the tops.
 func (f *fitter) finish(ctx context.Context, t *trial, b *bound) (points [][]float64, sampled bool, _ error) {
 	tops, err := f.climb(ctx, b, t.tops)
-	if err != nil || b.in.N < f.rows || f.rows > mostTrialRows || b.Density.Dimension()*cellsForAParameter < b.in.N*(b.in.D+b.in.C) {
+	affordable := b.in.N == f.rows && f.rows <= mostTrialRows && b.Density.Cost() <= sampledCost
+	if err != nil || !affordable || b.Density.Dimension()*cellsForAParameter < b.in.N*(b.in.D+b.in.C) {
 		return tops, false, err
 	}
 	starts := slices.Repeat(tops, view.Lanes)[:view.Lanes]

@@ -32,12 +32,13 @@ func (e *encoding) doubtNumbers(in *inputs, out *outputs) (problems []string) {
 }
 
 // doubtLabels names the columns whose labels, in those rows, the model predicts worse than their frequencies do.
+// Rare labels do not count, since the frequency of one is mostly that of the cell itself.
 func (e *encoding) doubtLabels(in *inputs, out *outputs, sights []sight) (problems []string) {
 	const tolerated = -0.1 // in the mean log probability
 	for c, n := range e.nominals {
 		var gains []float64
 		for i := in.Fitted; i < in.N; i++ {
-			if label := n.codes[sights[i].row]; label >= 0 {
+			if label := n.codes[sights[i].row]; label >= 0 && n.counts[label] >= fewestJudged {
 				gains = append(gains, math.Log(out.mean(out.labelChance, i*in.C+c)*n.part(label)/n.frequency(label)))
 			}
 		}
