@@ -3,6 +3,7 @@ package hunch_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 	"testing"
 
@@ -118,7 +119,8 @@ func TestMissingOutcomeOfEachKind(t *testing.T) {
 		{"functions { real f_lpdf(real y, real m) { return -square(y - m) / 2; } real f_rng(real m) { return normal_rng(m, 1); } } " +
 			reals + "model { for (n in 1:N) y[n] ~ f(3); }", 3, 1},
 	} {
-		t.Run(c.program[strings.Index(c.program, "model"):], func(t *testing.T) {
+		_, name, _ := strings.Cut(c.program, "model")
+		t.Run(name, func(t *testing.T) {
 			for _, backend := range []string{"", "tape"} {
 				prepared, err := prepareTable(t, c.program, gappedRows, hunch.Options{Backend: backend})
 				if err != nil {
@@ -171,5 +173,33 @@ func TestMissingOutcomesLeaveThePlateCondensed(t *testing.T) {
 	}
 	if few, many := cost(200), cost(2000); many > few {
 		t.Errorf("a gradient costs %v for 200 rows, but %v for 2,000", few, many)
+	}
+}
+
+func TestMissingRowsAddNothingToTheGradient(t *testing.T) {
+	gapped, whole := "g,x,y,z\n", "g,x,y,z\n"
+	for n := range 400 {
+		row := fmt.Sprintf("%d,%v,", n%3+1, math.Sin(float64(n)))
+		if n%7 == 0 {
+			gapped += row + "NA,NA\n"
+			continue
+		}
+		row += fmt.Sprintf("%v,%d\n", 2+math.Cos(float64(n)), n%2)
+		gapped, whole = gapped+row, whole+row
+	}
+	for _, likelihood := range []string{
+		"y ~ lognormal(a[g] + b * x, exp(b)); z ~ bernoulli_logit(a[g]);",
+		"for (n in 1:N) { if (x[n] > 0) y[n] ~ normal(a[g[n]], 1); else y[n] ~ student_t(4, b, 2) T[0, ]; z[n] ~ poisson_log(b); }",
+		"for (n in 1:N) { real m = 0; for (k in 1:40) m += b * sin(k * x[n]); y[n] ~ normal(m, 2); } z ~ bernoulli(0.5);",
+	} {
+		var densities [2][]float64
+		for i, table := range [...]string{gapped, whole} {
+			prepared := must(prepareTable(t, `data { int N; array[N] int g, z; vector[N] x, y; } parameters { vector[3] a; real b; } model { `+likelihood+" }", table, hunch.Options{}))
+			at := must(prepared.Density(t.Context(), []float64{0.3, -0.2, 0.9, 0.4}))
+			densities[i] = append(at.Gradient, at.Log)
+		}
+		if !slices.EqualFunc(densities[0], densities[1], func(a, b float64) bool { return math.Abs(a-b) <= 1e-9*math.Abs(b) }) {
+			t.Errorf("%s: the missing rows give %v, and leaving them out gives %v", likelihood, densities[0], densities[1])
+		}
 	}
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/hunch/hunch"
 )
 
-func fitTable(t *testing.T, program, table string, question hunch.Question) (*hunch.Model, *hunch.Result) {
+func fitTable(t *testing.T, program string, question hunch.Question) (*hunch.Model, *hunch.Result) {
 	t.Helper()
-	fit, err := askTable(t, program, table, question)
+	fit, err := askTable(t, program, pinnedRows, question)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -129,7 +129,7 @@ func TestUnseenGroupsComeFromThePopulation(t *testing.T) {
 			model { ` + pinS + `to_vector(z) ~ std_normal(); y ~ normal(rows_dot_product(u[g], rep_matrix(1, N, 2)), 0.01); }`, 0, math.Sqrt(2.6*2.6 + 0.64)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			model, fit := fitTable(t, groupedData+c.program, pinnedRows, hunch.Question{Draws: 4000})
+			model, fit := fitTable(t, groupedData+c.program, hunch.Question{Draws: 4000})
 			const rows = "g,x\nq,0\nr,0\ns,0\np,0\ns,0\n"
 			got, err := predictTable(t, model, fit, rows, hunch.PredictOptions{Threads: 1})
 			if err != nil {
@@ -155,7 +155,7 @@ func TestUnseenGroupsComeFromThePopulation(t *testing.T) {
 }
 
 func TestPredictionDrawsEffectsOfRowsAnew(t *testing.T) {
-	model, fit := fitTable(t, groupedData+"parameters { vector[N] e; } model { e ~ normal(x, 2); y ~ normal(e, 0.01); }", pinnedRows, hunch.Question{Draws: 4000})
+	model, fit := fitTable(t, groupedData+"parameters { vector[N] e; } model { e ~ normal(x, 2); y ~ normal(e, 0.01); }", hunch.Question{Draws: 4000})
 	got, err := predictTable(t, model, fit, "g,x\np,10\nq,20\n", hunch.PredictOptions{})
 	if err != nil || math.Abs(got[1].Mean-20) > 0.13 || math.Abs(got[1].Q95-20-1.645*2) > 0.27 || math.Abs(got[1].Q5-20+1.645*2) > 0.27 {
 		t.Errorf("got %v, %v; want 20 ± 2", got, err)
@@ -172,7 +172,7 @@ func TestPredictionKeepsTheStatisticsOfTheFit(t *testing.T) {
 		"real first = x[1]; vector[N] c = x - first - 1;",
 	} {
 		program := groupedData + "transformed data { " + transform + " } parameters { real b; vector[J] a; } model { a ~ std_normal(); y ~ normal(b * c, 0.001); }"
-		model, fit := fitTable(t, program, pinnedRows, hunch.Question{})
+		model, fit := fitTable(t, program, hunch.Question{})
 		if got, err := predictTable(t, model, fit, "g,x\nr,12\n", hunch.PredictOptions{}); err != nil || math.Abs(got[0].Mean+10) > 0.01 {
 			t.Errorf("%s: got %v, %v; want −10", transform, got, err)
 		}
@@ -194,7 +194,7 @@ func TestPredictionRefusesWhatWouldChangeItsMeaning(t *testing.T) {
 		"parameters { sum_to_zero_vector[J] a; } model { a ~ std_normal(); y ~ normal(a[g], 1); }":                     `The fit has no "r"`,
 		"parameters { vector[N] h; } model { h[1] ~ std_normal(); h[2:N] ~ normal(h[1:N - 1], 1); y ~ normal(h, 1); }": "rows as a whole",
 	} {
-		model, fit := fitTable(t, groupedData+program, pinnedRows, hunch.Question{Draws: 80})
+		model, fit := fitTable(t, groupedData+program, hunch.Question{Draws: 80})
 		if _, err := predictTable(t, model, fit, "g,x\np,1\nr,2\n", hunch.PredictOptions{}); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "m.stan:1:") {
 			t.Errorf("%s: got %v, want %q", program, err, want)
 		}

@@ -14,9 +14,10 @@ import (
 )
 
 const (
-	forecastBytes = 256 << 20 // beyond which the elements take turns, and the same draws are made for each turn
-	roundBytes    = 32 << 20  // of values that wait to be summarised
-	forecastChunk = 256       // elements in one thread's job
+	forecastBytes  = 256 << 20 // beyond which the elements take turns, and the same draws are made for each turn
+	roundBytes     = 32 << 20  // of values that wait to be summarised
+	roundStretches = 16        // so that a forecast takes many draws while it is in the cache
+	forecastChunk  = 256       // elements in one thread's job
 )
 
 // BindReport is Bind for a program that only reports.
@@ -59,13 +60,14 @@ type stretch struct {
 func (f Forecasting) Run(ctx context.Context, yield func(element int, summary *posterior.Forecast)) error {
 	elements := (&posterior.Draws{Variables: f.Report.Variables()}).Elements()
 	f.Threads = cmp.Or(f.Threads, runtime.GOMAXPROCS(0))
-	reporters := make([]view.Reporter, max(min(f.Threads, roundBytes/(8*view.Lanes*max(elements, 1))), 1))
+	reporters := make([]view.Reporter, max(min(max(f.Threads, roundStretches), roundBytes/(8*view.Lanes*max(elements, 1))), 1))
 	for i := range reporters {
 		reporters[i] = f.Report.NewReporter()
 	}
 	turn := max(cmp.Or(f.Bytes, forecastBytes)/posterior.ForecastBytes(f.Fit.Len()), 1)
+	forecasts := posterior.NewForecasts(min(turn, elements), f.Fit.Len())
 	for first := 0; first < elements; first += turn {
-		forecasts := posterior.NewForecasts(min(turn, elements-first), f.Fit.Len())
+		forecasts = forecasts[:min(turn, elements-first)]
 		for rest := f.stretches(); len(rest) > 0; rest = rest[min(len(reporters), len(rest)):] {
 			if err := f.round(ctx, reporters, rest[:min(len(reporters), len(rest))], first, forecasts); err != nil {
 				return err
@@ -73,6 +75,7 @@ func (f Forecasting) Run(ctx context.Context, yield func(element int, summary *p
 		}
 		for i := range forecasts {
 			yield(first+i, &forecasts[i])
+			forecasts[i].Reset()
 		}
 	}
 	return nil
@@ -94,8 +97,10 @@ func (f Forecasting) stretches() (all []stretch) {
 
 // round reports a stretch on each reporter, and adds them in order to the forecasts of the elements from first on.
 func (f Forecasting) round(ctx context.Context, reporters []view.Reporter, stretches []stretch, first int, forecasts []posterior.Forecast) error {
+	values := make([][]float64, len(stretches))
 	err := parallel.Each(len(stretches), f.Threads, func(_, i int) error {
 		s, position := &stretches[i], reporters[i].Position()
+		values[i] = reporters[i].Values()
 		for coordinate, element := range f.Sources {
 			lanes := position[coordinate*view.Lanes:][:view.Lanes]
 			if element >= 0 {
@@ -112,10 +117,9 @@ func (f Forecasting) round(ctx context.Context, reporters []view.Reporter, stret
 		return err
 	}
 	return parallel.Each((len(forecasts)+forecastChunk-1)/forecastChunk, f.Threads, func(_, chunk int) error {
-		for i, s := range stretches {
-			values := reporters[i].Values()
-			for k := chunk * forecastChunk; k < min((chunk+1)*forecastChunk, len(forecasts)); k++ {
-				forecasts[k].Add(values[(first+k)*view.Lanes:][:s.count], f.Categorical(first+k))
+		for k := chunk * forecastChunk; k < min((chunk+1)*forecastChunk, len(forecasts)); k++ {
+			for i := range stretches {
+				forecasts[k].Add(values[i][(first+k)*view.Lanes:][:stretches[i].count], f.Categorical(first+k))
 			}
 		}
 		return nil

@@ -35,6 +35,12 @@ func NewForecasts(count, draws int) []Forecast {
 	return all
 }
 
+// Reset forgets the draws, and keeps the memory.
+func (f *Forecast) Reset() {
+	empty := func(t tail) tail { return tail{t.values[:0], t.wanted, math.Inf(1)} }
+	*f = Forecast{low: empty(f.low), high: empty(f.high)}
+}
+
 // Add takes some draws. If they are categories, they are whole numbers, and not negative.
 func (f *Forecast) Add(draws []float64, categories bool) {
 	for _, x := range draws {
