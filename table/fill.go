@@ -130,6 +130,7 @@ func Fill(ctx context.Context, t *Table, options FillOptions) (_ *Filled, err er
 	if err != nil {
 		return nil, err
 	}
+	c.Table.texts = t.texts
 	fit, err := mixture.Fit(ask.OrBackground(ctx), columns, len(own), options.forMixture())
 	if err != nil {
 		return nil, err

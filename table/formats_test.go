@@ -257,7 +257,8 @@ func TestTextStaysTextAndNumbersAreNumbers(t *testing.T) {
 	for table, want := range map[*Table]string{
 		awkwardTable(): "STRING STRING INT(64,true) INT(64,true) DOUBLE BOOLEAN DATE TIMESTAMP(isAdjustedToUTC=false,unit=MICROS)",
 		digits:         "STRING",
-		commas:         "DOUBLE INT(64,true) INT(64,true)",
+		must(Fill(t.Context(), digits, FillOptions{})).Table: "STRING",
+		commas: "DOUBLE INT(64,true) INT(64,true)",
 	} {
 		content := strings.NewReader(bytesIn(written(t, table, "a.parquet")))
 		var types []string

@@ -99,7 +99,7 @@ func (t *table) readRows(text string) error {
 		if err := t.addRow(cells, rows.line); err != nil {
 			return err
 		}
-		if i := slices.IndexFunc(cells, isTotalLabel); i >= 0 && len(totals) < 2 {
+		if i := slices.IndexFunc(cells, IsTotalLabel); i >= 0 && len(totals) < 2 {
 			totals = append(totals, cell{cells[i], rows.line, len(t.lines)})
 		}
 	}
@@ -179,7 +179,8 @@ func (t *table) checkEnd(totals []cell) error {
 	return nil
 }
 
-func isTotalLabel(text string) bool {
+// IsTotalLabel reports whether a cell says that its row is of totals.
+func IsTotalLabel(text string) bool {
 	if text == "" || text[0] <= '9' {
 		return false
 	}

@@ -62,9 +62,7 @@ func (s Sheet) checkEnd() error {
 		return nil
 	}
 	i := slices.IndexFunc(s.Rows[last], func(text string) bool { return !IsMissing(text) })
-	isTotal := func(row []string) bool {
-		return slices.Contains([]string{"total", "totals", "grand total", "sum"}, fold(row[i]))
-	}
+	isTotal := func(row []string) bool { return data.IsTotalLabel(row[i]) }
 	if i >= 0 && isTotal(s.Rows[last]) && !slices.ContainsFunc(s.Rows[:last], isTotal) {
 		return fmt.Errorf("%s: %q marks a row of totals, which is not like the others; remove it", s.Where(last, s.Columns[i]), s.Rows[last][i])
 	}
