@@ -77,6 +77,9 @@ type rival struct {
 
 func (m Model[W, X, Y]) rival(w W, seen rows[X, Y], options Options) rival {
 	options.Evidence = true
+	if held, _ := inventoryOf(w); held.alike != nil { // a mixture with a component to spare is very slow to sample
+		m.Method = cmp.Or(m.Method, "vmp")
+	}
 	return rival{m.Name, func(ctx context.Context) (fit, error) { return m.fit(ctx, w, seen, options) }}
 }
 

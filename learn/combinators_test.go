@@ -29,6 +29,18 @@ func TestChoiceByEvidenceFindsTheNumberOfClusters(t *testing.T) {
 	}
 }
 
+func TestChoiceByEvidenceFindsTheNumberOfLines(t *testing.T) {
+	line, xs := learn.Regression(1), features(60, 1)
+	_, ys := simulate(t, line.Given(noisy(0.3, 1, 2)), xs)
+	for lines := 1; lines <= 2; lines++ {
+		_, p := trusted(t, learn.Choose(learn.Mixture(1, line), learn.Mixture(2, line), learn.Mixture(3, line)), xs, ys)
+		near(t, "the chance of the true number", p.Parameters.Which.In(p.Answer).Probability(lines-1), 1, 0.1)
+		for i := range len(ys) / 2 {
+			ys[i] = -ys[i]
+		}
+	}
+}
+
 func TestAChoiceHasTheExactEvidenceAndAveragesPredictions(t *testing.T) {
 	const heads, tails = 14, 6
 	fair := learn.New("fair", func() number { return element.Constant(0.5) }, coin(1, 1).Generate)
