@@ -125,7 +125,11 @@ func (b *binder) lineUpGroups(f *frame, g *group, tables []*table) error {
 			}
 		}
 		if place := slices.Index(rows, -1); place >= 0 {
-			return fmt.Errorf("%s has no row whose %s is %s; add one", t.origin, key.name, quote(g.labels[place]))
+			remedy := "add one"
+			if b.how.Predicting {
+				remedy = "a prediction needs the values of the fit's groups too, so give all the groups a table of their own"
+			}
+			return fmt.Errorf("%s has no row whose %s is %s; %s", t.origin, key.name, quote(g.labels[place]), remedy)
 		}
 		f.rows[t], f.joins[t] = rows, ", one for each "+key.name
 	}
