@@ -20,7 +20,7 @@ type Choice[W any] struct {
 	Options []W
 }
 
-// Choose is the model in which one of some others, each as likely as the next, makes all the rows. A learner fits each
+// Choose is the model in which one of some others, each as likely as the next unless the Prior is changed, makes all the rows. A learner fits each
 // by its own method, weighs them by their evidence, and averages their predictions.
 func Choose[W, X, Y any](models ...Model[W, X, Y]) Model[Choice[W], X, Y] {
 	if models = slices.Clone(models); len(models) == 0 {
@@ -42,6 +42,9 @@ func Choose[W, X, Y any](models ...Model[W, X, Y]) Model[Choice[W], X, Y] {
 		return oneOf(w.Which, len(models), func(i int) element.Element[Y] { return models[i].Generate(w.Options[i], x) })
 	}
 	choice.byParts = func(ctx context.Context, w Choice[W], seen rows[X, Y], options Options) (fit, error) {
+		if len(w.Options) != len(models) {
+			return fit{}, fmt.Errorf("a choice among %d models is given the parameters of %d", len(models), len(w.Options))
+		}
 		return weigh(ctx, w.Which, each(len(models), func(i int) rival { return models[i].rival(w.Options[i], seen, options) }))
 	}
 	return choice
@@ -85,6 +88,10 @@ func (m Model[W, X, Y]) rival(w W, seen rows[X, Y], options Options) rival {
 
 // weigh applies Bayes' rule to whole models.
 func weigh(ctx context.Context, which element.Element[int], rivals []rival) (joined fit, err error) {
+	prior, err := priorOf(ctx, which)
+	if err != nil {
+		return fit{}, err
+	}
 	fits := make([]fit, len(rivals))
 	for i, r := range rivals {
 		if fits[i], err = r.fit(ctx); errors.Is(err, element.ErrImpossible) {
@@ -95,18 +102,30 @@ func weigh(ctx context.Context, which element.Element[int], rivals []rival) (joi
 			return fit{}, cmp.Or(ctx.Err(), fmt.Errorf("%s gave no evidence for %s; name another method", fits[i].Method, r.name))
 		}
 	}
-	logs := each(len(fits), func(i int) float64 { return fits[i].logEvidence })
+	logs := each(len(fits), func(i int) float64 { return fits[i].logEvidence + math.Log(prior.Probability(i)) })
 	best, total := floats.MaxIdx(logs), floats.LogSumExp(logs)
 	if math.IsInf(total, -1) {
 		return fit{}, element.ErrImpossible
 	}
 	weights := each(len(fits), func(i int) float64 { return math.Exp(logs[i] - total) })
-	joined = fit{Verdict: Verdict{Method: fits[best].Method}, logEvidence: total - math.Log(float64(len(fits))), isBound: fits[best].isBound}
+	joined = fit{Verdict: Verdict{Method: fits[best].Method}, logEvidence: total, isBound: fits[best].isBound}
 	for i, f := range fits {
 		joined.heed(rivals[i].name, f, weights[i])
 	}
 	joined.answer, err = element.Average(which, each(len(fits), func(i int) *element.Answer { return cmp.Or(fits[i].answer, fits[best].answer) }), weights)
 	return joined, err
+}
+
+func priorOf(ctx context.Context, which element.Element[int]) (none element.Marginal[int], _ error) {
+	model, err := element.Prepare(ctx, which)
+	if err != nil {
+		return none, err
+	}
+	answer, err := model.Query(ctx)
+	if err != nil {
+		return none, err
+	}
+	return which.In(answer), nil
 }
 
 // heed takes on the doubts about a rival. A model that is wrong is often hard to fit, which matters only if it has weight.

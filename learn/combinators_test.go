@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/mathext"
@@ -126,4 +127,21 @@ func TestAnArrayIsItsRowsTogether(t *testing.T) {
 	l, p := trusted(t, learn.Array(coin(1, 1)), [][]learn.None{{{}, {}}, nil, make([]learn.None, 7)}, [][]bool{flips[:2], nil, flips[2:]})
 	near(t, "the bias", p.Parameters.In(p.Answer).Mean(), whole.Parameters.In(whole.Answer).Mean(), 0)
 	near(t, "the chance of three heads", predict(t, l, make([]learn.None, 3)).Probability([]bool{true, true, true}), 8.0*9*10/(11*12*13), 0.035)
+}
+
+func TestAChoiceHeedsItsPrior(t *testing.T) {
+	type chance = element.Element[float64]
+	coin := learn.New("coin", func() chance { return element.Beta(1, 1) },
+		func(p chance, _ element.Element[learn.None]) element.Element[bool] { return element.Flip(p) })
+	choice, tosses := learn.Choose(coin, coin), []bool{true, false, true}
+	w := choice.Prior(nil, nil)
+	w.Which = element.Categorical(element.Constant([]float64{0.9, 0.1}))
+	posterior := must(must(choice.Given(w).Learner(learn.Options{}).Train(nil, tosses)).Posterior(t.Context()))
+	if got := w.Which.In(posterior.Answer).Probability(0); math.Abs(got-0.9) > 0.01 {
+		t.Errorf("of two equal models the first has %v", got)
+	}
+	w.Options = w.Options[:1]
+	if _, err := must(choice.Given(w).Learner(learn.Options{}).Train(nil, tosses)).Posterior(t.Context()); err == nil || !strings.Contains(err.Error(), "among 2 models") {
+		t.Errorf("got %v", err)
+	}
 }

@@ -64,7 +64,8 @@ func (l Learner[W, X, Y]) Save(w io.Writer) error {
 func decodeRows[X, Y any](text []byte) (seen rows[X, Y], _ error) {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
-	return seen, decoder.Decode(&seen)
+	err := decoder.Decode(&seen)
+	return seen, err
 }
 
 // Load returns a learner that has seen what a saved one of this model had. With the same options it has the same

@@ -144,6 +144,10 @@ func (b *binder) input(name string) *declared {
 	return nil
 }
 
+func (b *binder) isRead(c *column) bool {
+	return slices.ContainsFunc(b.inputs, func(d *declared) bool { return slices.Contains(b.columns[d.Name], c) })
+}
+
 func (b *binder) checkNames() error {
 	var names []string
 	for _, d := range b.inputs {
@@ -283,7 +287,7 @@ func (b *binder) numbersOf(d *declared, p picked) (parts [][]float64, headings [
 	case g != nil:
 		numbers, err := b.number(g, d, p)
 		return [][]float64{numbers}, nil, err
-	case len(d.Dims) == 2 && (p.holdsLabels() || b.how.Levels[p.name] != nil && b.input(p.name) == nil):
+	case len(d.Dims) == 2 && (p.holdsLabels() && !b.how.Predicting || b.how.Levels[p.name] != nil && b.input(p.name) == nil):
 		return b.indicators(p)
 	}
 	return [][]float64{p.numbers()}, []string{p.name}, p.column.fault

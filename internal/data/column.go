@@ -22,8 +22,10 @@ type column struct {
 	table           *table
 	gaps            []int32 // the rows, from 0, whose cells are missing
 	nones           []int32 // those of them that say None
-	words, numerals int     // how many of the others are text, and numbers
-	broken          error   // a fault that stands even if it is read as labels
+	minuses         []int32 // or are a minus sign
+	hasPlus         bool
+	words, numerals int   // how many of the others are text, and numbers
+	broken          error // a fault that stands even if it is read as labels
 	texts           func() []string
 	point, comma    cell // the first number that has each mark
 	hasDecimalComma bool // some comma cannot be one that groups thousands
@@ -31,6 +33,7 @@ type column struct {
 
 func (c *column) add(at cell) {
 	text := strings.Replace(at.text, "−", "-", 1)
+	c.hasPlus = c.hasPlus || text == "+"
 	whole, fraction, hasComma := strings.Cut(text, ",")
 	if hasComma {
 		text = whole + "." + fraction
@@ -40,6 +43,8 @@ func (c *column) add(at cell) {
 	case !ok && isMissing(at.text), math.IsNaN(x):
 		if x, c.gaps = math.NaN(), append(c.gaps, int32(at.row-1)); strings.EqualFold(text, "none") {
 			c.nones = append(c.nones, int32(at.row-1))
+		} else if text == "-" {
+			c.minuses = append(c.minuses, int32(at.row-1))
 		}
 	case !ok:
 		if c.words++; isSheetError(at.text) && c.broken == nil {
@@ -67,19 +72,27 @@ func (c *column) add(at cell) {
 // holdsLabels reports whether the column is of text. A few words among numbers are more likely to be mistakes.
 func (c *column) holdsLabels() bool { return c.words > 0 && c.words >= c.numerals }
 
-// settleNones takes None for a label among other labels, as it is in a column of treatments.
+// settleNones takes None for a label among other labels, as it is in a column of treatments, and − for one beside +.
 func (c *column) settleNones() {
+	if c.hasPlus {
+		c.nones = slices.Sorted(slices.Values(slices.Concat(c.nones, c.minuses)))
+	}
 	if c.holdsLabels() {
 		c.gaps = slices.DeleteFunc(c.gaps, func(row int32) bool { _, isNone := slices.BinarySearch(c.nones, row); return isNone })
 	}
-	if c.nones = nil; len(c.gaps) == 0 {
+	if c.nones, c.minuses = nil, nil; len(c.gaps) == 0 {
 		c.gaps = nil
 	}
 }
 
-// mayBeKey reports whether the column may name rows, since it has text or whole numbers and lacks none.
+// mayBeKey reports whether the column may name rows, since it has text or whole numbers.
 func (c *column) mayBeKey() bool {
-	return c.gaps == nil && (c.words > 0 || !slices.ContainsFunc(c.values, func(x float64) bool { return x != math.Trunc(x) }))
+	return c.words > 0 || c.numerals > 0 && c.fault == nil && !slices.ContainsFunc(c.values, func(x float64) bool { return x != math.Trunc(x) && !math.IsNaN(x) })
+}
+
+// namesRows reports whether each row has a label of its own.
+func (c *column) namesRows() bool {
+	return c.gaps == nil && c.mayBeKey() && len(c.firstRows()) == len(c.table.lines)
 }
 
 func (c *column) lacks(row int32) bool {

@@ -20,6 +20,7 @@ type declared struct {
 type declarations struct {
 	inputs []*declared
 	lets   map[*core.Var]core.Expr
+	shapes []core.Expr // the dimensions of all its inputs and variables
 }
 
 func declarationsOf(program *core.Program) declarations {
@@ -31,11 +32,38 @@ func declarationsOf(program *core.Program) declarations {
 		case *core.Assign:
 			delete(d.lets, e.Var)
 		case *core.Input:
+			d.shapes = append(d.shapes, e.Dims...)
 			d.inputs = append(d.inputs, &declared{e, d.sizesOf(e.Dims), d.sizeOf(e.Highest), literal(e.Lowest), literal(e.Highest)})
 		}
 		return true
 	})
+	for _, v := range program.Variables {
+		d.shapes = append(d.shapes, v.Dims...)
+	}
 	return d
+}
+
+// isSize reports whether an input has a part in some dimension. A bound that has none, such as a number of trials, counts no labels.
+func (d declarations) isSize(name string) (found bool) {
+	followed := map[*core.Var]bool{}
+	var look func(core.Expr) bool
+	look = func(e core.Expr) bool {
+		switch e := e.(type) {
+		case *core.Input:
+			found = found || e.Name == name
+			return false
+		case *core.Use:
+			if value := d.lets[e.Var]; value != nil && !followed[e.Var] {
+				followed[e.Var] = true
+				core.Walk(value, look)
+			}
+		}
+		return true
+	}
+	for _, dim := range d.shapes {
+		core.Walk(dim, look)
+	}
+	return found
 }
 
 func literal(e core.Expr) float64 {

@@ -51,7 +51,7 @@ func (b *binder) frameOf(d *declared) *frame {
 	}
 	if g := b.groups[key]; g != nil && g.size != "" {
 		f.fault = b.lineUpGroups(f, g, tables)
-	} else if f.fault = f.lineUpRows(key, tables); f.fault == nil && b.how.DropMissing {
+	} else if f.fault = f.lineUpRows(key, tables, b.isRead); f.fault == nil && b.how.DropMissing {
 		f.fault = b.dropIncomplete(f, key, columns)
 	}
 	if f.fault == nil && f.count == 0 {
@@ -60,43 +60,16 @@ func (b *binder) frameOf(d *declared) *frame {
 	return f
 }
 
-// lineUpRows takes the rows of the longest table. Another is joined to it by a column of labels that both have, or else
-// lies beside it.
-func (f *frame) lineUpRows(size string, tables []*table) error {
+// lineUpRows takes the rows of the longest table, and joins the others to it.
+func (f *frame) lineUpRows(size string, tables []*table, isRead func(*column) bool) (err error) {
 	f.home = slices.MaxFunc(tables, func(a, b *table) int { return len(a.lines) - len(b.lines) })
 	f.count = len(f.home.lines)
 	for _, t := range tables {
-		if t == f.home {
-			continue
-		}
-		own, key := sharedKey(f.home, t)
-		if key == nil && len(t.lines) != f.count {
-			return fmt.Errorf("%s counts the rows of two tables, but %s has %s and %s has %d, and no column of labels joins them",
-				size, f.home.origin, plural(f.count, "row"), t.origin, len(t.lines))
-		} else if key == nil {
-			continue
-		}
-		rows := key.firstRows()
-		for row, label := range own.texts() {
-			there, found := rows[label]
-			if !found {
-				return own.errorAt(own.cellAt(int32(row)), "is not in "+t.origin+"; add a row for it there")
-			}
-			f.rows[t] = append(f.rows[t], there)
-		}
-		f.joins[t] = ", joined by " + key.name
-	}
-	return nil
-}
-
-// sharedKey finds a column that two tables have, and whose cells all differ in the second.
-func sharedKey(first, second *table) (own, key *column) {
-	for _, key := range second.columns {
-		if own := first.named(key.name); own != nil && key.mayBeKey() && len(key.firstRows()) == len(second.lines) {
-			return own, key
+		if t != f.home && err == nil {
+			f.rows[t], f.joins[t], err = f.join(size, t, isRead)
 		}
 	}
-	return nil, nil
+	return err
 }
 
 // lineUpGroups gives each label of a group its row in each table.
@@ -111,7 +84,10 @@ func (b *binder) lineUpGroups(f *frame, g *group, tables []*table) error {
 			if !countsUp(g.labels) {
 				return fmt.Errorf("%s should have a row for each %s, but no column says which; add one named %s", t.origin, g.members[0].Name, b.columns[g.members[0].Name][0].name)
 			}
-			f.count = len(t.lines)
+			if err := t.refuseShuffled(g.labels, b.columns[g.members[0].Name][0].name, b.isRead); err != nil {
+				return err
+			}
+			f.count, f.joins[t] = len(t.lines), ", in the order of its rows"
 			continue
 		}
 		rows := slices.Repeat([]int32{-1}, f.count)

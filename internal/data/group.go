@@ -34,7 +34,7 @@ func (b *binder) findGroups() {
 		if size == "" && math.IsNaN(d.highest) && isLabelled {
 			size = b.soleFreeSize()
 		}
-		if !isLabelled && (size == "" || b.given.Has(size)) {
+		if !isLabelled && (size == "" || b.given.Has(size) || d.first() != 1 || !b.isSize(size)) {
 			continue
 		}
 		key := cmp.Or(size, d.Name)

@@ -21,8 +21,8 @@ type levels struct {
 
 // foldLabel is the same for the spellings that may be of one label.
 func foldLabel(label string) string {
-	if x, ok := parseNumber(label); ok && math.Abs(x) < 1e15 {
-		return strconv.FormatFloat(x, 'f', -1, 64)
+	if x, length := scanShortDecimal(label); length > 0 && length == len(label) && x == math.Trunc(x) {
+		return strconv.Itoa(int(x))
 	}
 	visible := func(r rune) rune {
 		if unicode.IsSpace(r) || !unicode.IsGraphic(r) {
@@ -86,7 +86,7 @@ func levelsOf(columns []picked, known []string, grows bool, first float64) (leve
 			key := foldLabel(label)
 			if earlier, again := met[key]; !again {
 				fresh, met[key] = append(fresh, label), p.cell(place)
-			} else if earlier.text != label && !isNumber(label) {
+			} else if earlier.text != label && p.holdsLabels() {
 				return l, p.errorAt(p.cell(place), fmt.Sprintf("may or may not be the label %s of row %d; spell them alike, or list the labels with --levels", quote(earlier.text), earlier.row))
 			}
 		}
@@ -142,7 +142,7 @@ func (l *levels) number(p picked, first float64) []float64 {
 	labels := p.labels()
 	numbers := make([]float64, len(labels))
 	for i, label := range labels {
-		if place, known := l.find(label); known {
+		if place, known := l.find(label); known && !p.lacks(p.row(i)) {
 			numbers[i] = first + float64(place)
 		} else {
 			numbers[i] = math.NaN()
