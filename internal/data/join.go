@@ -19,7 +19,7 @@ func (f *frame) join(size string, t *table, isRead func(*column) bool) (rows []i
 		owns, keys = owns[i:i+1], keys[i:i+1]
 	}
 	switch sameLength := len(t.lines) == f.count; {
-	case keys != nil && !(sameLength && slices.Equal(labelsOf(owns), labelsOf(keys))):
+	case keys != nil && (!sameLength || !slices.Equal(labelsOf(owns), labelsOf(keys))):
 		return joinBy(owns, keys)
 	case !sameLength:
 		return nil, "", fmt.Errorf("%s counts the rows of two tables, but %s has %s and %s has %d, and no column of labels joins them",
