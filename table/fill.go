@@ -38,6 +38,9 @@ const (
 type FillOptions struct {
 	// Types overrides those that would be inferred, by the names of their columns.
 	Types map[string]Type
+	// Missing lists the marks for an empty cell in all the tables, in their exact spelling. A blank cell is always empty.
+	// If it is nil, they are NA, null, ? and the like.
+	Missing []string
 	// Links are tables that share a key with this one, or with one that is earlier in the list.
 	Links []Link
 	// Model is the text of a Stan program to fit in place of the generated one, such as an edited [Filled.Model].
@@ -112,7 +115,7 @@ func Fill(ctx context.Context, t *Table, options FillOptions) (_ *Filled, err er
 	if err := options.check(t); err != nil {
 		return nil, err
 	}
-	sheet, numbers := t.withoutSpacers()
+	sheet, numbers := t.withoutSpacers(options.Missing)
 	own, err := sheet.Read(options.Types)
 	if err != nil {
 		return nil, err
@@ -120,7 +123,7 @@ func Fill(ctx context.Context, t *Table, options FillOptions) (_ *Filled, err er
 	links := make([]schema.Link, len(options.Links))
 	for i, link := range options.Links {
 		links[i].From, links[i].To = link.From, link.To
-		links[i].Sheet, _ = link.Table.withoutSpacers()
+		links[i].Sheet, _ = link.Table.withoutSpacers(options.Missing)
 	}
 	columns, joins, err := schema.Attach(sheet.Name, own, links)
 	if err != nil {
@@ -130,7 +133,6 @@ func Fill(ctx context.Context, t *Table, options FillOptions) (_ *Filled, err er
 	if err != nil {
 		return nil, err
 	}
-	c.Table.texts = t.texts
 	fit, err := mixture.Fit(ask.OrBackground(ctx), columns, len(own), options.forMixture())
 	if err != nil {
 		return nil, err
@@ -187,23 +189,23 @@ func (t *Table) title() string { return cmp.Or(t.Name, "the table") }
 
 // withoutSpacers leaves out blank rows, unless the other rows have so many gaps that chance could well blank a whole one.
 // It also returns the number that each row had, from 1.
-func (t *Table) withoutSpacers() (sheet schema.Sheet, numbers []int) {
+func (t *Table) withoutSpacers(missing []string) (sheet schema.Sheet, numbers []int) {
 	const plausible = 0.05 // blank rows that are expected
 	isBlank := func(row []string) bool {
 		return !slices.ContainsFunc(row, func(cell string) bool { return cell != "" })
 	}
+	sheet = schema.Sheet{Name: t.title(), Columns: t.Columns, Missing: missing, Stored: t.stored}
 	others := slices.DeleteFunc(slices.Clone(t.Rows), isBlank)
 	expected := float64(len(t.Rows))
 	for i := range t.Columns {
 		gaps := 0
 		for _, row := range others {
-			if schema.IsMissing(row[i]) {
+			if sheet.IsMissing(row[i]) {
 				gaps++
 			}
 		}
 		expected *= float64(gaps) / float64(len(others))
 	}
-	sheet = schema.Sheet{Name: t.title(), Columns: t.Columns}
 	for i, row := range t.Rows {
 		if isBlank(row) && len(t.Columns) > 1 && expected < plausible {
 			continue

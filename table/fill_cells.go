@@ -100,6 +100,8 @@ func (c *completion) takeJoin(j schema.Join, other *Table) {
 
 // finish deals with what needs no model.
 func (c *completion) finish() *Filled {
+	c.warnOfMarks()
+	c.keepReadings()
 	for i, column := range c.columns {
 		for _, row := range column.Bad {
 			if c.reasons[spot{row, i}] = "it is not a number like the others, so the model ignores it"; column.Kind == Date {

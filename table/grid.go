@@ -1,11 +1,13 @@
 package table
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
 
 	"github.com/hunch/hunch/internal/data"
+	"github.com/hunch/hunch/internal/fill/schema"
 )
 
 // A small file can stand for a huge table, so these bound what it unpacks to.
@@ -29,6 +31,7 @@ type cell struct {
 type grid struct {
 	rows  [][]cell
 	named bool // the first row is the schema's names, and so is no row of the file
+	mark  byte // the decimal mark that stored numbers were given
 }
 
 func (g *grid) at(row, column int) cell {
@@ -98,10 +101,10 @@ func (g *grid) crop() (width, size int) {
 // spellAlike gives stored numbers the decimal mark of those that were typed as text, and leaves the time
 // out of a column whose moments are all at midnight.
 func (g *grid) spellAlike(width int) {
-	commas, timed := false, make([]bool, width)
+	timed := make([]bool, width)
+	g.mark = g.typedMark(width)
 	for _, row := range g.rows {
 		for column, c := range row {
-			commas = commas || c.kind == textCell && data.ShowsDecimalComma(c.text)
 			if c.kind == momentCell && !strings.HasSuffix(c.text, midnight) {
 				timed[column] = true
 			}
@@ -109,7 +112,7 @@ func (g *grid) spellAlike(width int) {
 	}
 	for _, row := range g.rows {
 		for column := range row {
-			if c := &row[column]; c.kind == realCell && commas {
+			if c := &row[column]; c.kind == realCell && g.mark == ',' {
 				c.text = strings.Replace(c.text, ".", ",", 1)
 			} else if c.kind == momentCell && !timed[column] {
 				c.text = strings.TrimSuffix(c.text, midnight)
@@ -118,22 +121,49 @@ func (g *grid) spellAlike(width int) {
 	}
 }
 
-// restore gives a table what a line of CSV could not carry: the line breaks in its cells, and which columns were text.
+// typedMark is a comma if one was typed as a decimal mark in a column that is mostly numbers. Among words, 1,2 is a list.
+func (g *grid) typedMark(width int) byte {
+	for column := range width {
+		if !slices.ContainsFunc(g.rows, func(row []cell) bool {
+			return column < len(row) && row[column].kind == textCell && data.ShowsDecimalComma(row[column].text)
+		}) {
+			continue
+		}
+		numbers, words := 0, -1 // the header is no cell
+		for row := range g.rows {
+			if text := strings.TrimSpace(g.at(row, column).text); schema.IsNumeral(text) {
+				numbers++
+			} else if !(data.Cell{Text: text}).IsMissing() {
+				words++
+			}
+		}
+		if numbers > words {
+			return ','
+		}
+	}
+	return '.'
+}
+
+// restore gives a table what a line of CSV could not carry: the line breaks in its cells, and how its columns were stored.
 func (g *grid) restore(t *Table) {
-	others := make([]bool, len(t.Columns))
+	others, marks := make([]bool, len(t.Columns)), make([]byte, len(t.Columns))
 	for i, row := range t.Rows {
 		for column := range row {
 			c := g.at(t.Lines[i]-1, column)
 			row[column] = strings.TrimSpace(c.text)
 			others[column] = others[column] || c.kind != textCell
+			if c.kind == realCell && strings.IndexByte(c.text, g.mark) >= 0 {
+				marks[column] = g.mark
+			}
 		}
 		if g.named {
 			t.Lines[i]--
 		}
 	}
-	t.texts = map[string]bool{}
+	t.stored = map[string]schema.Storage{}
 	for column, name := range t.Columns {
-		t.texts[name] = !others[column]
+		namesake := t.stored[name]
+		t.stored[name] = schema.Storage{Text: namesake.Text || !others[column], Mark: cmp.Or(namesake.Mark, marks[column])}
 	}
 	if g.named && t.Columns[0] == "" { // crop added it
 		t.Columns = t.Columns[1:]

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"github.com/hunch/hunch/internal/data"
+	"github.com/hunch/hunch/internal/fill/schema"
 )
 
 // kind is the type with which Excel or Parquet stores a cell.
@@ -61,8 +63,18 @@ type value struct {
 	time    time.Time
 }
 
-// valueOf takes a comma for a decimal mark only if the table's numbers have those.
-func valueOf(text string, commas bool) value {
+// reading says how to take the cells of a column.
+type reading struct {
+	schema.Storage
+	grouped bool // its cells are known to be numbers, so marks for thousands can go
+	literal bool // NA and the like are values
+}
+
+func (r reading) isMissing(text string) bool {
+	return text == "" || !r.literal && data.Cell{Text: text}.IsMissing()
+}
+
+func (r reading) valueOf(text string) value {
 	switch {
 	case strings.EqualFold(text, "true"):
 		return value{kind: truthCell, integer: 1}
@@ -74,8 +86,13 @@ func valueOf(text string, commas bool) value {
 				return value{kind: k, time: t}
 			}
 		}
-	case commas:
-		return numberOf(strings.Replace(text, ",", ".", 1))
+	case r.Mark == '.' && strings.Trim(text, "0123456789.-") == "" && strings.Count(text, ".") < 2: // it is plain already
+	case r.Mark != 0:
+		plain, grouped := schema.Plain(text, r.Mark)
+		if grouped && !r.grouped {
+			return value{}
+		}
+		return numberOf(plain)
 	}
 	return numberOf(text)
 }
@@ -102,11 +119,28 @@ func numberOf(text string) value {
 	return value{kind: codeCell}
 }
 
+// respells reports whether a cell would read back otherwise, if it were stored with its type.
+func respells(text string) bool {
+	switch v := (reading{}).valueOf(text); v.kind {
+	case textCell, codeCell:
+		return false
+	case truthCell:
+		return text != truthOf(v.integer == 1).text
+	case integerCell:
+		return text != strconv.FormatInt(v.integer, 10)
+	case realCell:
+		return text != realOf(v.real, 64).text
+	default:
+		return text != timeOf(v.time, v.kind).text || strings.HasSuffix(text, midnight)
+	}
+}
+
 // exactInteger bounds the integers of 15 digits, which are all that Excel keeps.
 const exactInteger = 1e15
 
 // survey is what one column holds, apart from its missing cells.
 type survey struct {
+	reading
 	has  [utcCell + 1]bool
 	long bool // it has an integer that a float would round
 }
@@ -121,22 +155,23 @@ func (s survey) only(kinds ...kind) bool {
 	return slices.Contains(s.has[:], true)
 }
 
-// surveys also reports whether the table's numbers have decimal commas.
-func (t *Table) surveys() (columns []survey, commas bool) {
-	commas = slices.ContainsFunc(t.Rows, func(row []string) bool { return slices.ContainsFunc(row, data.ShowsDecimalComma) })
-	columns = make([]survey, len(t.Columns))
+func (t *Table) surveys() []survey {
+	columns, marks := make([]survey, len(t.Columns)), schema.Sheet{Columns: t.Columns, Rows: t.Rows}.DecimalMarks()
 	for i, name := range t.Columns {
-		columns[i].has[codeCell] = t.texts[name]
+		r, known := t.read[name]
+		if !known {
+			r.Storage = t.stored[name]
+			r.Mark = cmp.Or(r.Mark, marks[i])
+		}
+		columns[i].reading, columns[i].has[codeCell] = r, r.Text
 	}
 	for _, row := range t.Rows {
 		for i, text := range row {
-			if s := &columns[i]; !s.has[codeCell] && !isMissing(text) {
-				v := valueOf(text, commas)
+			if s := &columns[i]; !s.has[codeCell] && !s.isMissing(text) {
+				v := s.valueOf(text)
 				s.has[v.kind], s.long = true, s.long || v.kind == integerCell && math.Abs(v.real) >= exactInteger
 			}
 		}
 	}
-	return columns, commas
+	return columns
 }
-
-func isMissing(text string) bool { return data.Cell{Text: text}.IsMissing() }

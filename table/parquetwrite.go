@@ -14,18 +14,18 @@ func (t *Table) writeParquet(w io.Writer) error {
 	if err := t.checkCells(faultInText); err != nil {
 		return err
 	}
-	surveys, commas := t.surveys()
+	surveys := t.surveys()
 	columns, names := make([]parquetColumn, len(t.Columns)), uniqueNames{}
 	for i, s := range surveys {
 		node, store := storage(s)
 		columns[i] = parquetColumn{names.take(cmp.Or(t.Columns[i], fmt.Sprint("column", i+1))), parquet.Optional(node), func(values []parquet.Value, first int) {
 			for k := range values {
-				if text := t.Rows[first+k][i]; text == "" || store != nil && isMissing(text) {
+				if text := t.Rows[first+k][i]; text == "" || store != nil && s.isMissing(text) {
 					values[k] = parquet.Value{}.Level(0, 0, i)
 				} else if store == nil {
 					values[k] = stringValue(text).Level(0, 1, i)
 				} else {
-					values[k] = store(valueOf(text, commas)).Level(0, 1, i)
+					values[k] = store(s.valueOf(text)).Level(0, 1, i)
 				}
 			}
 		}}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hunch/hunch/internal/ask"
 	"github.com/hunch/hunch/internal/data"
+	"github.com/hunch/hunch/internal/fill/schema"
 )
 
 // Table is rows of text under a header.
@@ -16,7 +17,8 @@ type Table struct {
 	Rows    [][]string // each has a cell for each column, without the spaces around it
 	Lines   []int      // of each row in its file, or its row in the sheet, from 1; writing needs none
 
-	texts map[string]bool // the columns that the file stored as text, however like numbers they look
+	stored map[string]schema.Storage // what the file's types said of each column
+	read   map[string]reading        // the columns that Fill read
 }
 
 // Read reads a table from a .csv, .tsv or .txt file, each perhaps with .gz, or from an .xlsx or .parquet file.

@@ -74,7 +74,7 @@ func (t *Table) writeWorkbook(w io.Writer) error {
 
 // writeSheet gives each cell its own type, unless its column is of codes.
 func (t *Table) writeSheet(out *bufio.Writer) {
-	surveys, commas := t.surveys()
+	surveys := t.surveys()
 	text, line := []byte("<cols>"), 0
 	for i, s := range surveys {
 		width := min(max(utf8.RuneCountInString(t.Columns[i])+2, 12), 40)
@@ -90,7 +90,7 @@ func (t *Table) writeSheet(out *bufio.Writer) {
 		for i, given := range row {
 			v := value{}
 			if s := surveys[i]; line > 1 && !s.has[codeCell] && !s.long {
-				v = valueOf(given, commas)
+				v = s.valueOf(given)
 			}
 			if given != "" {
 				text = appendCell(append(appendCellName(append(text, `<c r="`...), i+1, line), '"'), given, v)

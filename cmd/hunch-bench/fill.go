@@ -120,7 +120,7 @@ func (r *recovery) add(whole, filled *tables.Table, column int) {
 		truth, hit := whole.Rows[i][column], false
 		x, isNumber := quantityOf(truth)
 		switch {
-		case stated >= 0 && row[stated] != "" && !schema.IsMissing(truth):
+		case stated >= 0 && row[stated] != "" && !(schema.Sheet{}).IsMissing(truth):
 			p, _ := quantityOf(row[stated])
 			r.stated, hit = r.stated+p, strings.EqualFold(row[column], truth)
 		case low >= 0 && row[low] != "" && isNumber:

@@ -49,6 +49,12 @@ func newFillCommand() *cobra.Command {
 	flags.Var(pathFlag(&c.output), "output", "save the completed table as .csv, .tsv, .xlsx or .parquet")
 	flags.StringArrayVar(&c.links, "link", nil, "learn from another `TABLE[:COLUMN=ITS_COLUMN]` that shares a key; repeatable")
 	flags.StringArrayVar(&c.types, "type", nil, "override a type, as `COLUMN=TYPE`: number, amount, count, date, day-first, month-first, category, boolean, identifier or text; repeatable")
+	flags.Func("missing", "take only blank cells and these `MARK,...` for empty (default: NA, null, ? and the like)", func(list string) error {
+		for mark := range strings.SplitSeq(list, ",") {
+			c.options.Missing = append(c.options.Missing, strings.TrimSpace(mark))
+		}
+		return nil
+	})
 	flags.BoolVar(&c.printModel, "print-model", false, "print the Stan model in place of the summary")
 	flags.Var(pathFlag(&c.saveModel), "save-model", "save the model as .stan")
 	flags.Var(pathFlag(&c.saveData), "save-data", "save its data as .json, for hunch run")

@@ -9,15 +9,15 @@ import (
 )
 
 // CSV writes rows so that a spreadsheet takes no text for a formula. It may change them.
-func CSV(w io.Writer, rows iter.Seq[[]string]) error { return Separated(w, rows, ',') }
+func CSV(w io.Writer, rows iter.Seq[[]string]) error { return Separated(w, rows, ',', isDecimal) }
 
-// Separated is CSV with any separator.
-func Separated(w io.Writer, rows iter.Seq[[]string], separator rune) error {
+// Separated is CSV with any separator, and a test for further spellings of a number, which need no escape.
+func Separated(w io.Writer, rows iter.Seq[[]string], separator rune, isNumber func(string) bool) error {
 	out := csv.NewWriter(w)
 	out.Comma = separator
 	for row := range rows {
 		for i, cell := range row {
-			if trimmed := strings.TrimSpace(cell); len(trimmed) > 1 && strings.ContainsRune("=+-@", rune(trimmed[0])) && !isDecimal(cell) {
+			if trimmed := strings.TrimSpace(cell); len(trimmed) > 1 && strings.ContainsRune("=+-@", rune(trimmed[0])) && !isDecimal(cell) && !isNumber(trimmed) {
 				row[i] = "'" + cell
 			}
 		}

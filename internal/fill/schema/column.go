@@ -15,6 +15,7 @@ type Column struct {
 	Values []float64
 	Labels []string // in the order in which they first appear, each in its commonest spelling
 	Step   float64  // of which all numbers are multiples
+	Mark   byte     // the decimal mark by which its numerals were read, or 0
 	Empty  []int    // rows
 	Bad    []int    // rows whose text is not of the column's kind
 
@@ -35,6 +36,15 @@ func (c *Column) Sorted() []float64 {
 	known := slices.DeleteFunc(slices.Clone(c.Values), math.IsNaN)
 	slices.Sort(known)
 	return known
+}
+
+// Given yields the text of each cell that is not empty.
+func (c *Column) Given(yield func(string) bool) {
+	for _, text := range c.texts {
+		if text != "" && !yield(text) {
+			return
+		}
+	}
 }
 
 // Known counts the values.

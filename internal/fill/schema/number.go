@@ -49,9 +49,25 @@ func splitNumeral(text string) (n numeral, ok bool) {
 
 func isDigits(text string) bool { return text != "" && strings.Trim(text, "0123456789") == "" }
 
-// value takes the column's decimal mark, for a numeral that does not show its own.
-func (n numeral) value(mark byte) (float64, bool) {
-	const largest = 1e100 // whose square is still finite
+// IsNumeral reports whether a cell is a number, perhaps with a currency, a per cent sign or marks for thousands.
+func IsNumeral(text string) bool {
+	_, ok := splitNumeral(text)
+	return ok
+}
+
+// Plain respells a numeral of a column with some decimal mark, to have a point and no marks for thousands. It reports
+// whether there were any of those. Other text stays as it is.
+func Plain(text string, mark byte) (_ string, grouped bool) {
+	if n, ok := splitNumeral(text); ok {
+		if digits, ok := n.plain(mark); ok {
+			return strings.Replace(text, n.digits, digits, 1), len(digits) < len(n.digits)
+		}
+	}
+	return text, false
+}
+
+// plain takes the column's decimal mark, for a numeral that does not show its own.
+func (n numeral) plain(mark byte) (string, bool) {
 	if n.mark != 0 {
 		mark = n.mark
 	}
@@ -60,46 +76,29 @@ func (n numeral) value(mark byte) (float64, bool) {
 		// Groups of two are as in 12,34,567.
 		if len(groups[0]) > 3 || len(groups[len(groups)-1]) != 3 || groups[0][0] == '0' ||
 			slices.ContainsFunc(groups[1:], func(g string) bool { return len(g) != 3 && (len(g) != 2 || mark == ',') }) {
-			return 0, false
+			return "", false
 		}
 		whole = strings.Join(groups, "")
 	}
 	if hasMark {
 		whole += "." + fraction
 	}
-	x, err := strconv.ParseFloat(whole, 64)
+	return whole, true
+}
+
+func (n numeral) value(mark byte) (float64, bool) {
+	const largest = 1e100 // whose square is still finite
+	digits, ok := n.plain(mark)
+	x, err := strconv.ParseFloat(digits, 64)
 	if n.negative {
 		x = 0 - x
 	}
-	return x, err == nil && math.Abs(x) < largest
+	return x, ok && err == nil && math.Abs(x) < largest
 }
 
 // isCode reports whether reading it as a number would lose leading zeros, or digits.
 func (n numeral) isCode() bool {
 	return isDigits(n.digits) && (len(n.digits) > 15 || len(n.digits) > 2 && n.digits[0] == '0')
-}
-
-// marks counts the numerals that show each decimal mark.
-type marks struct{ points, commas int }
-
-func (m *marks) add(n numeral) {
-	switch n.mark {
-	case '.':
-		m.points++
-	case ',':
-		m.commas++
-	}
-}
-
-// only returns the one mark that has been seen, or 0.
-func (m marks) only() byte {
-	switch {
-	case m.points > 0 && m.commas == 0:
-		return '.'
-	case m.commas > 0 && m.points == 0:
-		return ','
-	}
-	return 0
 }
 
 // numerals describes those of a column.
@@ -142,6 +141,7 @@ func (c *Column) readNumbers(s numerals, mark byte) {
 		}
 		return n.value(mark)
 	})
+	c.Mark = mark
 	decimals := c.findStep()
 	c.spell = func(x float64) string {
 		steps := math.Round(x / c.Step)
@@ -151,6 +151,21 @@ func (c *Column) readNumbers(s numerals, mark byte) {
 		}
 		return text
 	}
+}
+
+// mergesLabels reports whether two labels would be one number, as the versions 1.1 and 1.10 would.
+func (c *Column) mergesLabels(mark byte) bool {
+	labels := map[float64]string{}
+	for _, text := range c.texts {
+		if n, ok := splitNumeral(text); ok {
+			x, _ := n.value(mark)
+			if other, seen := labels[x]; seen && other != fold(n.digits) {
+				return true
+			}
+			labels[x] = fold(n.digits)
+		}
+	}
+	return false
 }
 
 // findStep returns the decimals that the numbers need. With enough of them, their common divisor is no accident.

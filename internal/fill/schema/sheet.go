@@ -15,7 +15,15 @@ type Sheet struct {
 	Name    string
 	Columns []string
 	Rows    [][]string
-	Lines   []int // of each row in its file, or nil
+	Lines   []int              // of each row in its file, or nil
+	Missing []string           // the marks for an empty cell, or nil for the usual ones
+	Stored  map[string]Storage // by the names of the columns
+}
+
+// Storage is what a file's types say of a column, which its text does not.
+type Storage struct {
+	Text bool // however like numbers it looks
+	Mark byte // the decimal mark of its numbers, or 0
 }
 
 // Where names a cell by its row, counted from 0 here and from 1 for people, and its column.
@@ -27,26 +35,13 @@ func (s Sheet) Where(row int, column string) string {
 	return s.Name + ": " + place
 }
 
-// IsMissing reports whether a cell is empty, or says so.
-func IsMissing(text string) bool {
-	text = strings.TrimSpace(text)
-	return data.Cell{Text: text}.IsMissing() || strings.EqualFold(text, "nan")
-}
-
 // Read gives each column its kind, unless one is declared for its name, and its values.
 func (s Sheet) Read(declared map[string]Kind) ([]*Column, error) {
 	if err := s.checkEnd(); err != nil {
 		return nil, err
 	}
-	columns, surveys := make([]*Column, len(s.Columns)), make([]numerals, len(s.Columns))
-	r := reader{Sheet: s, calendar: newCalendar()}
-	for i := range columns {
-		columns[i] = s.column(i)
-		if surveys[i] = surveyNumerals(columns[i].texts); columns[i].isMostly(surveys[i].count) {
-			r.marks.points += surveys[i].points
-			r.marks.commas += surveys[i].commas
-		}
-	}
+	columns, surveys, all := s.survey()
+	r := reader{Sheet: s, calendar: newCalendar(), marks: all}
 	for i, c := range columns {
 		if err := r.read(c, i, surveys[i], declared[c.Name]); err != nil {
 			return nil, err
@@ -61,7 +56,7 @@ func (s Sheet) checkEnd() error {
 	if last < 1 {
 		return nil
 	}
-	i := slices.IndexFunc(s.Rows[last], func(text string) bool { return !IsMissing(text) })
+	i := slices.IndexFunc(s.Rows[last], func(text string) bool { return !s.IsMissing(text) })
 	isTotal := func(row []string) bool { return data.IsTotalLabel(row[i]) }
 	if i >= 0 && isTotal(s.Rows[last]) && !slices.ContainsFunc(s.Rows[:last], isTotal) {
 		return fmt.Errorf("%s: %q marks a row of totals, which is not like the others; remove it", s.Where(last, s.Columns[i]), s.Rows[last][i])
@@ -72,7 +67,7 @@ func (s Sheet) checkEnd() error {
 func (s Sheet) column(i int) *Column {
 	c := &Column{Name: s.Columns[i], texts: make([]string, len(s.Rows))}
 	for row, cells := range s.Rows {
-		if IsMissing(cells[i]) {
+		if s.IsMissing(cells[i]) {
 			c.Empty = append(c.Empty, row)
 		} else {
 			c.texts[row] = strings.TrimSpace(cells[i])
@@ -102,19 +97,13 @@ func (r reader) read(c *Column, i int, numbers numerals, declared Kind) error {
 	case Date, DayFirst, MonthFirst:
 		return r.readDates(c, r.calendar.survey(c.texts), declared)
 	case "":
-		if c.isMostly(numbers.count) && !c.holdsCodes(numbers) {
+		if c.isMostly(numbers.count) && !c.holdsCodes(numbers) && (!r.Stored[c.Name].Text || !c.mergesLabels(r.markOf(c, numbers))) {
 			return r.readNumbers(c, numbers, "")
 		} else if found := r.calendar.survey(c.texts); c.isMostly(found.count) {
 			return r.readDates(c, found, Date)
 		}
 	}
-	// Among labels None is one more, as it is in a column of treatments.
-	c.Empty = slices.DeleteFunc(c.Empty, func(row int) bool {
-		if text := strings.TrimSpace(r.Rows[row][i]); strings.EqualFold(text, "none") {
-			c.texts[row] = text
-		}
-		return c.texts[row] != ""
-	})
+	r.reclaimLabels(c, i)
 	c.readLabels()
 	c.Kind = cmp.Or(declared, c.kindOfLabels())
 	return nil
@@ -135,13 +124,16 @@ func (c *Column) holdsCodes(numbers numerals) bool {
 		len(distinct) == 2 && distinct["0"] && distinct["1"] || len(distinct) <= few && words > 2 && 20*words > numbers.count
 }
 
+func (r reader) markOf(c *Column, s numerals) byte {
+	return cmp.Or(r.Stored[c.Name].Mark, s.within(r.marks), '.')
+}
+
 func (r reader) readNumbers(c *Column, s numerals, declared Kind) error {
-	mark := cmp.Or(s.only(), r.marks.only())
-	if row := s.unsureComma - 1; mark == 0 && row >= 0 {
+	if row := s.unsureComma - 1; s.within(r.marks) == 0 && row >= 0 {
 		return fmt.Errorf("%s: %q is ambiguous, since its comma may mark decimals or thousands; write it with a decimal point, or with no comma",
 			r.Where(row, c.Name), c.texts[row])
 	}
-	c.readNumbers(s, cmp.Or(mark, '.'))
+	c.readNumbers(s, r.markOf(c, s))
 	sorted := c.Sorted()
 	if len(sorted) == 0 {
 		return fmt.Errorf("%s: %q is not a number, and nor is any other cell of the column", r.Where(c.Bad[0], c.Name), c.texts[c.Bad[0]])
