@@ -108,6 +108,8 @@ const (
 	pinS       = "s ~ normal(2, 0.001); "
 )
 
+var asYears = strings.NewReplacer("p,", "2001,", "q,", "2002,", "r,", "2003,", "s,", "2004,")
+
 func TestUnseenGroupsComeFromThePopulation(t *testing.T) {
 	const centred = "parameters { real s; vector[J] a; } "
 	const likelihood = " y ~ normal(a[g], 0.01); }"
@@ -129,8 +131,15 @@ func TestUnseenGroupsComeFromThePopulation(t *testing.T) {
 			model { ` + pinS + `to_vector(z) ~ std_normal(); y ~ normal(rows_dot_product(u[g], rep_matrix(1, N, 2)), 0.01); }`, 0, math.Sqrt(2.6*2.6 + 0.64)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			model, fit := fitTable(t, groupedData+c.program, hunch.Question{Draws: 4000})
-			const rows = "g,x\nq,0\nr,0\ns,0\np,0\ns,0\n"
+			old, rows := pinnedRows, "g,x\nq,0\nr,0\ns,0\np,0\ns,0\n"
+			if name == "walk" {
+				old, rows = asYears.Replace(old), asYears.Replace(rows)
+			}
+			fit, err := askTable(t, groupedData+c.program, old, hunch.Question{Draws: 4000})
+			if err != nil {
+				t.Fatal(err)
+			}
+			model, _ := hunch.Parse("m.stan", groupedData+c.program)
 			got, err := predictTable(t, model, fit, rows, hunch.PredictOptions{Threads: 1})
 			if err != nil {
 				t.Fatal(err)
@@ -154,6 +163,35 @@ func TestUnseenGroupsComeFromThePopulation(t *testing.T) {
 	}
 }
 
+func TestUnseenGroupsMustContinueAnOrder(t *testing.T) {
+	const centred, standard = "parameters { vector[J] a; } model { a[1] ~ std_normal();\n", "parameters { vector[J] z; } model { z ~ std_normal(); vector[J] a = z;\n"
+	for _, prior := range []string{
+		centred + "for (t in 2:J) a[t] ~ normal(a[t - 1] + 10, 1);",
+		centred + "for (t in 1:J - 1) a[t + 1] ~ normal(a[t], 1);",
+		centred + "a[2:J] ~ normal(a[1:J - 1], 1);",
+		centred + "tail(a, J - 1) ~ normal(head(a, J - 1), 1);",
+		centred + "for (t in 2:J) a[t] ~ normal(t, 1);",
+		standard + "a = cumulative_sum(z);",
+		standard + "for (t in 2:J) a[t] = a[t - 1] + z[t];",
+	} {
+		program := groupedData + prior + " y ~ normal(a[g], 1); }"
+		model, fit := fitTable(t, program, hunch.Question{Draws: 80})
+		if _, err := predictTable(t, model, fit, "g,x\nr,0\n", hunch.PredictOptions{}); err == nil || !strings.Contains(err.Error(), `"r" has no place`) {
+			t.Errorf("%s: words give %v", prior, err)
+		}
+		fit, err := askTable(t, program, asYears.Replace(pinnedRows), hunch.Question{Draws: 80})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for rows, refused := range map[string]string{"2001,0": "", "2003,0\n2004,0": "", "2000,0": `"2000"`, "2003,0\n2010,0": `"2010"`} {
+			_, err := predictTable(t, model, fit, "g,x\n"+rows+"\n", hunch.PredictOptions{})
+			if (err == nil) != (refused == "") || err != nil && (!strings.HasPrefix(err.Error(), "m.stan:2:") || !strings.Contains(err.Error(), refused)) {
+				t.Errorf("%s: %q gives %v", prior, rows, err)
+			}
+		}
+	}
+}
+
 func TestPredictionDrawsEffectsOfRowsAnew(t *testing.T) {
 	model, fit := fitTable(t, groupedData+"parameters { vector[N] e; } model { e ~ normal(x, 2); y ~ normal(e, 0.01); }", hunch.Question{Draws: 4000})
 	got, err := predictTable(t, model, fit, "g,x\np,10\nq,20\n", hunch.PredictOptions{})
@@ -169,6 +207,8 @@ func TestPredictionKeepsTheStatisticsOfTheFit(t *testing.T) {
 		"real m = 0; for (n in 1:N) m += x[n]; m /= N; vector[N] c = x - m;",
 		"vector[1] m; vector[N] c; for (k in 1:1) { m[k] = mean(x[1:N * k]); c = x - m[k]; }",
 		"real scale = sqrt(J / 2.0); vector[N] c = scale * (x - 2);",
+		"real m = 0; for (n in 1:N) if (x[n] > m) m = x[n]; vector[N] c = x - m + 1;",
+		"real m; vector[N] c; for (n in 1:N) { m = x[n] - 2; c[n] = m; }",
 		"real first = x[1]; vector[N] c = x - first - 1;",
 	} {
 		program := groupedData + "transformed data { " + transform + " } parameters { real b; vector[J] a; } model { a ~ std_normal(); y ~ normal(b * c, 0.001); }"
@@ -182,21 +222,53 @@ func TestPredictionKeepsTheStatisticsOfTheFit(t *testing.T) {
 func TestPredictionRefusesWhatWouldChangeItsMeaning(t *testing.T) {
 	const effects = "parameters { vector[J] a; } model { "
 	for program, want := range map[string]string{
-		effects + "y ~ normal(a[g], 1); }":                                                                             "a[r] is not in the fit, and cannot be drawn: no statement",
-		effects + "a ~ std_normal(); sum(a) ~ normal(0, 1); y ~ normal(a[g], 1); }":                                    "also weighs it",
-		effects + "a ~ std_normal(); y ~ normal(a[g] - mean(a), 1); }":                                                 "groups as a whole",
-		effects + "a ~ multi_normal(zeros_vector(J), identity_matrix(J)); y ~ normal(a[g], 1); }":                      "as a whole",
-		effects + "a ~ std_normal(); y ~ normal(a[g] + cumulative_sum(x), 1); }":                                       "rows as a whole",
-		effects + "a ~ std_normal(); y ~ normal(a[g] + x / N, 1); }":                                                   "rows as a whole",
-		effects + "a ~ std_normal(); real m = 0; for (n in 1:N) { m += x[n]; y[n] ~ normal(m, 1); } }":                 "rows as a whole",
-		effects + "a ~ std_normal(); y ~ multi_normal(a[g], x * x' + identity_matrix(N)); }":                           "rows as a whole",
-		effects + "a ~ std_normal(); y ~ normal(a[g], sd(y)); }":                                                       "needs the values of y here",
-		"parameters { sum_to_zero_vector[J] a; } model { a ~ std_normal(); y ~ normal(a[g], 1); }":                     `The fit has no "r"`,
-		"parameters { vector[N] h; } model { h[1] ~ std_normal(); h[2:N] ~ normal(h[1:N - 1], 1); y ~ normal(h, 1); }": "rows as a whole",
+		effects + "y ~ normal(a[g], 1); }":                                                                                                   "a[r] is not in the fit, and cannot be drawn: no statement",
+		effects + "a ~ std_normal(); sum(a) ~ normal(0, 1); y ~ normal(a[g], 1); }":                                                          "also weighs it",
+		effects + "a ~ std_normal(); y ~ normal(a[g] - mean(a), 1); }":                                                                       "groups as a whole",
+		effects + "a ~ multi_normal(zeros_vector(J), identity_matrix(J)); y ~ normal(a[g], 1); }":                                            "as a whole",
+		effects + "a ~ std_normal(); y ~ normal(a[g] + cumulative_sum(x), 1); }":                                                             "rows as a whole",
+		effects + "a ~ std_normal(); y ~ normal(a[g] + x / N, 1); }":                                                                         "rows as a whole",
+		effects + "a ~ std_normal(); real m = 0; for (n in 1:N) { m += x[n]; y[n] ~ normal(m, 1); } }":                                       "rows as a whole",
+		effects + "a ~ std_normal(); y ~ multi_normal(a[g], x * x' + identity_matrix(N)); }":                                                 "rows as a whole",
+		"transformed data { real t; vector[N] c; for (n in 1:N) { t = n; c[n] = t; } } " + effects + "a ~ std_normal(); y ~ normal(c, 1); }": "rows as a whole",
+		"transformed data { real t = x[1]; vector[N] c = x - t; t = x[2]; } " + effects + "a ~ std_normal(); y ~ normal(c, 1); }":            "rows as a whole",
+		effects + "a ~ std_normal(); y ~ normal(a[g], sd(y)); }":                                                                             "needs the values of y here",
+		"parameters { sum_to_zero_vector[J] a; } model { a ~ std_normal(); y ~ normal(a[g], 1); }":                                           `The fit has no "r"`,
+		"parameters { vector[N] h; } model { h[1] ~ std_normal(); h[2:N] ~ normal(h[1:N - 1], 1); y ~ normal(h, 1); }":                       "rows as a whole",
 	} {
 		model, fit := fitTable(t, groupedData+program, hunch.Question{Draws: 80})
 		if _, err := predictTable(t, model, fit, "g,x\np,1\nr,2\n", hunch.PredictOptions{}); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "m.stan:1:") {
 			t.Errorf("%s: got %v, want %q", program, err, want)
+		}
+	}
+}
+
+func TestPredictionFollowsLoopsOverTheRows(t *testing.T) {
+	const each = " y ~ normal(b * m, 0.001);"
+	for body, refused := range map[string]bool{
+		"real t = 0; for (n in 1:N) if (x[n] > t) t = x[n]; m = x / t;" + each:                  true,
+		"real t = 0; int n = 1; while (n <= N) { t += x[n]; n += 1; } m = x / t;" + each:        true,
+		"int n = 1; while (x[n] < 2) n += 1; m = x / x[n];" + each:                              true,
+		"real t; for (n in 1:N) t = x[n]; m = x / t;" + each:                                    true,
+		"real t = 0; for (n in 1:N) { m[n] = t; t = x[n]; }" + each:                             true,
+		"real t = 0; for (n in 1:N) { if (x[n] > 2) t = 0; t += x[n]; m[n] = t; }" + each:       true,
+		"vector[2] t = [0, 0]'; for (n in 1:N) { t[1] = 0; t[2] += 1; m[n] = t[2]; }" + each:    true,
+		"m = x; for (n in 1:N) { if (x[n] > 2) break; m[n] = 1; }" + each:                       true,
+		"m = x; for (n in 2:N) { real t = m[n - 1]; m[n] = t; }" + each:                         true,
+		"for (n in 1:N) y[n] ~ normal(b * n, 1);":                                               true,
+		"for (n in 1:N) { int k = n - 1; m[n] = k; }" + each:                                    true,
+		"for (n in 1:N) if (n > 1) m[n] = 1; else m[n] = 0;" + each:                             true,
+		"for (n in 1:N) m[n] = [1, 2][n % 2 + 1];" + each:                                       true,
+		"m = to_vector(linspaced_int_array(N, 1, N));" + each:                                   true,
+		"real t; for (n in 1:N) { t = 1; t += x[n]; m[n] = t; }" + each:                         false,
+		"real t; for (n in 1:N) { if (x[n] > 2) t = 1; else t = 2; m[n] = t; }" + each:          false,
+		"vector[2] t; for (n in 1:N) { for (k in 1:2) t[k] = k * x[n]; m[n] = sum(t); }" + each: false,
+		"for (n in 1:N) { int k = n; m[k] = x[k]; }" + each:                                     false,
+	} {
+		model, fit := fitTable(t, groupedData+"parameters { real b; } model { vector[N] m;\n"+body+" }", hunch.Question{Draws: 80})
+		_, err := predictTable(t, model, fit, "g,x\np,1\nq,2\n", hunch.PredictOptions{})
+		if refused != (err != nil) || refused && (!strings.HasPrefix(err.Error(), "m.stan:2:") || !strings.Contains(err.Error(), "rows as a whole")) {
+			t.Errorf("%s: got %v", body, err)
 		}
 	}
 }

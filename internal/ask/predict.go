@@ -67,6 +67,9 @@ func (m *Model) Predict(ctx context.Context, fit *Result, rows Data, options Pre
 	if err != nil {
 		return nil, err
 	}
+	if err := forward.CheckOrder(p.unknown, p.misplaced); err != nil {
+		return nil, err
+	}
 	model, err := plan.Compile(program).BindReport(ctx, p.inputs, planned)
 	if err != nil {
 		return nil, err
@@ -170,6 +173,31 @@ func blameUnseen(err error, fitted, now view.Variable) error {
 		}
 	}
 	return err
+}
+
+// misplaced says which new label of a list first fails to continue the fit's by their least step, or is "".
+func (p *predictor) misplaced(list string) string {
+	known, labels := p.fit.Scheme.Levels[list], p.inputs.Scheme.Levels[list]
+	if len(labels) <= len(known) {
+		return ""
+	}
+	var last, step int
+	for i, label := range known {
+		value, err := strconv.Atoi(label)
+		if err != nil || i > 0 && value <= last {
+			return fmt.Sprintf("%q has no place in it, since the fit's labels of %s are not rising integers", labels[len(known)], list)
+		}
+		if i == 1 || i > 1 && value-last < step {
+			step = value - last
+		}
+		last = value
+	}
+	for _, label := range labels[len(known):] {
+		if last += max(step, 1); label != strconv.Itoa(last) {
+			return fmt.Sprintf("%s has the new label %q where %d comes next", list, label, last)
+		}
+	}
+	return ""
 }
 
 func (p *predictor) noteNew(v view.Variable, offsets []int, all bool) {

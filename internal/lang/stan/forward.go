@@ -102,16 +102,40 @@ func (f *Forward) Shared(name string, fitted, now []int) (shared []int, _ error)
 
 // Compile returns the program of lower.Prediction, which draws some elements of the parameters and of the outcomes.
 func (f *Forward) Compile(unknown []Unknown) (*core.Program, error) {
+	if err := f.checkPooling(f.drawn(unknown)); err != nil {
+		return nil, err
+	}
+	return lower.Prediction(f.flow, unknown, f.kept, f.values)
+}
+
+// CheckOrder gives each list of groups whose order matters to the unknown elements to a function, which returns why its new
+// labels have no place in that order, or "".
+func (f *Forward) CheckOrder(unknown []Unknown, misplaced func(list string) string) error {
+	lists := f.flow.GroupLists()
+	for _, d := range f.flow.Declared(syntax.Data) {
+		count := f.flow.Symbols[d.Name]
+		if !f.groups[count] {
+			continue
+		}
+		at := f.flow.Ordering(f.drawn(unknown), count, f.kept)
+		for _, list := range lists[count] {
+			if why := misplaced(list); at != nil && why != "" {
+				return f.flow.File.Errorf(at.Extent().From, "this depends on the order of the groups, and %s", why).
+					WithHint("New labels must be integers that continue the fit's, step by step and in order: give a row for each step, or leave out these rows.")
+			}
+		}
+	}
+	return nil
+}
+
+func (f *Forward) drawn(unknown []Unknown) flow.Set {
 	drawn := flow.Set{}
 	for _, d := range slices.Concat(f.flow.Declared(syntax.Data), f.flow.Declared(syntax.Parameters)) {
 		if slices.ContainsFunc(unknown, func(u Unknown) bool { return u.Name == d.Name.Name }) {
 			drawn[f.flow.Symbols[d.Name]] = true
 		}
 	}
-	if err := f.checkPooling(drawn); err != nil {
-		return nil, err
-	}
-	return lower.Prediction(f.flow, unknown, f.kept, f.values)
+	return drawn
 }
 
 func (f *Forward) checkPooling(drawn flow.Set) error {
@@ -120,7 +144,7 @@ func (f *Forward) checkPooling(drawn flow.Set) error {
 	case at == nil:
 		return nil
 	case rows:
-		return f.flow.File.Errorf(at.Extent().From, "this depends on the rows as a whole, so for new rows it would not mean what it did in the fit").
+		return f.flow.File.Errorf(at.Extent().From, "this depends on the rows as a whole, or on their order, so for new rows it would not mean what it did in the fit").
 			WithHint("Give its value as data. Or add the new rows to the fit's table with their outcome left empty, and run the model again.")
 	}
 	return f.flow.File.Errorf(at.Extent().From, "this depends on the groups as a whole, so other groups would change what the known ones mean").

@@ -24,17 +24,22 @@ func (p Program) Statistics() (all []Statistic) {
 		if !s.isStatistic(e) {
 			return false
 		}
-		all = append(all, Statistic{Name: strings.Join(strings.Fields(e.Extent().In(p.File)), ""), Call: e})
+		all = append(all, Statistic{Name: p.spelling(e), Call: e})
 		return true
 	}
 	s.statements(slices.Concat(p.given(), p.weighing()))
 	for _, d := range p.Declared(syntax.TransformedData) {
 		symbol := p.Symbols[d.Name]
-		if symbol.Type.Base != types.Int && union(s.axes[symbol]) == 0 && slices.ContainsFunc(s.pools, func(p pool) bool { return p.target == symbol }) {
+		if symbol.Type.Base != types.Int && !s.reused[symbol] && union(s.axes[symbol]) == 0 && slices.ContainsFunc(s.pools, func(p pool) bool { return p.target == symbol }) {
 			all = append(all, Statistic{Name: symbol.Name, Of: symbol})
 		}
 	}
 	return all
+}
+
+// spelling is the text of e without its spaces.
+func (p Program) spelling(e syntax.Expr) string {
+	return strings.Join(strings.Fields(e.Extent().In(p.File)), "")
 }
 
 // isStatistic reports whether e is a call that pools the rows of data which never change, to give a real number.
@@ -65,6 +70,16 @@ func (p Program) changes(e syntax.Expr) bool {
 // Pooling returns the first place at which the distributions of some variables depend on all the rows, or on all the groups of
 // some counts, other than through the kept statistics; or nil.
 func (p Program) Pooling(drawn, groups Set, kept []Statistic) (at syntax.Node, rows bool) {
+	found := p.firstPool(drawn, groups, kept, overRows|rowNumber|overGroups)
+	return found.at, found.over&(overRows|rowNumber) != 0
+}
+
+// Ordering is like Pooling, for a place that depends on the order of the groups of one count, as a random walk does.
+func (p Program) Ordering(drawn Set, count *check.Symbol, kept []Statistic) syntax.Node {
+	return p.firstPool(drawn, Set{count: true}, kept, groupNumber).at
+}
+
+func (p Program) firstPool(drawn, groups Set, kept []Statistic, over span) pool {
 	s := p.newSpans(groups)
 	s.statements(p.given())
 	s.pools, s.kept = nil, Set{}
@@ -76,17 +91,11 @@ func (p Program) Pooling(drawn, groups Set, kept []Statistic) (at syntax.Node, r
 	}
 	s.statements(p.Pass(slices.Concat(p.Tree.Sections[syntax.TransformedData], p.weighing()), drawn).Body)
 	for _, pool := range s.pools {
-		if !s.kept[pool.target] {
-			return pool.at, pool.over&overRows != 0
+		if pool.over&over != 0 && !s.kept[pool.target] {
+			return pool
 		}
 	}
-	return nil, false
-}
-
-// loop is one over an axis that a prediction changes.
-type loop struct {
-	*syntax.For
-	over span
+	return pool{}
 }
 
 func (s *spans) statements(body []syntax.Stmt) {
@@ -103,9 +112,10 @@ func (s *spans) statement(statement syntax.Stmt) {
 		symbol := s.Symbols[n.Name]
 		s.aimAt(symbol)
 		s.axes[symbol] = nil
+		s.overwrite(symbol, n.Name)
 		for _, size := range Sizes(n) {
 			s.of(size)
-			s.axes[symbol] = append(s.axes[symbol], s.count(size))
+			s.axes[symbol] = append(s.axes[symbol], s.count(size).axis())
 		}
 		if n.Value != nil {
 			s.assign(symbol, n.Value)
@@ -115,7 +125,8 @@ func (s *spans) statement(statement syntax.Stmt) {
 		if symbol := s.Symbols[s.Whole(n.Target)]; symbol != nil {
 			s.aimAt(symbol)
 			s.assign(symbol, n.Value)
-			s.carry(symbol, n)
+			s.overwrite(symbol, n.Target)
+			s.reused[symbol] = s.reused[symbol] || s.lent[symbol] && isName(n.Target)
 		}
 		return
 	case *syntax.Tilde, *syntax.Increment:
@@ -125,24 +136,50 @@ func (s *spans) statement(statement syntax.Stmt) {
 		}
 		return
 	case *syntax.Jump:
-		if n.Value != nil {
-			merge(s.result, s.of(n.Value))
-		}
+		s.jump(n)
 		return
 	case *syntax.For:
-		over := s.count(n.From) | s.count(n.To)
-		if n.To == nil {
-			over = union(s.of(n.From))
-		}
-		if over != 0 {
-			s.loops = append(s.loops, loop{n, over})
-			defer func() { s.loops = s.loops[:len(s.loops)-1] }()
-		}
+		s.forLoop(n)
+		return
+	case *syntax.While:
+		s.whileLoop(n)
+		return
+	case *syntax.If:
+		s.branch(n)
+		return
 	}
 	for _, e := range exprs {
 		s.of(e)
 	}
 	s.statements(body)
+}
+
+// branch charges its condition to the variable that it assigns, if there is only one, so that a fit can keep a maximum.
+func (s *spans) branch(n *syntax.If) {
+	_, arms := syntax.Parts(n)
+	assigned := Set{}
+	syntax.Walk(arms, func(statement syntax.Stmt, _ []syntax.Expr) {
+		switch statement := statement.(type) {
+		case *syntax.Assign:
+			assigned[s.Symbols[s.Whole(statement.Target)]] = true
+		case *syntax.Jump:
+			assigned[nil] = true
+		}
+	})
+	for symbol := range assigned {
+		if len(assigned) == 1 {
+			s.aimAt(symbol)
+		}
+	}
+	s.of(n.Cond)
+	s.pool(n.Cond, s.count(n.Cond)&rowNumber)
+	before := s.leftovers
+	s.statement(n.Then)
+	after := s.leftovers
+	if s.leftovers = before; n.Else != nil {
+		s.statement(n.Else)
+	}
+	s.remain(after)
 }
 
 func (s *spans) aimAt(target *check.Symbol) {
@@ -156,46 +193,6 @@ func (s *spans) assign(symbol *check.Symbol, value syntax.Expr) {
 		s.counts[symbol] |= s.count(value)
 	} else {
 		s.pool(value, s.count(value))
-	}
-}
-
-// carry finds a value that an assignment passes from one turn of a loop to the next.
-func (s *spans) carry(symbol *check.Symbol, a *syntax.Assign) {
-	isSelf := func(e syntax.Expr) bool { name, ok := e.(*syntax.Ident); return ok && s.Symbols[name] == symbol }
-	for _, l := range s.loops {
-		isOwn := func(e syntax.Expr) bool { // an element that belongs to this turn
-			index, ok := e.(*syntax.Index)
-			return ok && isSelf(s.Whole(e)) && slices.ContainsFunc(index.Subscripts, func(subscript syntax.Subscript) bool {
-				name, _ := subscript.Pick.(*syntax.Ident)
-				return s.Symbols[name] == s.Symbols[l.Var]
-			})
-		}
-		local, reset := false, false
-		syntax.Walk([]syntax.Stmt{l.Body}, func(statement syntax.Stmt, _ []syntax.Expr) {
-			switch n := statement.(type) {
-			case *syntax.Decl:
-				local = local || s.Symbols[n.Name] == symbol
-			case *syntax.Assign:
-				reset = reset || isSelf(s.Whole(n.Target)) && syntax.Find(n.Value, isSelf) == nil
-			}
-		})
-		selves, owned := 0, 0
-		syntax.Each(a.Value, func(e syntax.Expr) {
-			if isSelf(e) {
-				selves++
-			} else if isOwn(e) {
-				owned++
-			}
-		})
-		switch outlives := symbol.Section == syntax.TransformedData && union(s.axes[symbol]) == 0; {
-		case local:
-		case syntax.Find(a.Target, isOwn) != nil:
-			if selves > owned { // a recurrence, which new groups continue and new rows would begin again
-				s.pool(a, l.over&overRows)
-			}
-		case outlives || selves > 0 && !reset:
-			s.pool(a, l.over)
-		}
 	}
 }
 
@@ -218,11 +215,12 @@ func (s *spans) density(d *syntax.Tilde) {
 			}
 		}, nil)
 	}
+	pools := len(s.pools)
+	axes := s.of(args[0])
+	s.pools = append(s.pools[:pools], slices.DeleteFunc(s.pools[pools:], func(p pool) bool { return p.over != groupNumber })...)
 	_, ofNumbers := s.Callees[d.Density].(check.Score)
 	if ranks := s.Units(d.Density); !ofNumbers && !strings.HasSuffix(stem, "_glm") && (ranks == nil || ranks[0] > 0) {
-		pools := s.pools
-		axes := s.of(args[0])
-		if s.pools = pools; ranks != nil {
+		if ranks != nil {
 			axes = axes[len(axes)-1:]
 		}
 		s.pool(d, union(axes)&overRows)

@@ -29,14 +29,28 @@ func (p Program) Count(size syntax.Expr) *check.Symbol {
 // GroupCounts returns the integers that count groups: each is the upper bound of a list of integers that is no outcome, or the
 // size of an axis that such a list picks from.
 func (p Program) GroupCounts() Set {
-	counts, sizes := Set{}, map[*check.Symbol][]syntax.Expr{}
+	counts := Set{}
+	for count := range p.GroupLists() {
+		counts[count] = true
+	}
+	return counts
+}
+
+// GroupLists gives those lists for each of the GroupCounts, by name.
+func (p Program) GroupLists() map[*check.Symbol][]string {
+	lists, sizes := map[*check.Symbol][]string{}, map[*check.Symbol][]syntax.Expr{}
+	add := func(size syntax.Expr, list *syntax.Ident) {
+		if count := p.Count(size); count != nil && !slices.Contains(lists[count], list.Name) {
+			lists[count] = append(lists[count], list.Name)
+		}
+	}
 	outcomes, _ := p.Outcomes()
 	isList := func(symbol *check.Symbol) bool {
 		return symbol != nil && symbol.Section == syntax.Data && symbol.Type.Base == types.Int && symbol.Type.Arrays > 0 && !outcomes[symbol]
 	}
 	for _, d := range p.Declared(syntax.Data) {
 		if isList(p.Symbols[d.Name]) && d.Upper != nil {
-			counts[p.Count(d.Upper)] = true
+			add(d.Upper, d.Name)
 		}
 	}
 	syntax.Walk(slices.Concat(p.Tree.Sections[syntax.Data], p.Tree.Sections[syntax.Parameters], p.weighing()), func(s syntax.Stmt, exprs []syntax.Expr) {
@@ -52,14 +66,13 @@ func (p Program) GroupCounts() Set {
 				name, _ := index.X.(*syntax.Ident)
 				for axis, size := range sizes[p.Symbols[name]] {
 					if axis < len(index.Subscripts) && isList(p.Symbols[p.Whole(index.Subscripts[axis].Pick)]) {
-						counts[p.Count(size)] = true
+						add(size, p.Whole(index.Subscripts[axis].Pick))
 					}
 				}
 			})
 		}
 	})
-	delete(counts, nil)
-	return counts
+	return lists
 }
 
 // RowCounts returns the integers that count the rows of the outcomes, which run along their first axes. If the rows are also

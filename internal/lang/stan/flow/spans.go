@@ -15,7 +15,20 @@ type span uint8
 const (
 	overRows span = 1 << iota
 	overGroups
+	rowNumber   // an integer that comes from the place of a row, as the counter of a loop does
+	groupNumber // or of a group; a pool of this kind depends only on their order
+
+	numbers = rowNumber | groupNumber
 )
+
+// number is the span of a place along an axis.
+func (s span) number() span { return s << 2 }
+
+// axis is the span of an axis that an integer is the size of.
+func (s span) axis() span { return s&^numbers | s>>2 }
+
+// ordered is the span of a pool that reads the neighbours along an axis.
+func (s span) ordered() span { return s&overRows | s.number()&groupNumber }
 
 func union(axes []span) (all span) {
 	for _, axis := range axes {
@@ -29,14 +42,17 @@ type spans struct {
 	Program
 	counts map[*check.Symbol]span
 	axes   map[*check.Symbol][]span
-	loops  []loop // that enclose the statement, and run over such an axis
+	loops  []loop // that enclose the statement
 	result []span // of the function
 
-	calling map[*check.Function]bool
-	target  *check.Symbol // of the outermost statement, if it gives one a value
-	skips   func(syntax.Expr) bool
-	kept    Set // whose values are not computed
-	pools   []pool
+	leftovers []leftover // shared with copies, so never changed in place
+	calling   map[*check.Function]bool
+	target    *check.Symbol // of the outermost statement, if it gives one a value
+	skips     func(syntax.Expr) bool
+	kept      Set // whose values are not computed
+	lent      Set // which something else has read
+	reused    Set // which were read with a value other than their last, so that a fit cannot keep them
+	pools     []pool
 }
 
 // pool is a place at which a value comes to depend on all the elements of an axis.
@@ -49,7 +65,7 @@ type pool struct {
 func (p Program) newSpans(groups Set) *spans {
 	s := &spans{
 		Program: p, counts: map[*check.Symbol]span{}, axes: map[*check.Symbol][]span{}, calling: map[*check.Function]bool{},
-		skips: func(syntax.Expr) bool { return false },
+		lent: Set{}, reused: Set{}, skips: func(syntax.Expr) bool { return false },
 	}
 	for symbol := range groups {
 		s.counts[symbol] = overGroups
@@ -104,17 +120,23 @@ func (s *spans) of(e syntax.Expr) []span {
 	switch e := e.(type) {
 	case *syntax.Ident:
 		copy(axes, s.axes[s.Symbols[e]])
+		s.readLeftovers(s.Symbols[e])
+		s.lend(s.Symbols[e])
 	case *syntax.Index:
 		copy(axes, s.index(e))
 	case *syntax.List:
 		for _, item := range e.Items {
 			merge(axes[1:], s.of(item))
+			s.pool(item, s.count(item)&numbers)
 		}
 	case *syntax.Unary:
 		if copy(axes, s.of(e.X)); e.Op == "'" {
 			slices.Reverse(axes)
 		}
 	case *syntax.Binary:
+		if e.Op == "+" || e.Op == "-" {
+			s.pool(e, s.count(e)&groupNumber)
+		}
 		if s.Callees[e] == nil || s.Types[e.X].Scalar() || s.Types[e.Y].Scalar() {
 			s.elementwise(e, axes)
 		} else {
@@ -146,16 +168,46 @@ func (s *spans) elementwise(e syntax.Expr, axes []span) {
 func (s *spans) index(e *syntax.Index) (axes []span) {
 	whole := s.of(e.X)
 	for i, subscript := range e.Subscripts {
-		switch _, literal := subscript.Pick.(*syntax.Number); {
-		case subscript.Pick == nil:
+		if subscript.Pick == nil {
 			axes = append(axes, whole[i])
-		case literal || s.count(subscript.Pick) != 0: // as the first row or the last is
-			s.pool(e, whole[i]&overRows|whole[i]&s.count(subscript.Pick))
+			s.slice(e, subscript, whole[i])
+			continue
+		}
+		_, literal := subscript.Pick.(*syntax.Number)
+		switch count := s.count(subscript.Pick); {
+		case literal || count&^numbers != 0: // as the first row or the last is
+			s.pool(e, whole[i]&overRows|whole[i]&count|count&rowNumber)
+		case count&rowNumber != 0 && (whole[i]&overRows == 0 || isShifted(subscript.Pick)):
+			s.pool(e, rowNumber)
 		default:
 			axes = append(axes, s.of(subscript.Pick)...)
 		}
 	}
 	return append(axes, whole[len(e.Subscripts):]...)
+}
+
+// isShifted reports whether e is a name give or take a literal.
+func isShifted(e syntax.Expr) bool {
+	sum, ok := e.(*syntax.Binary)
+	if !ok || sum.Op != "+" && sum.Op != "-" {
+		return false
+	}
+	_, literal := sum.Y.(*syntax.Number)
+	return isName(sum.X) && literal
+}
+
+// slice depends on the order of the groups if it stops short of the last, as a[1:J - 1] does.
+func (s *spans) slice(e *syntax.Index, subscript syntax.Subscript, axis span) {
+	for _, end := range [...]syntax.Expr{subscript.From, subscript.To} {
+		if end == nil {
+			continue
+		}
+		s.of(end)
+		s.pool(e, s.count(end)&numbers&^(axis&overRows).number())
+		if _, computed := end.(*syntax.Binary); computed {
+			s.pool(e, (axis & s.count(end) & overGroups).number())
+		}
+	}
 }
 
 // product follows linear algebra, which sums over the inner axes.
@@ -196,7 +248,7 @@ func (s *spans) call(e *syntax.Call, axes []span) {
 	}
 	var over span
 	for i, arg := range e.Args {
-		if over |= union(args[i]); s.Types[e].Base != types.Int {
+		if over |= union(args[i]); !s.Types[e].Is(types.Int) {
 			over |= s.count(arg)
 		}
 	}
@@ -210,9 +262,13 @@ func (s *spans) call(e *syntax.Call, axes []span) {
 func (s *spans) rearranged(e *syntax.Call, args [][]span) (axes []span, ok bool) {
 	var counts []span
 	for _, arg := range e.Args {
-		counts = append(counts, s.count(arg))
+		counts = append(counts, s.count(arg)&^numbers)
+		s.pool(e, s.count(arg)&numbers)
 	}
 	all, rank := union(slices.Concat(args...))|union(counts), s.Types[e].Rank()
+	if slices.Contains([]string{"head", "segment", "cumulative_sum"}, e.Name.Name) {
+		s.pool(e, (union(args[0]) & overGroups).number())
+	}
 	switch name := e.Name.Name; name {
 	case "size", "num_elements", "rows", "cols", "dims":
 		return nil, true
