@@ -222,19 +222,20 @@ func TestPredictionKeepsTheStatisticsOfTheFit(t *testing.T) {
 func TestPredictionRefusesWhatWouldChangeItsMeaning(t *testing.T) {
 	const effects = "parameters { vector[J] a; } model { "
 	for program, want := range map[string]string{
-		effects + "y ~ normal(a[g], 1); }":                                                                                                   "a[r] is not in the fit, and cannot be drawn: no statement",
-		effects + "a ~ std_normal(); sum(a) ~ normal(0, 1); y ~ normal(a[g], 1); }":                                                          "also weighs it",
-		effects + "a ~ std_normal(); y ~ normal(a[g] - mean(a), 1); }":                                                                       "groups as a whole",
-		effects + "a ~ multi_normal(zeros_vector(J), identity_matrix(J)); y ~ normal(a[g], 1); }":                                            "as a whole",
-		effects + "a ~ std_normal(); y ~ normal(a[g] + cumulative_sum(x), 1); }":                                                             "rows as a whole",
-		effects + "a ~ std_normal(); y ~ normal(a[g] + x / N, 1); }":                                                                         "rows as a whole",
-		effects + "a ~ std_normal(); real m = 0; for (n in 1:N) { m += x[n]; y[n] ~ normal(m, 1); } }":                                       "rows as a whole",
-		effects + "a ~ std_normal(); y ~ multi_normal(a[g], x * x' + identity_matrix(N)); }":                                                 "rows as a whole",
-		"transformed data { real t; vector[N] c; for (n in 1:N) { t = n; c[n] = t; } } " + effects + "a ~ std_normal(); y ~ normal(c, 1); }": "rows as a whole",
-		"transformed data { real t = x[1]; vector[N] c = x - t; t = x[2]; } " + effects + "a ~ std_normal(); y ~ normal(c, 1); }":            "rows as a whole",
-		effects + "a ~ std_normal(); y ~ normal(a[g], sd(y)); }":                                                                             "needs the values of y here",
-		"parameters { sum_to_zero_vector[J] a; } model { a ~ std_normal(); y ~ normal(a[g], 1); }":                                           `The fit has no "r"`,
-		"parameters { vector[N] h; } model { h[1] ~ std_normal(); h[2:N] ~ normal(h[1:N - 1], 1); y ~ normal(h, 1); }":                       "rows as a whole",
+		effects + "y ~ normal(a[g], 1); }":                                                                                                                         "a[r] is not in the fit, and cannot be drawn: no statement",
+		effects + "a ~ std_normal(); sum(a) ~ normal(0, 1); y ~ normal(a[g], 1); }":                                                                                "also weighs it",
+		effects + "a ~ std_normal(); y ~ normal(a[g] - mean(a), 1); }":                                                                                             "groups as a whole",
+		effects + "a ~ multi_normal(zeros_vector(J), identity_matrix(J)); y ~ normal(a[g], 1); }":                                                                  "as a whole",
+		effects + "a ~ std_normal(); y ~ normal(a[g] + cumulative_sum(x), 1); }":                                                                                   "rows as a whole",
+		effects + "a ~ std_normal(); y ~ normal(a[g] + x / N, 1); }":                                                                                               "rows as a whole",
+		effects + "a ~ std_normal(); real m = 0; for (n in 1:N) { m += x[n]; y[n] ~ normal(m, 1); } }":                                                             "rows as a whole",
+		effects + "a ~ std_normal(); y ~ multi_normal(a[g], x * x' + identity_matrix(N)); }":                                                                       "rows as a whole",
+		"transformed data { real t; vector[N] c; for (n in 1:N) { t = n; c[n] = t; } } " + effects + "a ~ std_normal(); y ~ normal(c, 1); }":                       "rows as a whole",
+		"transformed data { real t = x[1]; vector[N] c = x - t; t = x[2]; } " + effects + "a ~ std_normal(); y ~ normal(c, 1); }":                                  "rows as a whole",
+		"transformed data { matrix[N, 1] X = rep_matrix(x, 1); for (k in 1:1) X[, k] -= mean(X[, k]); } " + effects + "a ~ std_normal(); y ~ normal(X[, 1], 1); }": "store it first",
+		effects + "a ~ std_normal(); y ~ normal(a[g], sd(y)); }":                                                                                                   "needs the values of y here",
+		"parameters { sum_to_zero_vector[J] a; } model { a ~ std_normal(); y ~ normal(a[g], 1); }":                                                                 `The fit has no "r"`,
+		"parameters { vector[N] h; } model { h[1] ~ std_normal(); h[2:N] ~ normal(h[1:N - 1], 1); y ~ normal(h, 1); }":                                             "rows as a whole",
 	} {
 		model, fit := fitTable(t, groupedData+program, hunch.Question{Draws: 80})
 		if _, err := predictTable(t, model, fit, "g,x\np,1\nr,2\n", hunch.PredictOptions{}); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "m.stan:1:") {
@@ -269,6 +270,33 @@ func TestPredictionFollowsLoopsOverTheRows(t *testing.T) {
 		_, err := predictTable(t, model, fit, "g,x\np,1\nq,2\n", hunch.PredictOptions{})
 		if refused != (err != nil) || refused && (!strings.HasPrefix(err.Error(), "m.stan:2:") || !strings.Contains(err.Error(), "rows as a whole")) {
 			t.Errorf("%s: got %v", body, err)
+		}
+	}
+}
+
+func TestPredictionSaysWhenAConstantDiffers(t *testing.T) {
+	model, _ := hunch.Parse("m.stan", "data { int N, k; real x0; vector[N] x, y; } parameters { real b; } model { y ~ normal(b * (x - x0), k); }")
+	old, _ := hunch.ParseData("old.json", `{"N": 2, "k": 1, "x0": 0.5, "x": [1, 2], "y": [1, 2]}`)
+	prepared, err := model.Prepare(t.Context(), old, hunch.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	fit, err := prepared.Query(t.Context(), hunch.Question{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for constants, want := range map[string]string{
+		`"k": 1, "x0": 0.5`: "",
+		`"k": 1, "x0": 7`:   "x0 was 0.5 in the fit, but is now 7",
+		`"k": 2, "x0": 0.5`: "k was 1 in the fit, but is now 2",
+	} {
+		rows, _ := hunch.ParseData("new.json", `{"N": 1, "x": [3], `+constants+"}")
+		prediction, err := model.Predict(t.Context(), fit, rows, hunch.PredictOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, _, _ := strings.Cut(strings.Join(prediction.Notes, ""), ". "); got != want {
+			t.Errorf("%s: got %q, want %q", constants, prediction.Notes, want)
 		}
 	}
 }

@@ -43,6 +43,7 @@ type Model struct {
 	compiled   *plan.Program                 // likewise
 	choices    func() (*plan.Program, error) // its form for traces
 	statistics func() statistics
+	constants  func() []string
 	forMode    map[core.Method]func() (modeProgram, error)
 
 	network *preparedNetwork // of a network file
@@ -105,6 +106,7 @@ func stanModel(file *source.File) (*Model, error) {
 	m := &Model{notation: Stan, file: file, warnings: program.Warnings, program: program, compiled: plan.Compile(program)}
 	m.choices, m.forMode = sync.OnceValues(m.compileChoices), m.compileForModes()
 	m.statistics = sync.OnceValue(m.compileStatistics)
+	m.constants = sync.OnceValue(func() []string { return stan.Constants(m.file) })
 	return m, nil
 }
 

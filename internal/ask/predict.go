@@ -55,6 +55,7 @@ func (m *Model) Predict(ctx context.Context, fit *Result, rows Data, options Pre
 	if !fit.Verdict().Trusted() {
 		p.Notes = append(p.Notes, "The fit is not to be trusted, so neither are these predictions; its summary says why.")
 	}
+	p.Notes = append(p.Notes, changedConstants(fit.draws.Statistics, m.constants(), inputs)...)
 	planned := plan.Options{Backend: options.Backend}
 	if err := p.findNewElements(ctx, planned); err != nil {
 		return nil, err

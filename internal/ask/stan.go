@@ -147,7 +147,8 @@ func (r *run) answerStan(ctx context.Context) (*Result, error) {
 	}
 	r.model.sign(&sampled.Draws.Run, b)
 	inputs := gappedData{&notedData{Bound: b.inputs}, r.model.program}
-	sampled.Draws.Statistics = r.model.statistics()(context.WithoutCancel(ctx), inputs, r.prepared.RunOptions().Options)
+	kept := r.model.statistics()(context.WithoutCancel(ctx), inputs, r.prepared.RunOptions().Options)
+	sampled.Draws.Statistics = withConstants(kept, r.model.constants(), b.inputs)
 	r.model.signSummary(sampled.Summary, b)
 	result := &Result{draws: sampled.Draws, summary: sampled.Summary, threads: r.Threads}
 	return result.Select(r.Variables...)

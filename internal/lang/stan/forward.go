@@ -27,6 +27,15 @@ func CompileStatistics(file *source.File) (_ *core.Program, byName map[string]*c
 	return program, byName, nil
 }
 
+// Constants names the scalars of the data that are neither outcomes nor sizes. A faulty program has none.
+func Constants(file *source.File) []string {
+	p, err := read(file, check.Check)
+	if err != nil {
+		return nil
+	}
+	return p.Constants()
+}
+
 // Forward is a program that will be run from its parameters to its outcomes. It serves one goroutine.
 type Forward struct {
 	flow   flow.Program
@@ -145,7 +154,8 @@ func (f *Forward) checkPooling(drawn flow.Set) error {
 		return nil
 	case rows:
 		return f.flow.File.Errorf(at.Extent().From, "this depends on the rows as a whole, or on their order, so for new rows it would not mean what it did in the fit").
-			WithHint("Give its value as data. Or add the new rows to the fit's table with their outcome left empty, and run the model again.")
+			WithHint("Give its value as data, or store it first in the transformed data, which a fit keeps: `m[k] = mean(X[, k]);` for a vector m. " +
+				"Or add the new rows to the fit's table with their outcome left empty, and run the model again.")
 	}
 	return f.flow.File.Errorf(at.Extent().From, "this depends on the groups as a whole, so other groups would change what the known ones mean").
 		WithHint("Predict for just the groups of the fit, or give the groups independent effects.")

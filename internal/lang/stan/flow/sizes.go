@@ -98,6 +98,25 @@ func (p Program) RowCounts() Set {
 	return counts
 }
 
+// Constants names the scalars of the data that are neither outcomes nor sizes.
+func (p Program) Constants() (names []string) {
+	outcomes, _ := p.Outcomes()
+	sizes := p.GroupCounts()
+	syntax.Walk(p.given(), func(s syntax.Stmt, _ []syntax.Expr) {
+		if d, ok := s.(*syntax.Decl); ok {
+			for _, size := range Sizes(d) {
+				p.reads(size, func(name *syntax.Ident) { sizes[p.Symbols[name]] = true }, nil)
+			}
+		}
+	})
+	for _, d := range p.Declared(syntax.Data) {
+		if symbol := p.Symbols[d.Name]; symbol.Type.Scalar() && !outcomes[symbol] && !sizes[symbol] {
+			names = append(names, symbol.Name)
+		}
+	}
+	return names
+}
+
 // RowAxes tells, for each axis of a parameter, whether it runs over the rows.
 func (p Program) RowAxes(d *syntax.Decl) (rows []bool) {
 	s := p.newSpans(nil)
