@@ -186,6 +186,32 @@ func TestFillLearnsFromLinkedTables(t *testing.T) {
 	}
 }
 
+func TestFillServesARowWithNoPeers(t *testing.T) {
+	var income []float64
+	customers := simulated("customer_id income", 60, func(r *rand.Rand, i int) string {
+		if income = append(income, 50+12*r.NormFloat64()); i == 0 {
+			income[0] = 80
+		}
+		return fmt.Sprintf("%d %.1f", i, income[i])
+	})
+	// The first customer has one given order, and then one to fill.
+	orders := simulated("customer_id amount", 300, func(r *rand.Rand, i int) string {
+		c := 1 + r.IntN(len(income)-1)
+		if i < 2 {
+			return []string{"0 160.0", "0 NA"}[i]
+		}
+		return fmt.Sprintf("%d %.1f", c, 2*income[c]+r.NormFloat64())
+	})
+	for _, links := range [][]table.Link{nil, {{Table: customers}}} {
+		for seed := range uint64(3) {
+			f := mustFill(t, orders, table.FillOptions{Links: links, Seed: seed})
+			if x, _ := strconv.ParseFloat(f.Table.Rows[1][1], 64); len(f.Suspects) > 0 || math.Abs(x-160) > 4 {
+				t.Errorf("%d links, seed %d: %q, %v", len(links), seed, f.Table.Rows[1], f.Suspects)
+			}
+		}
+	}
+}
+
 func TestFillAsksPeersAmongThousandsOfLabels(t *testing.T) {
 	whole := simulated("town county height", 12000, func(r *rand.Rand, _ int) string {
 		town := r.IntN(1500)

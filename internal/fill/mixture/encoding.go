@@ -35,9 +35,10 @@ func encode(columns []*schema.Column, own int) *encoding {
 	slices.SortStableFunc(groups, func(a, b *nominal) int { return cmp.Compare(len(b.counts), len(a.counts)) })
 	groups = groups[:min(len(groups), mostGroupings)]
 	// A linked column is the same for all rows with one key, and that key's peers would leave the classes nothing to learn from it.
+	linked := slices.DeleteFunc(slices.Clone(e.measures), func(m *measure) bool { return m.column < own })
 	for _, m := range e.measures {
 		if m.column < own {
-			m.findPeers(groups)
+			m.findPeers(groups, linked)
 		}
 	}
 	first := 1
@@ -127,7 +128,7 @@ func (e *encoding) addNumbers(in *inputs, sights []sight, asked bool) {
 				in.Gap[i][d] = float64(in.Gaps)
 			}
 			if m.peers != nil {
-				in.PeerMean[i][d], in.PeerDoubt[i][d] = m.peers.of(m, s.row)
+				in.PeerMean[i][d], in.PeerDoubt[i][d] = m.peers.of(s.row)
 			}
 		}
 	}
