@@ -41,6 +41,9 @@ func (a *Answer) LogEvidence() (_ float64, known bool) {
 	return a.found().LogEvidence, !math.IsNaN(a.found().LogEvidence)
 }
 
+// EvidenceError is the standard error of the log evidence of a fit that [Prefer] has mended.
+func (a *Answer) EvidenceError() (_ float64, known bool) { return ask.Known(a.found().EvidenceError) }
+
 // LogProbability is that of the values which [Model.MostProbable] found and the evidence together, if the method gives it.
 func (a *Answer) LogProbability() (_ float64, known bool) {
 	return a.found().LogProbability, !math.IsNaN(a.found().LogProbability)

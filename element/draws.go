@@ -5,7 +5,6 @@ import (
 
 	"github.com/hunch/hunch/internal/ask"
 	"github.com/hunch/hunch/internal/ask/typed"
-	"github.com/hunch/hunch/internal/lang/elements"
 	"github.com/hunch/hunch/internal/lang/native"
 )
 
@@ -25,13 +24,7 @@ func (a *Answer) Extend(ctx context.Context, terms ...Term) (*Answer, error) {
 // meaning. Other elements that were asked about are left as they were.
 func (a *Answer) Align(ctx context.Context, groups ...Term) (*Answer, error) {
 	return a.changed(func() (*typed.Answer, error) {
-		nodes := make([][]*elements.Node, len(groups))
-		for k := range groups {
-			var q typed.Question
-			tell(&q, groups[k:k+1])
-			nodes[k] = q.Wanted
-		}
-		return a.inner.Align(ask.OrBackground(ctx), nodes)
+		return a.inner.Align(ask.OrBackground(ctx), nodesOfEach(groups))
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hunch/hunch/dist"
 	"github.com/hunch/hunch/element"
+	"github.com/hunch/hunch/internal/special/specialtest"
 )
 
 func query(t testing.TB, terms ...element.Term) *element.Answer {
@@ -27,12 +28,7 @@ func query(t testing.TB, terms ...element.Term) *element.Answer {
 	return answer
 }
 
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s is %v, and should be within %v of %v", what, got, tolerance, want)
-	}
-}
+var near = specialtest.Near
 
 // sampledMean allows five standard errors of the fewest effective draws that a trusted answer has.
 func sampledMean[T any](t *testing.T, what string, m element.Marginal[T], mean, sd float64) {

@@ -132,7 +132,46 @@ func Draws(count int) Option { return Option{func(q *typed.Question) { q.Draws =
 func Threads(count int) Option { return Option{func(q *typed.Question) { q.Threads = count }} }
 
 // Method names the inference, as the root package's Question does: "enumerate", "rejection", "mcmc", "nuts" and so on.
-func Method(name string) Option { return Option{func(q *typed.Question) { q.Method = name }} }
+func Method(name string) Option {
+	return Option{func(q *typed.Question) { q.Method, q.Preferred = name, false }}
+}
+
+// Prefer is [Method] with leave to work on until the checks pass: "gibbs" makes more sweeps, and a poor fit by "vmp" is
+// mended by Gibbs sampling from its draws.
+func Prefer(name string) Option {
+	return Option{func(q *typed.Question) { q.Method, q.Preferred = name, true }}
+}
+
+// Brief stops [Prefer] after its first round of draws, which is often enough to show that a model has no weight.
+func Brief() Option { return Option{func(q *typed.Question) { q.Brief = true }} }
+
+// Caption says what problems and warnings are to call some elements that have no name.
+func Caption(text string, of Term) Option {
+	return Option{func(q *typed.Question) {
+		for _, n := range nodesOf(of) {
+			q.Captions = append(slices.Clip(q.Captions), typed.Caption{Node: n, Text: text})
+		}
+	}}
+}
+
+// Alike is [Answer.Align] before the checks, which then do not take an exchange of labels for a disagreement. Give it once
+// for each set of groups, inner ones first.
+func Alike(groups ...Term) Option {
+	return Option{func(q *typed.Question) { q.Alike = append(slices.Clip(q.Alike), nodesOfEach(groups)) }}
+}
+
+func nodesOf(term Term) []*elements.Node {
+	var q typed.Question
+	tell(&q, []Term{term})
+	return q.Wanted
+}
+
+func nodesOfEach(terms []Term) (nodes [][]*elements.Node) {
+	for _, term := range terms {
+		nodes = append(nodes, nodesOf(term))
+	}
+	return nodes
+}
 
 // Tolerance asks for lazy inference, with [Marginal.Bounds] that are at most so far apart.
 func Tolerance(width float64) Option { return Option{func(q *typed.Question) { q.Tolerance = width }} }

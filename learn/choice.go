@@ -75,39 +75,53 @@ func Either[A, B, X, Y any](first Model[A, X, Y], second Model[B, X, Y]) Model[P
 // rival is a model that is yet to be fitted.
 type rival struct {
 	name string
-	fit  func(context.Context) (fit, error)
+	fit  func(ctx context.Context, brief bool) (fit, error)
 }
 
 func (m Model[W, X, Y]) rival(w W, seen rows[X, Y], options Options) rival {
 	options.Evidence = true
-	if held, _ := inventoryOf(w); held.alike != nil { // a mixture with a component to spare is very slow to sample
-		m.Method = cmp.Or(m.Method, "vmp")
-	}
-	return rival{m.Name, func(ctx context.Context) (fit, error) { return m.fit(ctx, w, seen, options) }}
+	return rival{m.Name, func(ctx context.Context, brief bool) (fit, error) {
+		own := options
+		own.brief = brief
+		return m.fit(ctx, w, seen, own)
+	}}
 }
 
-// weigh applies Bayes' rule to whole models.
+// weighable fits a rival, and has its evidence unless there is an error.
+func (r rival) weighable(ctx context.Context, brief bool) (fit, error) {
+	f, err := r.fit(ctx, brief)
+	if errors.Is(err, element.ErrImpossible) {
+		return fit{logEvidence: math.Inf(-1)}, nil
+	} else if err != nil {
+		return f, fmt.Errorf("in %s: %w", r.name, err)
+	} else if math.IsNaN(f.logEvidence) {
+		return f, cmp.Or(ctx.Err(), fmt.Errorf("%s gave no evidence for %s; name another method", f.Method, r.name))
+	}
+	return f, nil
+}
+
+// weigh applies Bayes' rule to whole models. It fits each briefly, and then in full any whose problems matter.
 func weigh(ctx context.Context, which element.Element[int], rivals []rival) (joined fit, err error) {
 	prior, err := priorOf(ctx, which)
 	if err != nil {
 		return fit{}, err
 	}
-	fits := make([]fit, len(rivals))
-	for i, r := range rivals {
-		if fits[i], err = r.fit(ctx); errors.Is(err, element.ErrImpossible) {
-			fits[i].logEvidence = math.Inf(-1)
-		} else if err != nil {
-			return fit{}, fmt.Errorf("in %s: %w", r.name, err)
-		} else if math.IsNaN(fits[i].logEvidence) {
-			return fit{}, cmp.Or(ctx.Err(), fmt.Errorf("%s gave no evidence for %s; name another method", fits[i].Method, r.name))
+	fits, weights, total := make([]fit, len(rivals)), make([]float64, len(rivals)), 0.0
+	for _, brief := range []bool{true, false} {
+		for i, r := range rivals {
+			if f := fits[i]; brief || f.Method == "gibbs" && !f.Trusted() && !f.negligible(weights[i]) && ctx.Err() == nil {
+				if fits[i], err = r.weighable(ctx, brief); err != nil {
+					return fit{}, err
+				}
+			}
 		}
+		logs := each(len(fits), func(i int) float64 { return fits[i].logEvidence + math.Log(prior.Probability(i)) })
+		if total = floats.LogSumExp(logs); math.IsInf(total, -1) {
+			return fit{}, element.ErrImpossible
+		}
+		weights = each(len(fits), func(i int) float64 { return math.Exp(logs[i] - total) })
 	}
-	logs := each(len(fits), func(i int) float64 { return fits[i].logEvidence + math.Log(prior.Probability(i)) })
-	best, total := floats.MaxIdx(logs), floats.LogSumExp(logs)
-	if math.IsInf(total, -1) {
-		return fit{}, element.ErrImpossible
-	}
-	weights := each(len(fits), func(i int) float64 { return math.Exp(logs[i] - total) })
+	best := floats.MaxIdx(weights)
 	joined = fit{Verdict: Verdict{Method: fits[best].Method}, logEvidence: total, isBound: fits[best].isBound}
 	for i, f := range fits {
 		joined.heed(rivals[i].name, f, weights[i])
@@ -128,12 +142,19 @@ func priorOf(ctx context.Context, which element.Element[int]) (none element.Marg
 	return which.In(answer), nil
 }
 
-// heed takes on the doubts about a rival. A model that is wrong is often hard to fit, which matters only if it has weight.
+// negligible reports whether a rival is known to have too little weight for its problems to matter. A poor fit may be the
+// very reason for a small weight, so only an evidence with a standard error can show that.
+func (f *fit) negligible(weight float64) bool {
+	const slight, standardErrors = 0.05, 2 // an error of two deviations in so slight a part moves a mean by a tenth of one
+	doubt, known := f.answer.EvidenceError()
+	return known && weight*math.Exp(standardErrors*doubt) < slight && !f.Interrupted
+}
+
+// heed takes on the doubts about a rival.
 func (f *fit) heed(name string, rival fit, weight float64) {
-	const negligible = 0.05
 	f.Interrupted = f.Interrupted || rival.Interrupted
 	problems := &f.Problems
-	if weight < negligible && !rival.Interrupted {
+	if rival.negligible(weight) {
 		problems = &f.Warnings
 	}
 	for _, problem := range rival.Problems {
@@ -142,7 +163,9 @@ func (f *fit) heed(name string, rival fit, weight float64) {
 	for _, warning := range rival.Warnings {
 		f.Warnings = append(f.Warnings, fmt.Sprintf("In %s: %s", name, warning))
 	}
-	if rival.isBound && !f.isBound {
+	if rival.isBound && rival.Method == "gibbs" { // which has taken over from a poor fit
+		f.Problems = append(f.Problems, fmt.Sprintf("The evidence for %s is only the lower bound of a poor fit, so its weight may be far too small.", name))
+	} else if rival.isBound && !f.isBound {
 		f.Warnings = append(f.Warnings, fmt.Sprintf("The evidence for %s is a lower bound, and that of the best model is not.", name))
 	}
 }

@@ -19,14 +19,14 @@ func both[V, A, B, X, Y any](name string, a Model[A, X, Y], b Model[B, X, Y]) Mo
 	return m
 }
 
-// mixing begins a mixture of k copies of a model. The planner samples every labelling, and beyond three there are too many.
+// mixing begins a mixture of k copies of a model. The planner would sample every labelling, and is very slow if a copy is spare.
 func mixing[V, W, X, Y any](name string, k int, m Model[W, X, Y]) Model[V, X, Y] {
 	mixture := Model[V, X, Y]{
 		Name: name, Method: m.Method, Draws: m.Draws, CheckInput: m.CheckInput, CheckOutput: m.CheckOutput,
 		invalid: cmp.Or(m.Err(), sized("a mixture", "components", k, 1)),
 	}
-	if k > 3 {
-		mixture.Method = cmp.Or(m.Method, "vmp")
+	if k > 1 {
+		mixture.suited = func(rows[X, Y]) string { return "vmp" }
 	}
 	return mixture
 }

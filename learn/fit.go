@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/hunch/hunch/element"
+	"github.com/hunch/hunch/internal/source"
 )
 
 // Options steer the inference. The zero value of each field asks for its default.
@@ -22,6 +24,8 @@ type Options struct {
 	Threads int
 	// Evidence asks for [Posterior.LogEvidence] even where that takes more work.
 	Evidence bool
+
+	brief bool // see element.Brief
 }
 
 // fit is the posterior of some parameters.
@@ -38,40 +42,80 @@ func (m Model[W, X, Y]) fit(ctx context.Context, w W, seen rows[X, Y], options O
 	if len(seen.Outputs) > 0 && m.byParts != nil {
 		return m.byParts(ctx, w, seen, options)
 	}
-	suited := options
-	suited.Method, suited.Draws = cmp.Or(options.Method, m.Method), cmp.Or(options.Draws, m.Draws)
-	f, err := m.fitWhole(ctx, w, seen, suited)
-	if err != nil && suited.Method != options.Method && ctx.Err() == nil && !errors.Is(err, element.ErrImpossible) {
-		return m.fitWhole(ctx, w, seen, options)
+	preferred, suited := m.preferred(seen, options), options
+	suited.Draws = cmp.Or(options.Draws, m.Draws)
+	if preferred == "" {
+		if options.Method == m.Method {
+			options = suited
+		}
+		return m.fitWhole(ctx, w, seen, options, element.Method(options.Method))
+	}
+	f, refusal := m.fitWhole(ctx, w, seen, suited, element.Prefer(preferred))
+	switch {
+	case ctx.Err() != nil, f.Interrupted, errors.Is(refusal, element.ErrImpossible):
+		return f, refusal
+	case refusal == nil && (f.Trusted() || f.Method == "gibbs"): // which has been given all the work that is worth while
+		return f, nil
+	case refusal == nil:
+		refusal = errors.New("its answer did not pass the checks")
+	}
+	f, err := m.fitWhole(ctx, w, seen, options, element.Method(""))
+	if err != nil && err.Error() != refusal.Error() {
+		return fit{}, fmt.Errorf("%w\nBefore that, the model's own method %s failed: %w", err, preferred, refusal)
+	} else if err == nil && (m.Method != "" || !f.Trusted()) {
+		f.Warnings = append(f.Warnings, fmt.Sprintf("The planner chose the method, since %s, which suits the model as a rule, failed: %s.", preferred, gistOf(refusal)))
 	}
 	return f, err
 }
 
-func (m Model[W, X, Y]) fitWhole(ctx context.Context, w W, seen rows[X, Y], options Options) (fit, error) {
+// preferred is the method to try before the planner's, or "".
+func (m Model[W, X, Y]) preferred(seen rows[X, Y], options Options) string {
+	method := m.Method
+	if method == "" && m.suited != nil {
+		method = m.suited(seen)
+	}
+	if options.Method != "" || options.Evidence && method == "gibbs" { // which gives none
+		return ""
+	}
+	return method
+}
+
+// gistOf leaves out an error's place and its advice.
+func gistOf(err error) string {
+	if placed, is := errors.AsType[*source.Error](err); is {
+		return placed.Message
+	}
+	return err.Error()
+}
+
+func (m Model[W, X, Y]) fitWhole(ctx context.Context, w W, seen rows[X, Y], options Options, method element.Option) (fit, error) {
 	held, err := inventoryOf(w)
 	if err != nil {
 		return fit{}, err
 	}
-	terms := []element.Term{element.Only(held.elements...), element.Draws(options.Draws), element.Seed(options.Seed), element.Threads(options.Threads)}
+	terms := append(held.terms(), element.Draws(options.Draws), element.Seed(options.Seed), element.Threads(options.Threads))
 	if len(seen.Outputs) == 0 {
 		answer, err := answerOf(ctx, append(terms, element.Method("forward")))
-		return fit{answer: answer, Verdict: held.verdict(answer)}, err
+		return fit{answer: answer, Verdict: verdictOf(answer)}, err
 	}
-	terms = append(terms, element.Method(options.Method), element.Is(m.outputs(w, element.Constant(seen.Inputs)), seen.Outputs))
+	terms = append(terms, method, element.Is(m.outputs(w, element.Constant(seen.Inputs)), seen.Outputs))
+	for _, groups := range held.alike {
+		terms = append(terms, element.Alike(groups...))
+	}
 	if options.Evidence {
 		terms = append(terms, element.LogEvidence())
 	}
-	answer, err := answerOf(ctx, terms)
-	if err == nil {
-		answer, err = held.align(ctx, answer)
+	if options.brief {
+		terms = append(terms, element.Brief())
 	}
-	f := fit{answer: answer, Verdict: held.verdict(answer)}
+	answer, err := answerOf(ctx, terms)
+	f := fit{answer: answer, Verdict: verdictOf(answer)}
 	if f.logEvidence, _ = answer.LogEvidence(); math.IsNaN(f.logEvidence) {
 		if bound, known := answer.ELBO(); known {
 			f.logEvidence, f.isBound = bound, true
 		}
 	}
-	if slices.Contains([]string{"vmp", "ep", "adf"}, answer.Method()) { // which see one of the equal modes
+	if f.isBound || slices.Contains([]string{"ep", "adf"}, answer.Method()) { // which see one of the equal modes
 		f.logEvidence += held.logLabellings()
 	}
 	return f, err

@@ -1,11 +1,11 @@
 package learn_test
 
 import (
-	"math"
 	"math/rand/v2"
 	"testing"
 
 	"github.com/hunch/hunch/element"
+	"github.com/hunch/hunch/internal/special/specialtest"
 	"github.com/hunch/hunch/learn"
 )
 
@@ -101,12 +101,7 @@ func predict[W, X, Y any](t testing.TB, l learn.Learner[W, X, Y], x X) learn.Pre
 	return y
 }
 
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s is %g, not %g ± %g", what, got, want, tolerance)
-	}
-}
+var near = specialtest.Near
 
 // recovers wants the truth within four deviations of a posterior that is no wider than it should be.
 func recovers(t *testing.T, what string, found element.Marginal[float64], truth, widest float64) {

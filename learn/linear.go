@@ -45,13 +45,22 @@ type NoisyLinear struct {
 	Noise element.Element[float64] // a standard deviation
 }
 
+// leastNoise, in standard units, keeps the posterior proper for rows that lie exactly on a plane.
+const leastNoise = 1e-9
+
 // Regression is linear regression with an intercept and normal noise.
 func Regression(features int) Model[NoisyLinear, []float64, float64] {
 	return Model[NoisyLinear, []float64, float64]{
 		Name: fmt.Sprintf("Regression(%d)", features), CheckInput: checkFeatures(features), invalid: sized("a regression", "features", features, 1),
 		Prior: func(xs [][]float64, ys []float64) NoisyLinear {
 			y := unitsOf(ys)
-			return NoisyLinear{linearPrior(unitsOfColumns(xs, features), y), element.Mul(y.spread, element.Exponential(1))}
+			return NoisyLinear{linearPrior(unitsOfColumns(xs, features), y), element.Mul(y.spread, element.Add(leastNoise, element.Exponential(1)))}
+		},
+		suited: func(seen rows[[]float64, float64]) string {
+			if fitsClosely(seen.Inputs, seen.Outputs) {
+				return "gibbs"
+			}
+			return ""
 		},
 		Generate: func(w NoisyLinear, x element.Element[[]float64]) element.Element[float64] {
 			return element.Normal(w.At(x), w.Noise)

@@ -27,8 +27,8 @@ type Model[W, X, Y any] struct {
 	// Generate makes one row's output. Any draw that it makes belongs to that row.
 	Generate func(w W, x element.Element[X]) element.Element[Y]
 
-	// Method names the inference that suits the model, as for element.Method. If there is none, or it refuses the
-	// model, the planner chooses.
+	// Method names the inference that suits the model, as for element.Prefer. If there is none, or it refuses the
+	// model or fails its checks, the planner chooses.
 	Method string
 	// Draws is how many to make of the posterior, if the method's own number does not suit.
 	Draws int
@@ -36,8 +36,9 @@ type Model[W, X, Y any] struct {
 	CheckInput  func(x X) error
 	CheckOutput func(x X, y Y) error
 
-	invalid error           // why a constructor could not make it
-	byParts fitter[W, X, Y] // if it is not to be fitted as one graph
+	invalid error                   // why a constructor could not make it
+	suited  func(rows[X, Y]) string // the Method for some data, if there is none for all
+	byParts fitter[W, X, Y]         // if it is not to be fitted as one graph
 }
 
 // None is the input of a model that has none. Such a model may be trained with nil for its inputs.

@@ -1,7 +1,6 @@
 package learn
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"reflect"
@@ -67,13 +66,13 @@ func (in *inventory) add(v reflect.Value, path string, depth int) error {
 	return nil
 }
 
-func (in *inventory) align(ctx context.Context, answer *element.Answer) (_ *element.Answer, err error) {
-	for _, groups := range in.alike {
-		if answer, err = answer.Align(ctx, groups...); err != nil {
-			return nil, err
-		}
+// terms ask about the parameters, by their paths.
+func (in *inventory) terms() []element.Term {
+	terms := []element.Term{element.Only(in.elements...)}
+	for i, e := range in.elements {
+		terms = append(terms, element.Caption(in.paths[i], e))
 	}
-	return answer, nil
+	return terms
 }
 
 // logLabellings is the log of the number of ways to label one mode.

@@ -130,7 +130,7 @@ func TestTopicsRecoverTheTruth(t *testing.T) {
 	}
 	lengths := slices.Repeat([]int{0, 30, 60, 90}, 25)
 	_, documents := simulate(t, learn.Topics(k, words).Given(truth), lengths)
-	l, p := train(t, learn.Topics(k, words).Learner(learn.Options{}), lengths, documents)
+	l, p := trusted(t, learn.Topics(k, words), lengths, documents)
 	for _, own := range shares {
 		nearest := math.Inf(1)
 		for _, topic := range p.Parameters {

@@ -1,10 +1,8 @@
 package learn
 
 import (
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/hunch/hunch/element"
 )
@@ -20,22 +18,8 @@ type Verdict struct {
 // Trusted reports whether there is a result, and it has no problems.
 func (v Verdict) Trusted() bool { return v.Method != "" && len(v.Problems) == 0 }
 
-// verdict puts an answer's remarks in a learner's terms.
-func (in *inventory) verdict(a *element.Answer) Verdict {
-	pairs := []string{"ame no method", `ame the method "auto"`} // since with none it takes the model's
-	for i, path := range in.paths {
-		pairs = append(pairs, fmt.Sprintf("asked[%d]", i), path)
-	}
-	replacer := strings.NewReplacer(pairs...)
-	reworded := func(remarks []string) (kept []string) {
-		for _, remark := range remarks {
-			if in.alike == nil || !strings.Contains(remark, "can swap their labels") { // which has been undone
-				kept = append(kept, replacer.Replace(remark))
-			}
-		}
-		return kept
-	}
-	return Verdict{a.Method(), a.Interrupted(), reworded(a.Problems()), reworded(a.Warnings())}
+func verdictOf(a *element.Answer) Verdict {
+	return Verdict{a.Method(), a.Interrupted(), a.Problems(), a.Warnings()}
 }
 
 func (v Verdict) clone() Verdict {

@@ -177,7 +177,7 @@ func (q *question) findMode() (*core.Marginal, error) {
 		}
 		m.blame(func(point []float64) (changes []change) {
 			if there, _, err := q.valueAt(d, point); err == nil {
-				for _, c := range valueColumns(q.x, []core.Value{answer.Draws[0].Value, there}, math.MaxInt) {
+				for _, c := range q.valueColumns([]core.Value{answer.Draws[0].Value, there}, math.MaxInt) {
 					changes = append(changes, change{c.Name, c.Values[0], c.Values[1]})
 				}
 			}
@@ -194,11 +194,11 @@ func (q *question) findMode() (*core.Marginal, error) {
 }
 
 // valueColumns takes apart some values of a query. The fields of a record keep their own names, as a model's variables do.
-func valueColumns(m core.Machine, values []core.Value, limit int) []posterior.Column {
+func (q *question) valueColumns(values []core.Value, limit int) []posterior.Column {
 	if _, record := values[0].Object.(*core.Record); record {
-		return posterior.Columns(m, "", values, limit)
+		return posterior.Columns(q.x, "", values, limit)
 	}
-	return posterior.Columns(m, "value", values, limit)
+	return q.columns(values, limit)
 }
 
 func (q *question) withoutMode(cause *source.Error) error {

@@ -42,6 +42,7 @@ type audit struct {
 	fit     *form.Fit
 	threads int
 	seed    uint64
+	moved   bool // the chains have shown a drift, if only a likely one
 	// compare is given the points of some chains, one after another.
 	compare func(points [][]float64, chains int) ([]posterior.Drift, error)
 }
@@ -59,6 +60,7 @@ func (a *audit) run(ctx context.Context) (fault, doubt string) {
 	case gravest(drifts).Evidence < posterior.Likely:
 		return "", ""
 	}
+	a.moved = true
 	var accounts []string
 	for _, d := range drifts[:min(len(drifts), driftsNamed)] {
 		if d.Evidence == drifts[0].Evidence {
@@ -92,7 +94,7 @@ func (a *audit) search(ctx context.Context) ([]posterior.Drift, error) {
 	if err != nil {
 		return nil, err
 	}
-	trial, err := planned.Resume(ctx, a.source, 1, 1, a.seed)
+	trial, err := planned.Resume(ctx, sourceOf(a.form, a.fit), 1, 1, a.seed)
 	if err != nil {
 		return nil, err
 	}
@@ -108,13 +110,15 @@ func (a *audit) search(ctx context.Context) ([]posterior.Drift, error) {
 	return a.follow(ctx, planned, closerLook*max(sweeps, fewestAuditors*leastSweeps), a.seed+2, func(d posterior.Drift) bool { return d.Size < 1 })
 }
 
-func (a *audit) source(r *rand.Rand, point []float64) { a.fit.Sample(r, point[:a.form.Size]) }
+func sourceOf(f *form.Form, fit *form.Fit) sweep.Source {
+	return func(r *rand.Rand, point []float64) { fit.Sample(r, point[:f.Size]) }
+}
 
 // follow runs chains in rounds, each as long as all those before it, until the gravest drift clears the fit, or is certain, or
 // some sweeps are spent. It is certain only if it has lasted for two rounds.
 func (a *audit) follow(ctx context.Context, planned *sweep.Plan, sweeps int, seed uint64, clears func(posterior.Drift) bool) (drifts []posterior.Drift, _ error) {
 	count := min(max(sweeps/chainSweeps, fewestAuditors), mostAuditors)
-	chains, err := planned.Resume(ctx, a.source, count, a.threads, seed)
+	chains, err := planned.Resume(ctx, sourceOf(a.form, a.fit), count, a.threads, seed)
 	if err != nil {
 		return nil, err
 	}
@@ -178,27 +182,30 @@ func (m *Model) auditFit(ctx context.Context, fit *form.Fit, fitted *posterior.D
 }
 
 // auditFit distrusts a poor fit of the user's own question. Inside a program it only warns, since a named method runs as named.
-func (q *question) auditFit(listed view.Listed, f *form.Form, fit *form.Fit, draws []core.Draw) {
-	a, solver := audit{form: f, fit: fit, threads: q.threads, seed: q.r.Uint64()}, f.NewEvaluator()
+// It says nothing of a fit that is to be mended.
+func (q *question) auditFit(f *form.Form, fit *form.Fit, valueAt func(point []float64) core.Value, draws []core.Draw) (toMend bool) {
+	a := audit{form: f, fit: fit, threads: q.threads, seed: q.r.Uint64()}
 	a.compare = func(points [][]float64, chains int) ([]posterior.Drift, error) {
 		values := make([]core.Value, 0, len(draws)+len(points))
 		for _, draw := range draws {
 			values = append(values, draw.Value)
 		}
 		for _, point := range points {
-			solver.Complete(point)
-			values = append(values, listed.Result(point))
+			values = append(values, valueAt(point))
 		}
-		fitted, moved := posterior.SplitDraws(valueColumns(q.x, values, auditedValues), len(draws))
+		fitted, moved := posterior.SplitDraws(q.valueColumns(values, auditedValues), len(draws))
 		return posterior.NewBaseline(fitted).Drifts(moved, chains), nil
 	}
-	if fault, doubt := a.run(q.x.Context()); fault != "" {
+	if fault, doubt := a.run(q.x.Context()); a.moved && q.mends() {
+		return true
+	} else if fault != "" {
 		remarks := &q.warnings
 		if q.finished && q.depth == 1 {
 			remarks = &q.problems
 		}
 		*remarks = once(*remarks, q.errorf("the approximation is poor, since %s", fault).WithHint(sampleInstead))
 	} else if doubt != "" {
-		q.warnings = once(q.warnings, q.errorf("this is an approximation, and %s", doubt).WithHint(sampleInstead))
+		q.warnings = once(q.warnings, q.errorf("this is an approximation, and %s", doubt).WithHint("To be sure, name a method that samples."))
 	}
+	return false
 }

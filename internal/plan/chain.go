@@ -65,8 +65,10 @@ func (q *question) walk() (*core.Marginal, error) {
 		if fit, err := q.nuts(t); err != nil {
 			return nil, err
 		} else if fit != nil {
-			if remark := cmp.Or(fit.fault, fit.modes); remark != "" && q.depth == 1 {
-				q.warn("%s", remark)
+			if fit.fault != "" && q.depth == 1 {
+				q.failCheck("%s", fit.fault)
+			} else if fit.modes != "" && q.depth == 1 {
+				q.warn("%s", fit.modes)
 			}
 			return fit.answer, nil
 		}

@@ -28,7 +28,7 @@ func (q *question) diagnose(answer *core.Marginal) *posterior.Summary {
 			values, scores = append(values, draw.Value), append(scores, draw.Score)
 		}
 	}
-	columns := posterior.Columns(q.x, "value", values, checkedColumns)
+	columns := q.columns(values, checkedColumns)
 	if !slices.ContainsFunc(scores, math.IsNaN) {
 		for i, score := range scores {
 			scores[i] = math.Round(score*1e6) / 1e6 // since a chain keeps it by adding and taking away
@@ -78,7 +78,7 @@ func (q *question) checkNamedChain(answer *core.Marginal) {
 		return
 	}
 	if e := worst(q.diagnose(answer)); e != nil && e.ESSBulk < poor {
-		q.warn("these %s samples hold only about %.0f effective ones of %s; use more, or a greater lag, or name no method",
+		q.failCheck("these %s samples hold only about %.0f effective ones of %s; use more, or a greater lag, or name no method",
 			posterior.Count(len(answer.Draws)), e.ESSBulk, e.Name)
 	}
 }
@@ -164,7 +164,7 @@ func (q *question) strangers(draws []core.Draw, scouts []scout) (found []scout) 
 		values = append(values, s.trace.Result)
 	}
 	strange := make([]bool, len(scouts))
-	for _, column := range posterior.Columns(q.x, "value", values, checkedColumns) {
+	for _, column := range q.columns(values, checkedColumns) {
 		unlike := unlikeAll(column.Values[:kept], column.Labels == nil)
 		for i, x := range column.Values[kept:] {
 			strange[i] = strange[i] || unlike(x)

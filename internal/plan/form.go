@@ -85,15 +85,27 @@ func (q *question) byForm() (*core.Marginal, error) {
 			break
 		}
 	}
+	solver, toMend := f.NewEvaluator(), fit.Fault != "" && !hurried && q.mends()
+	valueAt := func(point []float64) core.Value {
+		solver.Complete(point[:f.Size])
+		return listed.Result(point[:f.Size])
+	}
 	if q.depth == 1 && isAudited(q.Method, fit) {
-		q.auditFit(listed, f, fit, draws)
+		toMend = q.auditFit(f, fit, valueAt, draws)
 		hurried = hurried || ctx.Err() != nil
 	}
 	answer := core.Empirical(q.Method, draws, fit.LogEvidence)
 	if q.Method == core.VMP { // which has only a bound on the evidence
 		answer.Fit, answer.LogEvidence = &core.Fit{ELBO: fit.LogEvidence, ParetoK: math.NaN()}, math.NaN()
 	}
-	if answer.Worth = float64(len(draws)); hurried {
+	if answer.Worth = float64(len(draws)); toMend {
+		q.note(attempt{answer: answer, ess: roughWorth, fault: "the approximation is poor"})
+		mended, err := q.mend(f, fit, valueAt)
+		if err == nil {
+			mended.Fit = answer.Fit // whose bound still holds
+		}
+		return mended, err
+	} else if hurried {
 		q.offer(func() attempt { return attempt{answer: answer, fault: fit.Fault} })
 		return nil, ctx.Err()
 	} else if fit.Fault != "" {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -40,6 +39,10 @@ type sweeper struct {
 	transitions [][]nuts.Transition
 }
 
+func newSweeper(f *form.Form, chains int) *sweeper {
+	return &sweeper{size: f.Size, points: make([][]float64, chains), transitions: make([][]nuts.Transition, chains)}
+}
+
 // startSweeps returns warm chains. The options are complete.
 func startSweeps(ctx context.Context, f *form.Form, options SampleOptions) (*sweeper, error) {
 	f = f.Unmixed()
@@ -47,7 +50,7 @@ func startSweeps(ctx context.Context, f *form.Form, options SampleOptions) (*swe
 	if err != nil {
 		return nil, err
 	}
-	s := &sweeper{size: f.Size, points: make([][]float64, options.Chains), transitions: make([][]nuts.Transition, options.Chains)}
+	s := newSweeper(f, options.Chains)
 	options.Progress(Progress{Phase: WarmingUp, Total: options.Chains})
 	if s.Chains, err = planned.Start(ctx, options.Chains, options.Threads, options.Seed); err != nil {
 		return nil, err
@@ -163,57 +166,6 @@ func (m *Model) drawSweeps(ctx context.Context, r *run, s *sweeper) error {
 		}
 	}
 	return nil
-}
-
-// bySweeps answers a query that is not a table of factors by Gibbs sampling on its factor graph.
-func (q *question) bySweeps() (*core.Marginal, error) {
-	listed, err := q.x.List()
-	if err != nil {
-		return nil, cannotServe(core.Gibbs, err)
-	} else if !q.Seeded {
-		return nil, nil
-	}
-	ctx, samples := q.x.Context(), cmp.Or(q.asked, defaultDraws)
-	options, err := SampleOptions{Seed: q.r.Uint64(), Threads: q.threads, Warmup: q.Burn, Chains: min(defaultChains, samples)}.complete()
-	if err != nil {
-		return nil, err
-	}
-	s, err := startSweeps(ctx, listed.Form(), options)
-	if err != nil {
-		return nil, err
-	}
-	s.scored = true
-	chains, length := make([][]core.Draw, options.Chains), (samples+options.Chains-1)/options.Chains
-	gather := func(each int) *core.Marginal {
-		answer := core.Empirical(core.Gibbs, nil, math.NaN())
-		for _, chain := range chains {
-			answer.Draws, answer.Chains = append(answer.Draws, spaced(chain, each)...), len(chains)
-		}
-		return answer
-	}
-	for len(chains[0]) < length {
-		if err := s.next(ctx, length-len(chains[0]), q.Lag); err != nil {
-			return nil, err
-		}
-		for k := range chains {
-			for i, t := range s.transitions[k] {
-				chains[k] = append(chains[k], core.Draw{Value: listed.Result(s.point(k, i)), Score: t.LogDensity})
-			}
-		}
-		each := len(chains[0])
-		q.offer(func() attempt { return q.checkSoFar(gather(min(each, q.roomFor(chains[0][0])/len(chains)+1))) })
-	}
-	q.x.Spend(int(s.Work()))
-	answer := gather(length)
-	if q.depth == 1 {
-		if fault := q.check(answer).fault; fault != "" {
-			q.warn("%s; use more samples, or name no method", fault)
-		}
-	}
-	if len(answer.Draws) > samples {
-		answer.Draws, answer.Chains = answer.Draws[:samples], 0
-	}
-	return answer, nil
 }
 
 // outlineForm describes a method that works on a factor graph.

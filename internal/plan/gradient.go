@@ -128,6 +128,7 @@ func (q *question) fit(compiled view.Compiled, slow *hmc.Conditional) (*fit, err
 		return nil, nil
 	}
 	q.insure(d)
+	options.Relabelled = q.asker() != nil && q.asker().Relabels
 	if q.Method == core.NUTS {
 		options.Draws, options.Warmup, options.OnlyNUTS = (q.Samples+view.Lanes-1)/view.Lanes, q.Burn, true
 	} else if q.Samples > 2*defaultDraws { // or the answer would repeat each draw many times

@@ -65,7 +65,7 @@ func (q *question) weigh() (*core.Marginal, error) {
 
 func (q *question) checkCollapse(ess float64, of int, what string) {
 	if q.depth == 1 && ess < min(float64(of)/20, 25) {
-		q.warn("the weight fell on about %.0f of %s %s, so this answer is rough; use more, or name no method", ess, posterior.Count(of), what)
+		q.failCheck("the weight fell on about %.0f of %s %s, so this answer is rough; use more, or name no method", ess, posterior.Count(of), what)
 	}
 }
 

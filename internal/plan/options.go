@@ -28,6 +28,10 @@ type SampleOptions struct {
 	OnlyNUTS bool
 	// LogEvidence asks for an estimate of the density's mass, if that has no closed form.
 	LogEvidence bool
+	// Relabelled says that the caller undoes label switching, so that modes of equal weight need no note.
+	Relabelled bool
+	// Flagless is as in posterior.Run.
+	Flagless bool
 	// Keep chooses the variables whose draws are stored and summarised: all of them by default.
 	Keep func(view.Variable) bool
 	// Progress is called now and then, never by two goroutines at once. It must return quickly.

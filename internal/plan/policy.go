@@ -71,7 +71,8 @@ func (r *run) extend(summary *posterior.Summary, left allowance) bool {
 	}
 	if obstacle := r.obstacle(summary, left); obstacle != "" {
 		summary.Warnings = append(summary.Warnings,
-			fmt.Sprintf("Sampling stopped at %s draws: %s. Use --draws to go further.", posterior.Count(summary.Draws), obstacle))
+			fmt.Sprintf("Sampling stopped at %s draws: %s. %s to go further.", posterior.Count(summary.Draws), obstacle,
+				summary.Advice("Use --draws", "Ask for more draws")))
 		return false
 	}
 	r.length *= 2

@@ -41,6 +41,8 @@ type planner struct {
 	finished           bool // the program has ended, so an outermost query is the user's own question about it
 	depth              int  // of the queries in progress
 	memories           map[uint64]*memory
+	evidenceError      *float64 // see Remarks
+	outermost          *Asker   // or nil
 
 	outline  *outline.Model // if it is not nil, queries are only described
 	outlined map[source.Pos]*outline.Query
@@ -137,7 +139,7 @@ func (q *question) answer() (*core.Marginal, error) {
 		answer := q.growing(core.Forward, q.Samples)
 		conditioned, err := forward.Run(q.x, q.r, q.Samples, answer)
 		if conditioned {
-			q.warn("forward sampling ignores conditions and factors")
+			q.failCheck("forward sampling ignores conditions and factors")
 		}
 		return answer, err
 	case core.Rejection:

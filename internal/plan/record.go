@@ -65,6 +65,7 @@ func newRecorder(report view.Report, within space, options SampleOptions) *recor
 		offset += v.Size()
 	}
 	r.draws = posterior.NewDraws(variables, options.Chains)
+	r.draws.Flagless = options.Flagless
 	root := rand.NewPCG(options.Seed, 0x7265706f7274)
 	for range options.Chains {
 		r.seeds = append(r.seeds, *rand.NewPCG(root.Uint64(), root.Uint64()))

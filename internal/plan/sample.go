@@ -18,6 +18,9 @@ import (
 	"github.com/hunch/hunch/internal/view"
 )
 
+// StartError is the error of a density in which no chain can start.
+type StartError = nuts.StartError
+
 // Result is what Sample found. The caller may fill in the Model and Backend of both parts.
 type Result struct {
 	Draws     *posterior.Draws

@@ -29,6 +29,7 @@ type RunOptions struct {
 	StackGB int
 	Code    *Code // of the same program, or nil
 	Data    func(core.Machine) core.Value
+	Asker   *Asker // or nil
 	// Outline, unless it is nil, is given the plan of each query, and the program only rough answers.
 	Outline *outline.Model
 
@@ -40,12 +41,14 @@ type Remarks struct {
 	Problems    []*source.Error // answers that are not to be trusted
 	Warnings    []*source.Error
 	Interrupted bool // some answer is the best that there was time for
+	// EvidenceError is the standard error of a mended fit's log evidence, or nil. That is of the labellings that it has visited.
+	EvidenceError *float64
 }
 
 // Run runs a dynamic program and answers its queries. It gives the program's value to finish, which may
 // ask more of the machine. When ctx ends, an outermost query gives its best answer so far, and the program goes on a little.
 func Run(ctx context.Context, program *core.Program, options RunOptions, finish func(core.Machine, core.Value)) (Remarks, error) {
-	p := &planner{threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), memories: map[uint64]*memory{}}
+	p := &planner{threads: cmp.Or(options.Threads, runtime.GOMAXPROCS(0)), memories: map[uint64]*memory{}, outermost: options.Asker}
 	p.outline, p.outlined = options.Outline, map[source.Pos]*outline.Query{}
 	if options.Codes == nil {
 		options.Codes = &Codes{}
@@ -58,7 +61,7 @@ func Run(ctx context.Context, program *core.Program, options RunOptions, finish 
 		p.finished = true
 		finish(m, v)
 	})
-	return Remarks{p.problems, p.warnings, p.interrupted}, err
+	return Remarks{p.problems, p.warnings, p.interrupted, p.evidenceError}, err
 }
 
 // compileTrace gives a *source.Error if the trace is to be left to the tape.

@@ -62,8 +62,8 @@ func (r *run) weigh(ctx context.Context, peaks []*modes.Peak) (_ *posterior.Summ
 	}
 	r.discard()
 	r.draws.Notes = nil
-	r.noteModes(weights, math.Hypot(worst, doubtful))
-	r.mass, r.modes = &bridge.Mass{Log: total, Error: math.Hypot(totalError, doubtful)}, r.draws.Notes[0]
+	r.modes = r.noteModes(weights, math.Hypot(worst, doubtful))
+	r.mass = &bridge.Mass{Log: total, Error: math.Hypot(totalError, doubtful)}
 	if err := r.record(ctx, r.mix(strata, weights, length, random)); err != nil {
 		return nil, "", err
 	}
@@ -151,18 +151,22 @@ func (r *run) mix(strata []stratum, weights []float64, length int, random *rand.
 	return batches
 }
 
-func (r *run) noteModes(weights []float64, standardError float64) {
+// noteModes returns its note, or "" if the modes are only labellings that the caller will undo.
+func (r *run) noteModes(weights []float64, standardError float64) string {
 	weights = slices.Sorted(slices.Values(weights))
 	var texts []string
 	for _, w := range slices.Backward(weights) {
 		texts = append(texts, fmt.Sprintf("%.3g", w))
 	}
 	last, advice := len(texts)-1, ""
-	if weights[last]-weights[last-1] < max(4*standardError, 0.002) {
+	if equal := max(4*standardError, 0.002); r.options.Relabelled && weights[last]-weights[last-1] < equal {
+		return ""
+	} else if weights[last]-weights[last-1] < equal {
 		advice = " Equal weights suggest parts that can swap their labels or signs; order or bound those to tell them apart."
 	}
 	r.note("The posterior has %d modes, with weights %s and %s (standard error %.1g). Each was sampled by itself, and the draws are mixed in those "+
 		"proportions, so a mean may lie between them.%s", len(texts), strings.Join(texts[:last], ", "), texts[last], standardError, advice)
+	return r.draws.Notes[len(r.draws.Notes)-1]
 }
 
 // runFrom prepares eight chains that start around a peak, and report their points.

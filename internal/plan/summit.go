@@ -1,9 +1,7 @@
 package plan
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -11,7 +9,6 @@ import (
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/infer/approx"
 	"github.com/hunch/hunch/internal/infer/lbfgs"
-	"github.com/hunch/hunch/internal/posterior"
 	"github.com/hunch/hunch/internal/view"
 )
 
@@ -20,19 +17,6 @@ const mostChecked = 500
 
 // mostMeasured is the most for which the curvature costs less than a walk along a ridge.
 const mostMeasured = 48
-
-// The problems of a summit, each with a place for the names of the values that have it.
-const (
-	notLevel = "The density still rises with %s at the highest point that was found, so that may not be a mode. It may have " +
-		"none, as when a hierarchical scale can shrink to 0, or it may have a corner or an edge. Sample the posterior instead."
-	flatLikelihood = "The likelihood is flat in some direction, so the data do not determine %s. A parameter may be in " +
-		"the priors alone, or be redundant, or be greatest at infinity. Keep the priors, with the method map."
-	idleParameter = "The density does not depend on %s, so the values are arbitrary. Give each parameter a prior."
-	risesForEver  = "The density goes on rising on the way to infinity in %s, so it has no highest point. " +
-		"Data that a regression separates perfectly do this. Give the parameters proper priors, and keep them."
-	flatRidge = "The density has no single highest point: it is as high along a ridge, on which %s can change, and this is one " +
-		"arbitrary point of that. Give the parameters proper priors, or remove or fix those that are redundant."
-)
 
 // summit is the highest point that was found, and what is to be said of it.
 type summit struct {
@@ -59,12 +43,6 @@ func climb(ctx context.Context, density view.Density, method core.Method, thread
 	best := &summit{Top: tops[0]}
 	if err == nil {
 		err = best.survey(ctx, density, e, tops, method, random)
-	}
-	if d := density.Dimension(); err == nil && method == core.MLE && best.flaw == nil && d > 0 && d <= mostChecked {
-		var peaked bool
-		if peaked, err = approx.Peaked(ctx, e, best.Top); !peaked {
-			best.flaw = &rival{best.Point, flatLikelihood}
-		}
 	}
 	switch {
 	case isInterruption(err):
@@ -98,9 +76,14 @@ func (s *summit) survey(ctx context.Context, density view.Density, e view.Evalua
 	} else if err := s.lookBeyond(ctx, e); err != nil {
 		return err
 	}
-	if d := density.Dimension(); d > 0 && d <= mostMeasured && !isSingle(density) {
-		if round, err := approx.Round(ctx, e, s.Top); round || err != nil {
+	d := density.Dimension()
+	cheap := d <= mostMeasured && !isSingle(density)
+	if d > 0 && (cheap || method == core.MLE && d <= mostChecked) {
+		peaked, round, err := approx.Shape(ctx, e, s.Top)
+		if err != nil || round && cheap {
 			return err
+		} else if !peaked && method == core.MLE {
+			s.flaw = &rival{s.Point, flatLikelihood}
 		}
 	}
 	point, err := lbfgs.Ridge(ctx, e, tops, random)
@@ -136,39 +119,4 @@ func (s *summit) lookBeyond(ctx context.Context, e view.Evaluator) error {
 		s.rivals = append(s.rivals, rival{point, risesForEver})
 	}
 	return err
-}
-
-// change is a value at the summit, and at another point.
-type change struct {
-	name        string
-	here, there float64
-}
-
-// blame words the problem, if there is one. A rival that changes no value is none: far-apart coordinates give one value at the
-// bound of a parameter, which is a true mode.
-func (s *summit) blame(changesAt func(point []float64) []change) {
-	if s.interrupted {
-		return
-	}
-	named := func(point []float64, least float64) string {
-		var names []string
-		for _, c := range changesAt(point) {
-			if math.Abs(c.there-c.here) > least*(1+min(math.Abs(c.here), math.MaxFloat64)) {
-				names = append(names, c.name)
-			}
-		}
-		if names == nil {
-			return ""
-		}
-		return posterior.Names(names)
-	}
-	for _, r := range s.rivals {
-		if names := named(r.point, 1e-3); names != "" {
-			s.problem = fmt.Sprintf(r.problem, names)
-			return
-		}
-	}
-	if s.flaw != nil {
-		s.problem = fmt.Sprintf(s.flaw.problem, cmp.Or(named(s.flaw.point, 0), "some parameters"))
-	}
 }

@@ -17,7 +17,7 @@ func (s *Summary) problems() (problems []string) {
 	if s.tooShort {
 		problems = append(problems, fmt.Sprintf("There are too few draws to check: no chain has %d. Run for longer.", minLength))
 	}
-	remedy := "Try more --draws, or reparameterise the model."
+	remedy := s.Advice("Try more --draws", "Try more draws") + ", or reparameterise the model."
 	if s.Interrupted {
 		remedy = "The run was stopped early; allow it more time."
 	}
@@ -36,7 +36,7 @@ func (s *Summary) problems() (problems []string) {
 				"match the support of the distributions, and that the parameters are on a scale near 1."},
 		{HighRhat, func(a, b *Element) int { return cmp.Compare(b.Rhat, a.Rhat) },
 			func(e *Element) string { return fmt.Sprintf(" (R-hat %.3g)", e.Rhat) },
-			"The chains disagree about %s. Try a longer --warmup and more --draws. If they still do, the posterior has " +
+			"The chains disagree about %s. " + s.Advice("Try a longer --warmup and more --draws", "Try more draws") + ". If they still do, the posterior has " +
 				"several modes, or is improper, or the data do not identify it: order the components of a mixture, or tighten the priors."},
 		{LowESS, Worse, func(e *Element) string { return fmt.Sprintf(" (ESS %.0f)", math.Floor(e.ESS())) },
 			"There are fewer than " + strconv.Itoa(MinESS) + " effective draws of %s. " + remedy},

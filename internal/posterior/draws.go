@@ -58,6 +58,15 @@ type Run struct {
 	Worth        float64       `json:"worth"`           // unless it is 0, the draws are no Markov chain, and are worth so many independent ones
 	Interrupted  bool          `json:"interrupted"`     // the run was stopped early, and these are the draws so far
 	Notes        []string      `json:"notes,omitempty"` // sentences for the user, such as that sampling was restarted
+	Flagless     bool          `json:"-"`               // the user has no command line
+}
+
+// Advice chooses between one that names the command's flags, and one that does not.
+func (r *Run) Advice(withFlags, without string) string {
+	if r.Flagless {
+		return without
+	}
+	return withFlags
 }
 
 // adapted reports whether the draws come from a sampler that adapts a step size and a metric.

@@ -3,6 +3,7 @@ package typed
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/elements"
 	"github.com/hunch/hunch/internal/lang/native"
+	"github.com/hunch/hunch/internal/special"
 )
 
 const (
@@ -40,6 +42,7 @@ func (a *Answer) Align(ctx context.Context, groups [][]*elements.Node) (*Answer,
 		return nil, errUnlike()
 	}
 	orders := points.orders(ctx)
+	aligned.unseen += special.Lgamma(float64(len(groups)+1)) - entropyOf(orders)
 	for k, group := range groups {
 		for i, n := range group {
 			t.columns[n] = func(row int) core.Value { return columns[orders[row][k]][i](row) }
@@ -47,6 +50,27 @@ func (a *Answer) Align(ctx context.Context, groups [][]*elements.Node) (*Answer,
 		}
 	}
 	return aligned, nil
+}
+
+// alignAll aligns each of some sets of groups in turn.
+func (a *Answer) alignAll(ctx context.Context, sets [][][]*elements.Node) (_ *Answer, err error) {
+	for i := 0; i < len(sets) && err == nil; i++ {
+		a, err = a.Align(ctx, sets[i])
+	}
+	return a, err
+}
+
+// entropyOf is the log of the effective number of some orders.
+func entropyOf(orders [][]int) (entropy float64) {
+	keys, counts := make([]string, len(orders)), map[string]float64{}
+	for i, order := range orders {
+		keys[i] = fmt.Sprint(order)
+		counts[keys[i]]++
+	}
+	for _, key := range keys {
+		entropy -= math.Log(counts[key]/float64(len(keys))) / float64(len(keys))
+	}
+	return entropy
 }
 
 func errUnlike() error {

@@ -19,12 +19,14 @@ type Answer struct {
 	LogProbability     float64  // of the most probable values and the evidence together, or NaN
 	Unexplored         float64  // see core.Marginal
 	ParetoK, ELBO      *float64 // of an approximation
+	EvidenceError      *float64 // see plan.Remarks
 	Problems, Warnings []string
 
 	found    found
 	evidence []elements.Evidence
 	seed     uint64
 	model    *Model
+	unseen   float64 // the log of the number of labellings, for each that the draws had before they were aligned
 }
 
 // found is what an Answer has found.

@@ -40,7 +40,8 @@ func (m *Model) fit(ctx context.Context, v *variant, q Question, method core.Met
 	if err != nil {
 		return nil, err
 	}
-	options := plan.SampleOptions{Seed: q.Seed, Threads: q.Threads}
+	bound.Report = q.captioned(bound.Report, d.Results)
+	options := plan.SampleOptions{Seed: q.Seed, Threads: q.Threads, Relabelled: q.Alike != nil, Flagless: true}
 	if q.MostProbable {
 		return m.climb(ctx, d, bound, q, method, options)
 	}

@@ -68,7 +68,7 @@ func Average(which *elements.Node, rivals []*Answer, weights []float64) (*Answer
 	if err != nil {
 		return nil, err
 	}
-	joined.LogEvidence, joined.ELBO, joined.ParetoK = math.NaN(), nil, nil
+	joined.LogEvidence, joined.ELBO, joined.ParetoK, joined.EvidenceError = math.NaN(), nil, nil, nil
 	joined.evidence, joined.Problems, joined.Warnings = nil, nil, nil
 	for _, rival := range rivals {
 		own, err := rival.found.draws()

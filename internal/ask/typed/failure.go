@@ -3,7 +3,6 @@ package typed
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/elements"
@@ -24,27 +23,13 @@ func (m *Model) rowAtFault(ctx context.Context, whole Question, failure error) (
 	return row
 }
 
-// reworded is an error with another text.
-type reworded struct {
-	error
-	text string
-}
-
-func (r reworded) Error() string { return r.text }
-
-func (r reworded) Unwrap() error { return r.error }
-
 // withoutStansAdvice drops what the error of a density says about variables and declarations, which elements lack.
 func withoutStansAdvice(err error) error {
-	if err == nil {
-		return nil
+	if start, is := errors.AsType[*plan.StartError](err); is {
+		start.Advice = ""
 	}
-	text, _, _ := strings.Cut(err.Error(), "; declare each parameter")
-	if placed, is := errors.AsType[*source.Error](err); is && placed.Hint != "" {
-		text, placed.Hint = strings.Replace(text, "\n  "+placed.Hint, "", 1), ""
+	if placed, is := errors.AsType[*source.Error](err); is {
+		placed.Hint = ""
 	}
-	if text == err.Error() {
-		return err
-	}
-	return reworded{err, text}
+	return err
 }

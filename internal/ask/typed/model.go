@@ -21,7 +21,12 @@ type Question struct {
 	Evidence []elements.Evidence
 	Only     bool // the Wanted replace those before, and their causes are not wanted
 
+	Captions []Caption
+	Alike    [][][]*elements.Node // sets of groups that can swap their labels, inner ones first
+
 	Method                    string
+	Preferred                 bool // the Method is only a preference
+	Brief                     bool // see plan.Asker
 	Draws, Threads            int
 	Seed                      uint64
 	Tolerance, MaxScore       float64
@@ -98,6 +103,9 @@ func (q *Question) query() (core.Query, error) {
 		return core.Query{}, ask.BadOption("the draws and the threads cannot be negative, and a tolerance must be from 0 to below 1")
 	}
 	query, err := ask.QueryFor(q.Method, q.Draws)
+	if q.Preferred && query.Method == core.Gibbs {
+		query.Samples = q.Draws
+	}
 	if query.Tolerance, query.MaxScore, query.MayBeEmpty = q.Tolerance, q.MaxScore, true; q.Tolerance > 0 && query.Method == core.Auto {
 		query.Method = core.Lazy
 	}
@@ -120,7 +128,10 @@ func (m *Model) Query(ctx context.Context, q Question) (*Answer, error) {
 	} else if m.problems != nil {
 		a.Problems = slices.Concat(m.problems, a.Problems)
 	}
-	return a, nil
+	if a, err = a.alignAll(ctx, q.Alike); err == nil && a.EvidenceError != nil {
+		a.LogEvidence += a.unseen
+	}
+	return a, err
 }
 
 // withoutRepeats returns a query that gives no value a second time, and the model to ask. That is a new one if the query

@@ -3,11 +3,7 @@ package typed
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
-	"regexp"
-	"slices"
-	"strconv"
 
 	"github.com/hunch/hunch/internal/ask"
 	"github.com/hunch/hunch/internal/core"
@@ -50,6 +46,7 @@ func (p *program) execute(ctx context.Context, run *elements.Run, q Question, us
 	}
 	end := own.shapes.Lend(run)
 	options := plan.RunOptions{Options: plan.Options{Seed: q.Seed, Codes: &p.codes}, Threads: q.Threads, Data: run.Given, Code: &own.machine}
+	options.Asker = q.asker(ctx, p.Results)
 	remarks, err := plan.Run(ctx, p.Program.Program, options, use)
 	end()
 	select {
@@ -99,7 +96,8 @@ func (m *Model) infer(ctx context.Context, v *variant, q Question, query core.Qu
 			return nil, err
 		}
 	}
-	a.Interrupted, a.Problems, a.Warnings = remarks.Interrupted, p.sentences(remarks.Problems, q), p.sentences(remarks.Warnings, q)
+	a.Interrupted, a.Problems, a.Warnings = remarks.Interrupted, ask.Sentences(remarks.Problems), ask.Sentences(remarks.Warnings)
+	a.EvidenceError = remarks.EvidenceError
 	rows := a.found.(*table)
 	if rows.count == 0 {
 		return nil, view.ErrImpossible
@@ -107,26 +105,6 @@ func (m *Model) infer(ctx context.Context, v *variant, q Question, query core.Qu
 		return a, a.keepBest(rows)
 	}
 	return a, nil
-}
-
-// sentences speak of a result by its name, or else by its place among the elements that were asked about.
-func (p *program) sentences(remarks []*source.Error, q Question) []string {
-	sentences := ask.Sentences(remarks)
-	for i, sentence := range sentences {
-		resultPlace := regexp.MustCompile(`\bvalue\[(\d+)\]`)
-		sentences[i] = resultPlace.ReplaceAllStringFunc(sentence, func(text string) string {
-			place, err := strconv.Atoi(resultPlace.FindStringSubmatch(text)[1])
-			if err != nil || place >= len(p.Results) {
-				return text
-			} else if name := p.Results[place].Name(); name != "" {
-				return name
-			} else if asked := slices.Index(q.Wanted, p.Results[place]); asked >= 0 {
-				return fmt.Sprintf("asked[%d]", asked)
-			}
-			return text
-		})
-	}
-	return sentences
 }
 
 // rowsOf lists the draws of a query, or else its outcomes.

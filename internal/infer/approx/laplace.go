@@ -45,17 +45,12 @@ func (f *Fitter) peaks(ctx context.Context, tops []*lbfgs.Top) (parts []part, er
 	return parts, err
 }
 
-// Peaked reports whether the density falls in every direction from a top.
-func Peaked(ctx context.Context, e view.Evaluator, top *lbfgs.Top) (bool, error) {
-	q, err := curved(ctx, e, top.Point, top.Scale, sharp)
-	return q != nil, err
-}
-
-// Round is Peaked for a top that is so far from thin that it cannot be on a ridge.
-func Round(ctx context.Context, e view.Evaluator, top *lbfgs.Top) (bool, error) {
+// Shape reports whether the density falls in every direction from a top, and whether that is also so far from thin that it
+// cannot be on a ridge.
+func Shape(ctx context.Context, e view.Evaluator, top *lbfgs.Top) (peaked, round bool, _ error) {
 	const longest = 10 // in root mean square, by the widths along the axes
 	q, err := curved(ctx, e, top.Point, top.Scale, sharp)
-	return q != nil && floats.Norm(q.root.Values, 2) < longest*math.Sqrt(float64(len(top.Point))), err
+	return q != nil, q != nil && floats.Norm(q.root.Values, 2) < longest*math.Sqrt(float64(len(top.Point))), err
 }
 
 // sharp is the share of the density's widths over which its curvature at a point is measured.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/hunch/hunch"
+	"github.com/hunch/hunch/internal/special/specialtest"
 )
 
 func query(t *testing.T, name, text string, question hunch.Question) (*hunch.Result, error) {
@@ -50,12 +51,7 @@ func summary(t *testing.T, result *hunch.Result, name string) hunch.Summary {
 	return s
 }
 
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s is %.7g, want %.7g ± %.2g", what, got, want, tolerance)
-	}
-}
+var near = specialtest.Near
 
 func logNormal(x, variance float64) float64 {
 	return -(x*x/variance + math.Log(2*math.Pi*variance)) / 2

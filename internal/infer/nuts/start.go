@@ -1,7 +1,9 @@
 package nuts
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/bits"
@@ -75,11 +77,20 @@ func (g *group) start(ctx context.Context, density view.Density, given bool) err
 	}
 	point := make([]float64, g.dimension)
 	view.TakeLane(point, g.position, bits.TrailingZeros8(uint8(wanted)))
-	const summary = "no starting point was found in %d tries, each uniform on ±%d in the unconstrained space; declare each parameter with the bounds that the model needs"
-	if cause := density.Explain(ctx, point); cause != nil {
-		return fmt.Errorf("%w\n  "+summary, cause, startTries, startRadius)
-	}
-	return fmt.Errorf("the log density or its gradient overflows\n  "+summary, startTries, startRadius)
+	cause := cmp.Or(density.Explain(ctx, point), errors.New("the log density or its gradient overflows"))
+	return &StartError{cause, "; declare each parameter with the bounds that the model needs"}
+}
+
+// StartError says that no chain could start.
+type StartError struct {
+	Cause  error
+	Advice string // for a notation that has declarations
+}
+
+func (e *StartError) Unwrap() error { return e.Cause }
+
+func (e *StartError) Error() string {
+	return fmt.Sprintf("%v\n  no starting point was found in %d tries, each uniform on ±%d in the unconstrained space%s", e.Cause, startTries, startRadius, e.Advice)
 }
 
 // restart moves a chain to the best of some new starts from its own stream, if that one's log density

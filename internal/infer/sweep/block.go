@@ -14,7 +14,8 @@ import (
 type block struct {
 	members []*scalar // in the order of elimination
 	cliques []clique
-	sheets  []sheet // in place of the cliques whose sums never change
+	sheets  []sheet   // in place of the cliques whose sums never change
+	noises  []*scalar // that move with the members summed out
 	triangle
 }
 
@@ -117,7 +118,9 @@ func (p *Plan) appendBlocks(updates []update, members []*scalar) []update {
 	return append(updates, b)
 }
 
-func (b *block) update(c *chain) {
+// condition factorises the members' precision as LLᵀ. It returns L, and L⁻¹ times the slope of the log density, or nils
+// if the precision is too nearly singular.
+func (b *block) condition(c *chain) (factor, pull []float64) {
 	n := len(b.members)
 	c.natural = zeros(c.natural, len(b.rows)+3*n)
 	step, work, times, entries := c.natural[:n], c.natural[n:2*n], c.natural[2*n:2*n:3*n], c.natural[3*n:]
@@ -145,12 +148,23 @@ func (b *block) update(c *chain) {
 		}
 	}
 	if c.work += int64(n + len(b.cliques) + b.cost/8); !b.factorise(entries, work) {
+		return nil, nil
+	}
+	b.solveLower(entries, step)
+	return entries, step
+}
+
+func (b *block) update(c *chain) {
+	for _, s := range b.noises {
+		b.moveNoise(c, s)
+	}
+	entries, step := b.condition(c)
+	if entries == nil {
 		for _, s := range b.members {
 			s.update(c)
 		}
 		return
 	}
-	b.solveLower(entries, step)
 	for i := range step {
 		step[i] += c.r.NormFloat64()
 	}

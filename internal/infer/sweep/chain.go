@@ -20,6 +20,7 @@ type chain struct {
 	moments    []moments
 	precisions []precision
 	terms      []kept // of the heaps
+	chances    []kept // the exponentials of those
 	moves      int64
 	widths     []float64 // of the slices
 	adapting   bool

@@ -92,7 +92,18 @@ func Prepare(ctx context.Context, f *form.Form) (*Plan, error) {
 		}
 	}
 	p.labels = strands(finites)
-	p.updates, p.Sliced = slices.Concat(p.blocks(gaussians), p.updates, p.labels), len(p.variables)-p.Exact
+	for i, label := range p.labels {
+		if v, alone := label.(finite); alone {
+			p.labels[i] = p.labelOf(v)
+		}
+	}
+	blocks := p.blocks(gaussians)
+	for _, u := range blocks {
+		if b, is := u.(*block); is {
+			b.adoptNoises(p, p.updates)
+		}
+	}
+	p.updates, p.Sliced = slices.Concat(blocks, p.updates, p.labels), len(p.variables)-p.Exact
 	return p, nil
 }
 
@@ -155,7 +166,8 @@ func (p *Plan) newChain(w *workspace, r *rand.Rand) *chain {
 	c := &chain{
 		Plan: p, workspace: w, r: r, point: make([]float64, p.Size), widths: slices.Repeat([]float64{1}, p.Size), adapting: true,
 		holds: slices.Clone(p.common.holds), totals: slices.Clone(p.common.totals), moments: slices.Clone(p.common.moments),
-		precisions: make([]precision, len(p.spreads)), terms: make([]kept, len(p.heaps)), epoch: 1, moves: 1,
+		precisions: make([]precision, len(p.spreads)), terms: make([]kept, len(p.heaps)), chances: make([]kept, len(p.heaps)),
+		epoch: 1, moves: 1,
 	}
 	size := 0
 	for _, b := range p.bells {

@@ -14,6 +14,7 @@ import (
 	"github.com/hunch/hunch/internal/plan"
 	"github.com/hunch/hunch/internal/posterior"
 	"github.com/hunch/hunch/internal/source"
+	"github.com/hunch/hunch/internal/special/specialtest"
 	"github.com/hunch/hunch/internal/view"
 )
 
@@ -53,12 +54,7 @@ func fitExample(t *testing.T, name, json, poor string, kept ...string) *posterio
 	return s
 }
 
-func near(t *testing.T, what string, got, want, tolerance float64) {
-	t.Helper()
-	if !(math.Abs(got-want) <= tolerance) {
-		t.Errorf("%s is %.6g, not %.6g ± %g", what, got, want, tolerance)
-	}
-}
+var near = specialtest.Near
 
 func TestEvidenceChoosesTheSizeOfAMixture(t *testing.T) {
 	var bounds []float64
