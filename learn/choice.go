@@ -90,11 +90,12 @@ func (m Model[W, X, Y]) rival(w W, seen rows[X, Y], options Options) rival {
 // weighable fits a rival, and has its evidence unless there is an error.
 func (r rival) weighable(ctx context.Context, brief bool) (fit, error) {
 	f, err := r.fit(ctx, brief)
-	if errors.Is(err, element.ErrImpossible) {
+	switch {
+	case errors.Is(err, element.ErrImpossible):
 		return fit{logEvidence: math.Inf(-1)}, nil
-	} else if err != nil {
+	case err != nil:
 		return f, fmt.Errorf("in %s: %w", r.name, err)
-	} else if math.IsNaN(f.logEvidence) {
+	case math.IsNaN(f.logEvidence):
 		return f, cmp.Or(ctx.Err(), fmt.Errorf("%s gave no evidence for %s; name another method", f.Method, r.name))
 	}
 	return f, nil

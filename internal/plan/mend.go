@@ -59,7 +59,7 @@ func (q *question) mend(f *form.Form, fit *form.Fit, valueAt func(point []float6
 func (q *question) checkMended(answer *core.Marginal) attempt {
 	made := attempt{answer: answer, ess: math.Inf(1)}
 	for _, e := range q.diagnose(answer).Elements {
-		ess := math.Pow(e.SD/e.MCSEMean, 2)
+		ess := e.SD * e.SD / (e.MCSEMean * e.MCSEMean)
 		if e.Faults >= posterior.Stuck {
 			ess = 1
 		}
