@@ -95,11 +95,7 @@ func (f *fitter) try(ctx context.Context, p *program) (*trial, error) {
 }
 
 func (f *fitter) tryShape(ctx context.Context, shape Shape) (*trial, error) {
-	text, err := f.text(shape)
-	if err != nil {
-		return nil, err
-	}
-	p, err := load(&source.File{Name: "fill.stan", Text: text}, f.Backend)
+	p, err := load(&source.File{Name: "fill.stan", Text: f.text(shape)}, f.Backend)
 	if err != nil {
 		return nil, err
 	}

@@ -3,29 +3,47 @@ package mixture
 import (
 	_ "embed"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
-	"text/template"
 )
 
 //go:embed model.stan.tmpl
 var modelTemplate string
 
+//go:embed row.stan.tmpl
+var rowTemplate string
+
 // Shape is the size of a model.
 type Shape struct{ Classes, Factors int }
 
 // text writes the Stan program. The table's own words go only into comments, and in quotes, so none can become code.
-func (e *encoding) text(shape Shape) (string, error) {
-	parsed, err := template.New("model").Parse(modelTemplate)
-	if err != nil {
-		return "", err
+func (e *encoding) text(shape Shape) string {
+	has := map[string]bool{"numbers": len(e.measures) > 0, "labels": len(e.nominals) > 0, "peers": e.hasPeers(), "votes": e.polls > 0}
+	return strings.NewReplacer(
+		"$legend", "// "+strings.Join(e.legend(), "\n// "), "$row\n", keepLines(rowTemplate, has),
+		"$classes", strconv.Itoa(shape.Classes), "$factors", strconv.Itoa(shape.Factors),
+	).Replace(keepLines(modelTemplate, has))
+}
+
+// keepLines obeys the lines #if NAME, #else and #end. Package text/template calls methods by name, so with it the linker
+// would keep every exported method in the program.
+func keepLines(template string, has map[string]bool) string {
+	var kept strings.Builder
+	var conditions []bool
+	for line := range strings.Lines(template) {
+		switch word, name, _ := strings.Cut(strings.TrimSpace(line), " "); {
+		case word == "#if":
+			conditions = append(conditions, has[name])
+		case word == "#else":
+			conditions[len(conditions)-1] = !conditions[len(conditions)-1]
+		case word == "#end":
+			conditions = conditions[:len(conditions)-1]
+		case !slices.Contains(conditions, false):
+			kept.WriteString(line)
+		}
 	}
-	var text strings.Builder
-	err = parsed.Execute(&text, struct {
-		Shape
-		Numbers, Labels, Peers, Votes bool
-		Legend                        []string
-	}{shape, len(e.measures) > 0, len(e.nominals) > 0, e.hasPeers(), e.polls > 0, e.legend()})
-	return text.String(), err
+	return kept.String()
 }
 
 // legend says what each index stands for.
