@@ -3,7 +3,6 @@ package table
 import (
 	"github.com/hunch/hunch"
 	"github.com/hunch/hunch/internal/ask"
-	"github.com/hunch/hunch/internal/data"
 	"github.com/hunch/hunch/internal/source"
 )
 
@@ -15,10 +14,4 @@ func ReadData(paths ...string) (_ hunch.Data, err error) {
 		return file, err
 	}, paths)
 	return hunch.Data(d), err
-}
-
-// FileOf returns the file that a path names, without any sheet: book.xlsx for book.xlsx#Sales.
-func FileOf(path string) string {
-	file, _ := data.CutSheet(path)
-	return file
 }

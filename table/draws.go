@@ -1,6 +1,7 @@
 package table
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -23,16 +24,23 @@ func ReadDraws(paths ...string) (_ *hunch.Result, err error) {
 	} else if len(paths) > 1 {
 		return nil, ask.BadOption("%s holds all the chains of one fit, so give it alone", paths[slices.IndexFunc(paths, isParquet)])
 	}
+	var saved *record
 	result, err := ask.ReadSaved(func() (draws *posterior.Draws, err error) {
 		if err = withParquet(paths[0], func(file *parquetFile) (err error) {
-			draws, err = file.draws()
+			if saved, err = file.record(); err == nil {
+				draws, err = file.draws(saved)
+			}
 			return err
 		}); err != nil {
 			return nil, cannotRead(paths[0], err)
 		}
 		return draws, nil
 	})
-	return (*hunch.Result)(result), err
+	if err != nil {
+		return nil, err
+	}
+	saved.Verdict.restore(result.Verdict())
+	return (*hunch.Result)(result), nil
 }
 
 // WriteDraws saves a result's draws, and returns the files' names. A path that ends in .parquet gets one table, with
@@ -45,9 +53,10 @@ func WriteDraws(result *hunch.Result, path string) (_ []string, err error) {
 	} else if !parquet {
 		return result.WriteCSV(path)
 	}
-	draws, err := (*ask.Result)(result).OrEmpty().ToSave()
+	inner := (*ask.Result)(result).OrEmpty()
+	draws, err := inner.ToSave()
 	if err == nil {
-		err = posterior.WriteWhole(path, func(w io.Writer) error { return writeDraws(w, draws) })
+		err = posterior.WriteWhole(path, func(w io.Writer) error { return writeDraws(w, draws, verdictOf(inner.Verdict())) })
 	}
 	if err != nil {
 		return nil, err
@@ -55,9 +64,9 @@ func WriteDraws(result *hunch.Result, path string) (_ []string, err error) {
 	return []string{path}, nil
 }
 
-// CheckDraws reports, before a long run, why [WriteDraws] could not write to path after a run with so many
+// CheckWriteDraws reports, before a long run, why [WriteDraws] could not write to path after a run with so many
 // chains, or 0 for the default. Given the model's variables, it checks that the format can hold them.
-func CheckDraws(path string, chains int, variables ...hunch.Variable) error {
+func CheckWriteDraws(path string, chains int, variables ...hunch.Variable) error {
 	if parquet, err := checkDrawsName(path); err != nil {
 		return err
 	} else if !parquet {
@@ -96,8 +105,8 @@ func (f *parquetFile) checkHoldsDraws() error {
 	return nil
 }
 
-// draws reads what writeDraws wrote.
-func (f *parquetFile) draws() (*posterior.Draws, error) {
+// record reads the metadata that writeDraws wrote.
+func (f *parquetFile) record() (*record, error) {
 	if err := f.checkHoldsDraws(); err != nil {
 		return nil, err
 	} else if version, _ := f.Lookup(versionKey); version != drawsVersion {
@@ -107,7 +116,15 @@ func (f *parquetFile) draws() (*posterior.Draws, error) {
 	if checksum, _ := f.Lookup(checksumKey); checksum != checksumOf(text) {
 		return nil, changed("its metadata do not match their checksum")
 	}
-	draws, columns, err := drawsFor(text, f.rows, len(f.columns))
+	r := &record{}
+	if err := json.Unmarshal([]byte(text), r); err != nil {
+		return nil, damaged(fmt.Errorf("metadata: %w", err))
+	}
+	return r, nil
+}
+
+func (f *parquetFile) draws(r *record) (*posterior.Draws, error) {
+	draws, columns, err := r.drawsFor(f.rows, len(f.columns))
 	if err != nil {
 		return nil, err
 	}

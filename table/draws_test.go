@@ -63,7 +63,7 @@ func awkwardDraws() *posterior.Draws {
 func savedDraws(t *testing.T, d *posterior.Draws) string {
 	t.Helper()
 	var out bytes.Buffer
-	must(0, writeDraws(&out, d))
+	must(0, writeDraws(&out, d, verdict{}))
 	return saved(t, "draws.parquet", out.String())
 }
 
@@ -77,6 +77,16 @@ func TestDrawsReadBackInFullPrecision(t *testing.T) {
 	names := []string{`alpha[St. Louis, "a=b",1]`, `alpha[St. Louis, "a=b",2]`, "alpha[Åland,1]", "alpha[Åland,2]", "draw_", "sky"}
 	if row := table.Rows[6]; !slices.Equal(table.Columns[9:], names) || row[0] != "3" || row[1] != "2" || row[14] != "wet day" {
 		t.Errorf("as a plain table it has the columns %q, and the row %q", table.Columns, row)
+	}
+}
+
+func TestDrawsKeepTheVerdictOnAnApproximation(t *testing.T) {
+	model := must(hunch.Parse("m.stan", "parameters { vector[20] x; } model { x ~ cauchy(0, 1); }"))
+	result := must(must(model.Prepare(t.Context(), hunch.Data{}, hunch.Options{})).Query(t.Context(), hunch.Question{Method: "laplace", Seed: 1, KeepDraws: true}))
+	back := must(ReadDraws(must(WriteDraws(result, filepath.Join(t.TempDir(), "a.parquet")))...))
+	want, _ := result.ParetoK()
+	if got, known := back.ParetoK(); result.Trusted() || back.Trusted() || !known || got != want {
+		t.Errorf("trusted %v with k = %v, and read back %v with %v", result.Trusted(), want, back.Trusted(), got)
 	}
 }
 
@@ -127,9 +137,11 @@ func TestWhatIsNotOneFitIsRefused(t *testing.T) {
 	wantFailure(t, err, `"sigma" has two types`)
 	_, err = ReadDraws(versionOne, versionOne)
 	wantFailure(t, err, "give it alone")
-	_, _, err = drawsFor(`{"variables":[{"name":"a","dims":[2],"role":"parameter"}],"chains":[{"draws":4}]}`, 3, 4)
+	r := record{Variables: []variableRecord{{Name: "a", Dims: []int{2}, Role: "parameter"}}, Chains: []chainRecord{{Draws: 4}}}
+	_, _, err = r.drawsFor(3, 4)
 	wantFailure(t, err, "3 rows of 4 columns, but its metadata are for 4 of 4")
-	_, _, err = drawsFor(`{"variables":[{"name":"a","dims":[2],"role":"parameter","axes":[["x"]]}]}`, 3, 4)
+	r.Variables[0].Axes = [][]string{{"x"}}
+	_, _, err = r.drawsFor(3, 4)
 	wantFailure(t, err, `"a" do not fit`)
 }
 
@@ -137,7 +149,7 @@ func TestDrawsReplaceOnlyDraws(t *testing.T) {
 	result := must(ReadDraws(versionOne))
 	for _, content := range []string{"notes", bytesIn("testdata/pyarrow.parquet")} {
 		path := saved(t, "a.parquet", content)
-		wantFailure(t, CheckDraws(path, 0), "does not hold draws")
+		wantFailure(t, CheckWriteDraws(path, 0), "does not hold draws")
 		if _, err := WriteDraws(result, path); err == nil || bytesIn(path) != content {
 			t.Errorf("a file was replaced: %v", err)
 		}
@@ -146,8 +158,8 @@ func TestDrawsReplaceOnlyDraws(t *testing.T) {
 	if must(WriteDraws(result, older)); drawsIn(must(ReadDraws(older))).Model != "v1" {
 		t.Error("older draws were not replaced")
 	}
-	wantFailure(t, CheckDraws(older, 0, hunch.Variable{Dims: []int{300, 300}}), "90009 columns", "write .csv")
-	wantFailure(t, CheckDraws(filepath.Join(t.TempDir(), "absent", "a.parquet"), 0), "does not exist")
+	wantFailure(t, CheckWriteDraws(older, 0, hunch.Variable{Dims: []int{300, 300}}), "90009 columns", "write .csv")
+	wantFailure(t, CheckWriteDraws(filepath.Join(t.TempDir(), "absent", "a.parquet"), 0), "does not exist")
 	_, err := WriteDraws(nil, older)
 	wantFailure(t, err, "no draws")
 }
@@ -159,7 +171,7 @@ func TestDrawsSpanGroupsOfRows(t *testing.T) {
 	want.Chains[1].Resize(second)
 	copy(want.Chains[1].Column(0), []float64{1, 2, 3, 4, 5, 6})
 	err := withParquet(savedDraws(t, want), func(f *parquetFile) error {
-		got, err := f.draws()
+		got, err := f.draws(must(f.record()))
 		if err == nil && (len(f.RowGroups()) != 2 || !slices.Equal(got.Chains[1].Column(0), want.Chains[1].Column(0))) {
 			t.Errorf("got %v in %d groups", got.Chains[1].Column(0), len(f.RowGroups()))
 		}

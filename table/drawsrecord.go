@@ -31,6 +31,28 @@ type record struct {
 	Sampler   bool             `json:"sampler_columns"`
 	Variables []variableRecord `json:"variables"`
 	Chains    []chainRecord    `json:"chains"`
+	Verdict   verdict          `json:"verdict"`
+}
+
+// verdict is what a run found that its draws alone do not show.
+type verdict struct {
+	ParetoK     *figure  `json:"pareto_k,omitempty"`
+	ELBO        *figure  `json:"elbo,omitempty"`
+	LogEvidence *figure  `json:"log_evidence,omitempty"`
+	Problems    []string `json:"problems,omitempty"`
+}
+
+func verdictOf(s *posterior.Summary) verdict {
+	return verdict{(*figure)(s.ParetoK), (*figure)(s.ELBO), (*figure)(s.LogEvidence), s.Problems}
+}
+
+// restore completes the summary of the draws. The run's problems include those that the draws show.
+func (v verdict) restore(s *posterior.Summary) {
+	s.ParetoK, s.ELBO, s.LogEvidence = (*float64)(v.ParetoK), (*float64)(v.ELBO), (*float64)(v.LogEvidence)
+	if len(v.Problems) > 0 {
+		s.Problems = v.Problems
+		s.Warnings = slices.DeleteFunc(s.Warnings, func(note string) bool { return slices.Contains(v.Problems, note) })
+	}
 }
 
 type variableRecord struct {
@@ -72,8 +94,8 @@ func converted[To, From ~float64](from []From) (to []To) {
 }
 
 // recordOf also reports whether a sampler has filled in its columns.
-func recordOf(d *posterior.Draws) (text string, sampler bool, _ error) {
-	r := record{Run: d.Run}
+func recordOf(d *posterior.Draws, v verdict) (text string, sampler bool, _ error) {
+	r := record{Run: d.Run, Verdict: v}
 	for _, v := range d.Variables {
 		r.Variables = append(r.Variables, variableRecord{v.Name, v.Dims, v.Integer, roleNames()[v.Role], v.Labels, v.Axes})
 	}
@@ -87,12 +109,9 @@ func recordOf(d *posterior.Draws) (text string, sampler bool, _ error) {
 	return string(encoded), r.Sampler, err
 }
 
-// drawsFor makes room for the draws that a record describes, if a table of some size can hold them.
-func drawsFor(text string, rows, width int) (*posterior.Draws, []drawsColumn, error) {
-	var r record
-	if err := json.Unmarshal([]byte(text), &r); err != nil {
-		return nil, nil, damaged(fmt.Errorf("metadata: %w", err))
-	} else if rows > maxDrawn/(width+samplerColumns) {
+// drawsFor makes room for the draws that it describes, if a table of some size can hold them.
+func (r *record) drawsFor(rows, width int) (*posterior.Draws, []drawsColumn, error) {
+	if rows > maxDrawn/(width+samplerColumns) {
 		return nil, nil, fmt.Errorf("it has more than the limit of %d numbers", maxDrawn)
 	}
 	variables, wantRows, wantWidth := make([]view.Variable, len(r.Variables)), 0, placeColumns

@@ -54,7 +54,7 @@ func ExampleWriteDraws() {
 	defer func() { _ = os.RemoveAll(folder) }()
 
 	path := filepath.Join(folder, "draws.parquet")
-	if err := table.CheckDraws(path, 0); err != nil {
+	if err := table.CheckWriteDraws(path, 0); err != nil {
 		fmt.Println(err)
 	}
 	model, _ := hunch.Parse("m.stan", "parameters { real mu; } model { mu ~ normal(3, 0.1); }")

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hunch/hunch"
+	"github.com/hunch/hunch/internal/data"
 	"github.com/hunch/hunch/table"
 )
 
@@ -17,7 +18,7 @@ func (c *runCommand) checkOutput() error {
 		}
 	}
 	if c.cases == "" {
-		return table.CheckDraws(c.output, c.sampler.Chains)
+		return table.CheckWriteDraws(c.output, c.sampler.Chains)
 	} else if !strings.EqualFold(filepath.Ext(c.output), ".csv") {
 		return misuse("the answers to --cases are written as CSV, so %s must end in .csv", c.output)
 	}
@@ -33,7 +34,7 @@ func (c *runCommand) checkOutputHolds(prepared *hunch.Prepared) error {
 	if err != nil {
 		return err
 	}
-	return table.CheckDraws(c.output, c.sampler.Chains, variables...)
+	return table.CheckWriteDraws(c.output, c.sampler.Chains, variables...)
 }
 
 // replaces says whether input is the file output, or is the file of one of its chains.
@@ -47,7 +48,9 @@ func replaces(output, input string) bool {
 }
 
 func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(table.FileOf(a))
-	infoB, errB := os.Stat(table.FileOf(b))
+	a, _ = data.CutSheet(a)
+	b, _ = data.CutSheet(b)
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }

@@ -95,7 +95,7 @@ func (c *predictCommand) check() error {
 		return nil
 	}
 	for _, input := range slices.Concat([]string{c.model}, c.fits, c.data) {
-		if sameFile(c.output, table.FileOf(input)) {
+		if sameFile(c.output, input) {
 			return misuse("--output %s would overwrite an input; choose another name", c.output)
 		}
 	}
@@ -128,7 +128,7 @@ func (c *predictCommand) deliver(prediction *hunch.Prediction) error {
 // newRows reads the table that has a name. If the model reads no predictor from any, that is the only table among the data.
 func (c *predictCommand) newRows(name string) (*table.Table, error) {
 	tables := slices.DeleteFunc(slices.Clone(c.data), func(path string) bool {
-		return slices.Contains([]string{"", ".json", ".png"}, data.Extension(table.FileOf(path)))
+		return slices.Contains([]string{"", ".json", ".png"}, data.Extension(path))
 	})
 	if len(tables) > 1 {
 		tables = slices.DeleteFunc(tables, func(path string) bool { return path != name && !strings.HasPrefix(name, path+"#") })
