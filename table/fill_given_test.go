@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/hunch/hunch"
 )
 
 // wantFilled fills a file, and reads back from each format the first column's cells that were given, which have bars between them.
@@ -86,5 +88,26 @@ func TestAWorkbooksTypesOutliveFill(t *testing.T) {
 	rooms := book(sheetRow(number("3.84"), "hall"), sheetRow(number("5.5"), "1,2"), sheetRow(number("4"), "hall"))
 	wantFilled(t, rooms, FillOptions{}, "3.84|5.5|4", "3.84|5.5|4")
 	beside := book(sheetRow(number("3.172"), "1.234,5"), sheetRow(number("2.804"), "1.234,5"))
-	wantFilled(t, beside, FillOptions{}, "3.172|2.804", "3.172|2.804")
+	wantFilled(t, beside, FillOptions{}, "3,172|2,804", "3,172|2,804") // the sheet's decimal mark, and not 3172
+}
+
+func TestFillAndAModelReadCellsAlike(t *testing.T) {
+	model := must(hunch.Parse("m.stan", "data { int N; vector[N] x; } transformed data { print(x[1]); } generated quantities { real a; }"))
+	for text, want := range map[string]string{
+		"x;y\n1.234;0,5\n": "1234", "x;y\n1,234;0,5\n": "1.234", "x;y\n1,234;0.5\n": "1234", "x;y\n−1 234,5;1\n": "-1234.5", "x;y\n1.234;1\n": "1.234",
+	} {
+		path, printed := saved(t, "a.csv", text), ""
+		prepared := must(model.Prepare(t.Context(), must(ReadData(path)), hunch.Options{Print: func(line string) { printed += line }}))
+		must(prepared.Variables())
+		filled := must(Fill(t.Context(), must(Read(path)), FillOptions{}))
+		back := must(Read(written(t, &Table{Columns: []string{"x"}, Rows: [][]string{filled.Table.Rows[0][:1]}, read: filled.Table.read}, "a.parquet")))
+		if printed != want || back.Rows[0][0] != want {
+			t.Errorf("%q: a model reads %s, and fill %s; want %s", text, printed, back.Rows[0][0], want)
+		}
+	}
+}
+
+func TestARowOfUnitsIsNotData(t *testing.T) {
+	_, err := Read(saved(t, "a.csv", "kind,length,mass\n,mm,g\na,1,2\nb,3,\nb,4,5\n"))
+	wantFailure(t, err, "line 2", "units", `"mm"`)
 }

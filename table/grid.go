@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hunch/hunch/internal/data"
+	"github.com/hunch/hunch/internal/data/spelling"
 	"github.com/hunch/hunch/internal/fill/schema"
 )
 
@@ -30,8 +30,8 @@ type cell struct {
 // grid is the cells of a sheet or of a Parquet file. Its rows may differ in length.
 type grid struct {
 	rows  [][]cell
-	named bool // the first row is the schema's names, and so is no row of the file
-	mark  byte // the decimal mark that stored numbers were given
+	named bool   // the first row is the schema's names, and so is no row of the file
+	marks []byte // the decimal mark that the stored numbers of each column were given
 }
 
 func (g *grid) at(row, column int) cell {
@@ -102,7 +102,7 @@ func (g *grid) crop() (width, size int) {
 // out of a column whose moments are all at midnight.
 func (g *grid) spellAlike(width int) {
 	timed := make([]bool, width)
-	g.mark = g.typedMark(width)
+	g.marks = g.typedMarks(width)
 	for _, row := range g.rows {
 		for column, c := range row {
 			if c.kind == momentCell && !strings.HasSuffix(c.text, midnight) {
@@ -112,7 +112,7 @@ func (g *grid) spellAlike(width int) {
 	}
 	for _, row := range g.rows {
 		for column := range row {
-			if c := &row[column]; c.kind == realCell && g.mark == ',' {
+			if c := &row[column]; c.kind == realCell && g.marks[column] == ',' {
 				c.text = strings.Replace(c.text, ".", ",", 1)
 			} else if c.kind == momentCell && !timed[column] {
 				c.text = strings.TrimSuffix(c.text, midnight)
@@ -121,27 +121,34 @@ func (g *grid) spellAlike(width int) {
 	}
 }
 
-// typedMark is a comma if one was typed as a decimal mark in a column that is mostly numbers. Among words, 1,2 is a list.
-func (g *grid) typedMark(width int) byte {
+// typedMarks finds each column's decimal mark from the numbers that were typed as text, in the columns that are mostly
+// numbers. Among words, 1,2 is a list.
+func (g *grid) typedMarks(width int) []byte {
+	columns, sheet := make([]spelling.Marks, width), spelling.Marks{}
 	for column := range width {
-		if !slices.ContainsFunc(g.rows, func(row []cell) bool {
-			return column < len(row) && row[column].kind == textCell && data.ShowsDecimalComma(row[column].text)
-		}) {
-			continue
-		}
 		numbers, words := 0, -1 // the header is no cell
 		for row := range g.rows {
-			if text := strings.TrimSpace(g.at(row, column).text); schema.IsNumeral(text) {
+			c := g.at(row, column)
+			if text := strings.TrimSpace(c.text); c.kind == integerCell || c.kind == realCell {
 				numbers++
-			} else if !(data.Cell{Text: text}).IsMissing() {
+			} else if n, ok := spelling.Split(text); ok {
+				numbers++
+				columns[column].Add(&n, row+1)
+			} else if !spelling.IsMissing(text) {
 				words++
 			}
 		}
 		if numbers > words {
-			return ','
+			sheet.Include(columns[column])
+		} else {
+			columns[column] = spelling.Marks{}
 		}
 	}
-	return '.'
+	marks := make([]byte, width)
+	for column := range marks {
+		marks[column], _ = columns[column].Settle(sheet)
+	}
+	return marks
 }
 
 // restore gives a table what a line of CSV could not carry: the line breaks in its cells, and how its columns were stored.
@@ -152,8 +159,8 @@ func (g *grid) restore(t *Table) {
 			c := g.at(t.Lines[i]-1, column)
 			row[column] = strings.TrimSpace(c.text)
 			others[column] = others[column] || c.kind != textCell
-			if c.kind == realCell && strings.IndexByte(c.text, g.mark) >= 0 {
-				marks[column] = g.mark
+			if c.kind == realCell && strings.IndexByte(c.text, g.marks[column]) >= 0 {
+				marks[column] = g.marks[column]
 			}
 		}
 		if g.named {

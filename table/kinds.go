@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hunch/hunch/internal/data"
+	"github.com/hunch/hunch/internal/data/spelling"
 	"github.com/hunch/hunch/internal/fill/schema"
 )
 
@@ -71,7 +71,7 @@ type reading struct {
 }
 
 func (r reading) isMissing(text string) bool {
-	return text == "" || !r.literal && data.Cell{Text: text}.IsMissing()
+	return text == "" || !r.literal && spelling.IsMissing(text)
 }
 
 func (r reading) valueOf(text string) value {
@@ -86,35 +86,32 @@ func (r reading) valueOf(text string) value {
 				return value{kind: k, time: t}
 			}
 		}
-	case r.Mark == '.' && strings.Trim(text, "0123456789.-") == "" && strings.Count(text, ".") < 2: // it is plain already
-	case r.Mark != 0:
-		plain, grouped := schema.Plain(text, r.Mark)
-		if grouped && !r.grouped {
-			return value{}
-		}
-		return numberOf(plain)
+	case text == "Inf" || text == "-Inf" || text == "NaN":
+		x, _ := spelling.NonFinite(text)
+		return value{kind: realCell, real: x}
 	}
-	return numberOf(text)
+	return r.numberOf(text)
 }
 
-func numberOf(text string) value {
-	if text == "Inf" || text == "-Inf" || text == "NaN" {
-		x, _ := strconv.ParseFloat(text, 64)
-		return value{kind: realCell, real: x}
-	} else if text == "" || strings.Trim(text, "0123456789+-.eE") != "" {
+func (r reading) numberOf(text string) value {
+	n, ok := spelling.Split(text)
+	if !ok || n.Unit() != "" || r.Mark == 0 && n.Mark() == ',' {
 		return value{}
 	}
-	x, err := strconv.ParseFloat(text, 64)
-	if err != nil {
+	mark := cmp.Or(r.Mark, '.')
+	digits, x := n.Plain(mark), n.Value(mark)
+	switch {
+	case len(digits) < len(n.Digits) && !r.grouped:
 		return value{}
-	}
-	digits := strings.TrimPrefix(text, "-")
-	if digits[0] == '+' || len(digits) > 1 && digits[0] == '0' && digits[1] != '.' {
+	case text[0] == '+' || len(digits) > 1 && digits[0] == '0' && digits[1] != '.':
 		return value{kind: codeCell}
-	} else if strings.ContainsAny(text, ".eE") {
+	case !spelling.IsDigits(digits):
 		return value{kind: realCell, real: x}
-	} else if n, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return value{kind: integerCell, integer: n, real: x}
+	case x < 0:
+		digits = "-" + digits
+	}
+	if integer, err := strconv.ParseInt(digits, 10, 64); err == nil {
+		return value{kind: integerCell, integer: integer, real: x}
 	}
 	return value{kind: codeCell}
 }

@@ -32,7 +32,7 @@ func (f *parquetFile) grid() (*grid, error) {
 	for k, column := range kept {
 		name := f.columns[column].Name()
 		g.rows[0][k].text = name
-		cellOf := spelling(f.columns[column].Type(), &f.Metadata().Schema[column+1])
+		cellOf := spellerOf(f.columns[column].Type(), &f.Metadata().Schema[column+1])
 		err := f.scan(column, func(row int, v parquet.Value) (err error) {
 			if v.IsNull() {
 				return nil
@@ -55,8 +55,8 @@ const (
 	julian1970 = 2440588
 )
 
-// spelling returns the way to write the values of a type, by LogicalTypes.md of the Parquet format.
-func spelling(t parquet.Type, schema *format.SchemaElement) func(parquet.Value) (cell, error) {
+// spellerOf returns the way to write the values of a type, by LogicalTypes.md of the Parquet format.
+func spellerOf(t parquet.Type, schema *format.SchemaElement) func(parquet.Value) (cell, error) {
 	logical := schema.LogicalType.Value
 	if known := t.LogicalType(); logical == nil && known != nil { // an older writer's converted type
 		logical = known.Value

@@ -32,6 +32,9 @@ func Read(path string) (_ *Table, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := data.CheckUnits(file); err != nil {
+		return nil, err
+	}
 	cells, err := data.ParseCells(file)
 	if err != nil {
 		return nil, err

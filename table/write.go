@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/hunch/hunch/internal/ask"
-	"github.com/hunch/hunch/internal/fill/schema"
 	"github.com/hunch/hunch/internal/posterior"
 	"github.com/hunch/hunch/internal/report"
 )
@@ -45,9 +44,9 @@ func CheckWrite(path string) error {
 func writerOf(path string) (func(*Table, io.Writer) error, error) {
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".csv":
-		return func(t *Table, w io.Writer) error { return report.Separated(w, t.all, ',', schema.IsNumeral) }, nil
+		return func(t *Table, w io.Writer) error { return report.Separated(w, t.all, ',') }, nil
 	case ".tsv":
-		return func(t *Table, w io.Writer) error { return report.Separated(w, t.all, '\t', schema.IsNumeral) }, nil
+		return func(t *Table, w io.Writer) error { return report.Separated(w, t.all, '\t') }, nil
 	case ".xlsx":
 		return (*Table).writeWorkbook, nil
 	case ".parquet":

@@ -111,6 +111,7 @@ func (s *Set) Bind(program *core.Program, how Binding) (*Bound, error) {
 	}
 	b.chooseColumns()
 	b.findGroups()
+	b.reclaimLabels()
 	for _, d := range b.inputs {
 		if b.columns[d.Name] != nil {
 			b.variables[d.Name] = b.gather(d)
@@ -145,7 +146,26 @@ func (b *binder) input(name string) *declared {
 }
 
 func (b *binder) isRead(c *column) bool {
-	return slices.ContainsFunc(b.inputs, func(d *declared) bool { return slices.Contains(b.columns[d.Name], c) })
+	isSame := func(read *column) bool { return read.table == c.table && read.name == c.name }
+	return slices.ContainsFunc(b.inputs, func(d *declared) bool { return slices.ContainsFunc(b.columns[d.Name], isSame) })
+}
+
+// reclaimLabels takes a mark such as NA for a label, in each column whose listed labels have it.
+func (b *binder) reclaimLabels() {
+	for _, d := range b.inputs {
+		var shared []string
+		if g := b.groupOf(d); g != nil {
+			for _, member := range g.members {
+				shared = append(shared, b.how.Levels[member.Name]...)
+			}
+		}
+		for i, c := range b.columns[d.Name] {
+			if len(d.Dims) == 2 && b.input(c.name) == nil {
+				c = c.withLabels(b.how.Levels[c.name])
+			}
+			b.columns[d.Name][i] = c.withLabels(shared)
+		}
+	}
 }
 
 func (b *binder) checkNames() error {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hunch/hunch/internal/data/spelling"
 	"github.com/hunch/hunch/internal/source"
 )
 
@@ -29,7 +30,7 @@ type Cell struct {
 }
 
 // IsMissing reports whether the cell is empty, or says so, as NA does.
-func (c Cell) IsMissing() bool { return isMissing(c.Text) }
+func (c Cell) IsMissing() bool { return spelling.IsMissing(c.Text) }
 
 // ParseCells reads a table in which a row of empty cells is still a row. With one column, so is a blank line
 // between two others.

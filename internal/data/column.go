@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/hunch/hunch/internal/data/spelling"
 )
 
 // cell is the text of a table's cell, and its place.
@@ -21,68 +23,94 @@ type column struct {
 	name            string
 	table           *table
 	gaps            []int32 // the rows, from 0, whose cells are missing
-	nones           []int32 // those of them that say None
-	minuses         []int32 // or are a minus sign
-	hasPlus         bool
-	words, numerals int   // how many of the others are text, and numbers
+	words, numerals int     // how many of the others are text, and numbers
+	hasGrades       bool
 	broken          error // a fault that stands even if it is read as labels
 	texts           func() []string
-	point, comma    cell // the first number that has each mark
-	hasDecimalComma bool // some comma cannot be one that groups thousands
+	marks           spelling.Marks
+	currency        string
+	markedGaps      bool // some gap has text, which may be a label
 }
 
 func (c *column) add(at cell) {
-	text := strings.Replace(at.text, "−", "-", 1)
-	c.hasPlus = c.hasPlus || text == "+"
-	whole, fraction, hasComma := strings.Cut(text, ",")
-	if hasComma {
-		text = whole + "." + fraction
+	n, ok := spelling.Split(at.text)
+	x := n.Value(0)
+	if !ok {
+		x, ok = spelling.Number(at.text)
 	}
-	x, ok := parseNumber(text)
-	switch {
-	case !ok && isMissing(at.text), math.IsNaN(x):
-		if x, c.gaps = math.NaN(), append(c.gaps, int32(at.row-1)); strings.EqualFold(text, "none") {
-			c.nones = append(c.nones, int32(at.row-1))
-		} else if text == "-" {
-			c.minuses = append(c.minuses, int32(at.row-1))
-		}
+	switch unit := n.Unit(); {
+	case !ok && spelling.IsMissing(at.text), math.IsNaN(x):
+		x, c.gaps = math.NaN(), append(c.gaps, int32(at.row-1))
+		c.markedGaps = c.markedGaps || spelling.IsLabelAmong(at.text, true)
 	case !ok:
-		if c.words++; isSheetError(at.text) && c.broken == nil {
-			c.broken = c.errorAt(at, "is a spreadsheet's error; mend its formula, or empty the cell")
-			c.fault, c.values = cmp.Or(c.fault, c.broken), nil
-		}
-		c.fail(at, "is not a number; write numbers with no units or separators, or for labels declare a list of integers")
+		c.addWord(at)
 		return
-	case hasComma:
-		if c.comma.row == 0 {
-			c.comma = at
-		}
-		c.hasDecimalComma = c.hasDecimalComma || !mayGroupThousands(whole, fraction)
-	case c.point.row == 0 && strings.Contains(text, "."):
-		c.point = at
-	}
-	if !math.IsNaN(x) {
+	case strings.Contains(unit, "%"):
+		c.words++
+		c.fail(at, "is not a number, since it may mean a fraction or a count of hundredths; write the one that the model expects, with no %")
+		return
+	default:
 		c.numerals++
+		c.marks.Add(&n, at.row)
+		if unit != "" && c.currency == "" {
+			c.currency = strings.Clone(unit)
+		} else if unit != "" && unit != c.currency {
+			c.fail(at, "is in another currency than the "+c.currency+" above it; convert it")
+		}
 	}
 	if c.fault == nil {
 		c.values = append(c.values, x)
 	}
 }
 
+func (c *column) addWord(at cell) {
+	c.words++
+	c.hasGrades = c.hasGrades || spelling.IsGrade(at.text)
+	if isSheetError(at.text) && c.broken == nil {
+		c.broken = c.errorAt(at, "is a spreadsheet's error; mend its formula, or empty the cell")
+		c.fault, c.values = cmp.Or(c.fault, c.broken), nil
+	}
+	c.fail(at, "is not a number; write numbers with no units, or for labels declare a list of integers")
+}
+
 // holdsLabels reports whether the column is of text. A few words among numbers are more likely to be mistakes.
 func (c *column) holdsLabels() bool { return c.words > 0 && c.words >= c.numerals }
 
-// settleNones takes None for a label among other labels, as it is in a column of treatments, and − for one beside +.
-func (c *column) settleNones() {
-	if c.hasPlus {
-		c.nones = slices.Sorted(slices.Values(slices.Concat(c.nones, c.minuses)))
+// settle reads the cells whose meaning depends on the others, given the decimal marks of the whole table.
+func (c *column) settle(table spelling.Marks) {
+	if c.markedGaps && c.holdsLabels() {
+		c.gaps = c.gapsBut(func(mark string) bool { return spelling.IsLabelAmong(mark, c.hasGrades) })
 	}
-	if c.holdsLabels() {
-		c.gaps = slices.DeleteFunc(c.gaps, func(row int32) bool { _, isNone := slices.BinarySearch(c.nones, row); return isNone })
+	if mark, doubt := c.marks.Settle(table); doubt > 0 && c.fault == nil {
+		c.fail(c.cellAt(int32(doubt-1)), spelling.Ambiguous)
+	} else if c.marks.HasThousands(mark) && c.fault == nil {
+		for row, text := range c.texts() {
+			if n, ok := spelling.Split(text); ok {
+				c.values[row] = n.Value(mark)
+			}
+		}
 	}
-	if c.nones, c.minuses = nil, nil; len(c.gaps) == 0 {
-		c.gaps = nil
+}
+
+// gapsBut returns the gaps whose text is no label, or nil.
+func (c *column) gapsBut(isLabel func(mark string) bool) (gaps []int32) {
+	for _, row := range c.gaps {
+		if !isLabel(c.texts()[row]) {
+			gaps = append(gaps, row)
+		}
 	}
+	return gaps
+}
+
+// withLabels returns the column in which a mark such as NA is no gap, if it is spelt exactly as one of some labels.
+func (c *column) withLabels(labels []string) *column {
+	marks := slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return label == "" || !spelling.IsMissing(label) })
+	if len(marks) == 0 {
+		return c
+	}
+	own := *c
+	own.gaps = c.gapsBut(func(mark string) bool { return slices.Contains(marks, mark) })
+	return &own
 }
 
 // mayBeKey reports whether the column may name rows, since it has text or whole numbers.
@@ -111,29 +139,6 @@ func (c *column) firstRows() map[string]int32 {
 		rows[text] = int32(row)
 	}
 	return rows
-}
-
-func isMissing(text string) bool {
-	return len(text) <= len("NULL") && slices.ContainsFunc([]string{"", "NA", "N/A", "#N/A", "NULL", "NONE", ".", "-", "?"}, func(word string) bool {
-		return len(word) == len(text) && strings.EqualFold(word, text)
-	})
-}
-
-// mayGroupThousands says whether a comma between these digits could be as in 1,234.
-func mayGroupThousands(whole, fraction string) bool {
-	whole = strings.TrimLeft(whole, "+-")
-	return len(fraction) == 3 && whole != "" && len(whole) <= 3 && whole[0] != '0'
-}
-
-// checkDecimalMarks refuses numbers whose mark could group thousands instead: a comma, unless the
-// table is known to use decimal commas, and a point, if it is.
-func (c *column) checkDecimalMarks(decimalCommas bool) {
-	switch {
-	case decimalCommas && c.point.row != 0:
-		c.fail(c.point, "has a point, but other numbers have a decimal comma; use one decimal mark, and none for thousands")
-	case !decimalCommas && c.comma.row != 0:
-		c.fail(c.comma, "is ambiguous: its comma may mark decimals or thousands; use a decimal point, and no mark for thousands")
-	}
 }
 
 func (c *column) fail(at cell, cause string) {

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/data/spelling"
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/source"
 )
@@ -104,6 +105,11 @@ func TestTableFormsAgree(t *testing.T) {
 		"\"\",\"y\",\"note\"\n\"1\",1.5,\"a,\n\"\"b\"\"\"\n\"2\",-2\n",
 		"Heights,\n# by hand, twice\n\nx,y,,\n#1,1.5,,\n#2,-2,,\n",
 		"x,x,y\nNA,caf\xe9,1.5,\n,b,-2e0,\n",
+		"x,y\na\tb,1.5\nc,-2\n",
+		"x,y\na;b|c,1.5\nc;d,-2\n",
+		"x\tz,y\na,1.5\nc,-2\n",
+		"Heights, by hand\nx;y\n1;1,5\n2;-2,0\n",
+		"x,y\n1,$1.50\n2,-$2\n",
 		"kind,y\ntotal,1.5\ntotal,-2\n",
 	} {
 		set, err := ParseTable(&source.File{Name: "d.csv", Text: text})
@@ -117,6 +123,7 @@ func TestTable(t *testing.T) {
 		{"y\nTRUE\nfalse\n", expr.Int, two, []float64{1, 0}, ""},
 		{"y\n4\n", expr.Int, nil, []float64{4}, ""},
 		{"x;y\n0,5;1,234\n1;2\n", expr.Real, two, []float64{1.234, 2}, ""},
+		{"x;y\n1,5;1.234\n3;4\n", expr.Real, two, []float64{1234, 4}, ""},
 
 		{"x,y\n1,2\n\n3,\n", expr.Real, two, nil, "y in row 2 (line 4 of d.csv) is missing"},
 		{"x,y\n1,2\n3\n", expr.Real, two, nil, "row 2 | missing"},
@@ -125,7 +132,14 @@ func TestTable(t *testing.T) {
 		{"x,y\n1,2\n3,4 kg\n", expr.Real, two, nil, `line 3 | "4 kg" | not a number`},
 		{"x,y\n1,2\n3,4.5\n", expr.Int, two, nil, "y[2] is 4.5 | line 3 | not an integer"},
 		{"x,y\n1,\"1,234\"\n3,4\n", expr.Real, two, nil, `line 2 | "1,234" | ambiguous`},
-		{"x;y\n1,5;1.234\n3;4\n", expr.Real, two, nil, `line 2 | "1.234" | decimal comma`},
+		{"x;y;z\n1,5;1.234;0.5\n3;4;5\n", expr.Real, two, nil, `line 2 | "1.234" | ambiguous`},
+		{"x,y\n192.168.100.200,1.234\n3,4\n", expr.Real, two, nil, `line 2 | "1.234" | ambiguous`},
+		{"x,y\n1,$2\n3,€4\n", expr.Real, two, nil, `line 3 | "€4" | another currency`},
+		{"x,y\n1,2%\n3,4%\n", expr.Real, two, nil, `line 2 | "2%" | fraction`},
+		{"x,y\ncm,kg\n1,2\n3,4\n", expr.Real, two, nil, `line 2 | units | "cm"`},
+		{"x,y\nname,(kg)\na,2\nb,4\n", expr.Real, two, nil, `line 2 | units | "(kg)"`},
+		{"x,y\n,kg\na,2\nb,4\n", expr.Real, two, nil, `line 2 | units | "kg"`},
+		{"Bird,,Size,\nkind,sex,x,y\na,f,1,2\nb,m,3,4\n", expr.Real, two, nil, "line 2 | second row of names"},
 		{"x,y\n1,2,5\n", expr.Real, two, nil, "d.csv:2 | 3 cells | has 2"},
 		{"y,y\n1,2\n3,4\n", expr.Real, two, nil, "two columns are named y"},
 		{"x,y\na,1\nb,2\nTotal,3\n", expr.Real, two, nil, `d.csv:4 | "Total"`},
@@ -246,7 +260,7 @@ func TestNumbersAreCorrectlyRounded(t *testing.T) {
 	for range 100_000 {
 		text := strconv.FormatFloat(random.NormFloat64()*math.Pow10(random.IntN(16)-4), 'f', random.IntN(16), 64)
 		want, _ := strconv.ParseFloat(text, 64)
-		if got, ok := parseNumber(text); !ok || got != want {
+		if got, ok := spelling.Number(text); !ok || got != want {
 			t.Fatalf("%s gave %v", text, got)
 		}
 	}

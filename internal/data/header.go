@@ -1,9 +1,14 @@
 package data
 
 import (
+	"cmp"
 	"encoding/csv"
+	"errors"
+	"io"
 	"slices"
 	"strings"
+
+	"github.com/hunch/hunch/internal/data/spelling"
 )
 
 // header is the row of a table that names its columns.
@@ -16,16 +21,40 @@ type header struct {
 // maxTitleRows is how many rows may come before the header.
 const maxTitleRows = 30
 
-// findHeader returns the header under the delimiter that gives it most columns, or a header with no
-// names if the text is blank.
+// findHeader returns the header under the delimiter that best parts the text, or a header with no names if that is blank.
 func findHeader(text string) header {
 	best := headerWith(text, ',')
 	for _, delimiter := range "|;\t" {
-		if h := headerWith(text, delimiter); len(h.names) > 1 && len(h.names) >= len(best.names) {
+		if h := headerWith(text, delimiter); len(h.names) > 1 && h.rivals(best, text) {
 			best = h
 		}
 	}
 	return best
+}
+
+// rivals reports whether a header is as good as another. A delimiter that is only a character of some cell leaves other rows whole.
+func (h header) rivals(other header, text string) bool {
+	if len(other.names) < 2 {
+		return h.line <= other.line || h.shareUnparted(text) < 1
+	}
+	return cmp.Or(cmp.Compare(h.shareUnparted(text), other.shareUnparted(text)), h.line-other.line, len(other.names)-len(h.names)) <= 0
+}
+
+// shareUnparted is that of the first rows below the header which its delimiter leaves in one piece, or 0 if there are none.
+func (h header) shareUnparted(text string) float64 {
+	rows, count, unparted := newRowReader(text, h.delimiter), 0.0, 0.0
+	for count < maxTitleRows {
+		cells, err := rows.next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err == nil && rows.line <= h.line {
+			continue
+		}
+		if count++; len(cells) < 2 {
+			unparted++
+		}
+	}
+	return unparted / max(count, 1)
 }
 
 // headerWith returns the first row that is not blank, unless that is a title: titles and comments
@@ -44,7 +73,7 @@ func headerWith(text string, delimiter rune) header {
 		if first.names == nil {
 			first = h
 		}
-		if slices.ContainsFunc(cells, isNumber) {
+		if slices.ContainsFunc(cells, isBareNumber) {
 			break
 		}
 		if filled(cells) > 1 {
@@ -55,8 +84,14 @@ func headerWith(text string, delimiter rune) header {
 }
 
 func isNumber(cell string) bool {
-	_, ok := parseNumber(strings.Replace(cell, ",", ".", 1))
-	return ok
+	_, ok := spelling.Number(cell)
+	return ok || spelling.IsNumeral(cell)
+}
+
+// isBareNumber is false for one such as 5%, which may well name a column of quantiles.
+func isBareNumber(cell string) bool {
+	n, ok := spelling.Split(cell)
+	return isNumber(cell) && (!ok || n.Unit() == "")
 }
 
 // closingFence ends a table that was copied from Markdown. It is no row.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/hunch/hunch/internal/data/spelling"
 	"github.com/hunch/hunch/internal/pages"
 	"github.com/hunch/hunch/internal/source"
 )
@@ -104,7 +105,7 @@ func (p *jsonParser) value(c *collector, depth int) error {
 		return p.object(func(string, int) error { return p.value(c, depth+1) })
 	case '"':
 		text, err := p.quoted()
-		if x, ok := nonFinite(text); ok {
+		if x, ok := spelling.NonFinite(text); ok {
 			c.number(x)
 		} else if c.fault == nil {
 			c.other("the text " + quote(text))
@@ -122,7 +123,7 @@ func (p *jsonParser) numbers(c *collector) {
 		if text[start] == ' ' {
 			start++
 		}
-		x, length := scanShortDecimal(text[start:])
+		x, length := spelling.ScanShortDecimal(text[start:])
 		if end := start + length; length == 0 || end == len(text) || text[end] != ',' && text[end] != ']' {
 			break
 		}
@@ -199,7 +200,7 @@ func (p *jsonParser) unescape(start int) (text string, err error) {
 // bare reads a value that has no quotes or brackets.
 func (p *jsonParser) bare(c *collector) error {
 	word := p.word()
-	if x, ok := parseNumber(word); ok {
+	if x, ok := spelling.Number(word); ok {
 		c.number(x)
 	} else if word == "null" {
 		c.other("null")

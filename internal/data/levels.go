@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/hunch/hunch/internal/data/spelling"
 )
 
 // levels numbers some labels from 0.
@@ -19,18 +18,12 @@ type levels struct {
 	folded map[string]int // by foldLabel; −1 if several have it
 }
 
-// foldLabel is the same for the spellings that may be of one label.
+// foldLabel is the same for the spellings that may be of one label. An integer stands for its value, however it is written.
 func foldLabel(label string) string {
-	if x, length := scanShortDecimal(label); length > 0 && length == len(label) && x == math.Trunc(x) {
+	if x, length := spelling.ScanShortDecimal(label); length > 0 && length == len(label) && x == math.Trunc(x) {
 		return strconv.Itoa(int(x))
 	}
-	visible := func(r rune) rune {
-		if unicode.IsSpace(r) || !unicode.IsGraphic(r) {
-			return -1
-		}
-		return unicode.ToLower(r)
-	}
-	return strings.Map(visible, strings.TrimRight(norm.NFKC.String(label), "."))
+	return spelling.Fold(label)
 }
 
 func (l *levels) add(label string) {
@@ -111,7 +104,7 @@ func lastInteger(labels, fresh []string, first float64) (last int, plain bool) {
 		}
 	}
 	for _, label := range fresh {
-		x, ok := parseNumber(label)
+		x, ok := spelling.Number(label)
 		if last = int(x); !ok || x != math.Trunc(x) || !(x >= first && x < first+float64(4*(len(labels)+len(fresh))+gapsAllowed)) {
 			return 0, false
 		}
@@ -121,8 +114,8 @@ func lastInteger(labels, fresh []string, first float64) (last int, plain bool) {
 
 // compareLabels is the order of a dictionary, in which numbers count by their values: so "plot 9" is before "plot 10".
 func compareLabels(a, b string) int {
-	x, isX := parseNumber(a)
-	if y, isY := parseNumber(b); isX && isY {
+	x, isX := spelling.Number(a)
+	if y, isY := spelling.Number(b); isX && isY {
 		return cmp.Or(cmp.Compare(x, y), strings.Compare(a, b))
 	} else if isX != isY {
 		return map[bool]int{true: -1, false: 1}[isX]

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/data/spelling"
 	"github.com/hunch/hunch/internal/source"
 )
 
@@ -24,7 +25,6 @@ func ParseRows(file *source.File) (Rows, error) {
 	}
 	var names []string
 	rows := make([][]core.Value, len(t.lines))
-	commas := t.hasDecimalCommas()
 	for _, c := range t.columns {
 		if c.name == "" {
 			continue
@@ -32,7 +32,7 @@ func ParseRows(file *source.File) (Rows, error) {
 		if slices.Contains(names, c.name) {
 			return Rows{}, t.namedTwice(c)
 		}
-		values, err := c.typed(commas)
+		values, err := c.typed()
 		if err != nil {
 			return Rows{}, err
 		}
@@ -44,18 +44,18 @@ func ParseRows(file *source.File) (Rows, error) {
 	return Rows{names, rows}, nil
 }
 
-func (c *column) typed(commas bool) (values []core.Value, _ error) {
+func (c *column) typed() (values []core.Value, _ error) {
 	if c.holdsLabels() {
 		for _, text := range c.texts() {
 			values = append(values, core.Text(text))
 		}
 		return values, nil
 	}
-	if c.checkDecimalMarks(commas || c.hasDecimalComma); c.fault != nil {
+	if c.fault != nil {
 		return nil, c.fault
 	}
 	truths := !slices.ContainsFunc(c.values, func(x float64) bool { return x != 0 && x != 1 && !math.IsNaN(x) }) &&
-		!slices.ContainsFunc(c.texts(), func(text string) bool { return !isMissing(text) && !isTruth(text) })
+		!slices.ContainsFunc(c.texts(), func(text string) bool { return !spelling.IsMissing(text) && !isTruth(text) })
 	for _, x := range c.values {
 		switch {
 		case math.IsNaN(x):

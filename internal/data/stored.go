@@ -31,12 +31,6 @@ func CutSheet(path string) (file, sheet string) {
 	return path, ""
 }
 
-// ShowsDecimalComma reports whether a cell is a number whose comma cannot be one that groups thousands.
-func ShowsDecimalComma(text string) bool {
-	whole, fraction, hasComma := strings.Cut(strings.TrimSpace(text), ",")
-	return hasComma && isNumber(whole+"."+fraction) && !mayGroupThousands(whole, fraction)
-}
-
 // placeIn words some lines, such as "line 3", as their file's format has them.
 func placeIn(origin, lines string) string {
 	if Extension(origin) == ".parquet" {

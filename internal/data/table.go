@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/hunch/hunch/internal/data/spelling"
 	"github.com/hunch/hunch/internal/source"
 )
 
@@ -27,12 +28,10 @@ func ParseTable(file *source.File) (*Set, error) {
 	}
 	set := newSet(file.Name)
 	set.hasTable = true
-	commas := t.hasDecimalCommas()
 	for _, c := range t.columns {
 		if c.name == "" {
 			continue
 		}
-		c.checkDecimalMarks(commas)
 		if c.dims, c.lines, c.source = []int{len(t.lines)}, t.lines, c; set.variables[c.name] != nil {
 			c.broken = t.namedTwice(c)
 		}
@@ -55,11 +54,21 @@ type table struct {
 func readTable(file *source.File) (*table, error) {
 	text := withNewlines(file.Text)
 	t := &table{origin: file.Name, header: findHeader(text)}
-	err := t.readRows(text)
-	for _, c := range t.columns {
-		c.settleNones()
+	if err := t.checkUnits(text); err != nil {
+		return nil, err
+	} else if err := t.readRows(text); err != nil {
+		return nil, err
 	}
-	return t, err
+	var marks spelling.Marks
+	for _, c := range t.columns {
+		if !c.holdsLabels() {
+			marks.Include(c.marks)
+		}
+	}
+	for _, c := range t.columns {
+		c.settle(marks)
+	}
+	return t, nil
 }
 
 // withNewlines mends a file whose lines end in carriage returns alone.
@@ -68,10 +77,6 @@ func withNewlines(text string) string {
 		return text
 	}
 	return strings.ReplaceAll(text, "\r", "\n")
-}
-
-func (t *table) hasDecimalCommas() bool {
-	return slices.ContainsFunc(t.columns, func(c *column) bool { return c.fault == nil && c.hasDecimalComma })
 }
 
 func (t *table) namedTwice(c *column) error {
@@ -169,7 +174,7 @@ func (t *table) checkEnd(totals []cell) error {
 	if t.names == nil {
 		return fmt.Errorf("%s is empty; its first line should name the columns", t.origin)
 	}
-	if !slices.ContainsFunc(t.names, func(name string) bool { return name != "" && !isNumber(name) }) {
+	if !slices.ContainsFunc(t.names, func(name string) bool { return name != "" && !isBareNumber(name) }) {
 		return fmt.Errorf("%s:%d: this line should name the columns, but it holds only numbers; add a header", t.origin, t.line)
 	}
 	if len(totals) == 1 && totals[0].row == len(t.lines) {

@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/hunch/hunch/internal/data/spelling"
 )
 
 // Tree is data in the shape of JSON: nil, a bool, a float64, a string, a []float64, a []Tree, a Record, Rows or a Flaw.
@@ -83,7 +85,7 @@ func (c *copier) tree(v reflect.Value, depth int) Tree {
 	case kind == reflect.Bool:
 		return v.Bool()
 	case v.Type() == reflect.TypeFor[json.Number]():
-		if x, ok := parseNumber(v.String()); ok {
+		if x, ok := spelling.Number(v.String()); ok {
 			return x
 		}
 		return v.String()

@@ -1,4 +1,5 @@
-package data
+// Package spelling reads the text of a cell, for every reader and writer of tables: as a number, a label or a mark for no value.
+package spelling
 
 import (
 	"math"
@@ -6,9 +7,9 @@ import (
 	"strings"
 )
 
-// parseNumber reads a decimal number, NaN, an infinity, or a truth value as 1 or 0.
-func parseNumber(text string) (float64, bool) {
-	if x, length := scanShortDecimal(text); length == len(text) && length > 0 {
+// Number reads a number as a program writes it: a decimal, NaN, an infinity, or a truth value as 1 or 0.
+func Number(text string) (float64, bool) {
+	if x, length := ScanShortDecimal(text); length == len(text) && length > 0 {
 		return x, true
 	}
 	if strings.EqualFold(text, "true") {
@@ -28,9 +29,9 @@ func isWordForNumber(text string) bool {
 	return strings.EqualFold(text, "nan") || strings.EqualFold(text, "inf") || strings.EqualFold(text, "infinity")
 }
 
-// scanShortDecimal reads most data faster than strconv does. It returns the length of the decimal that begins a text,
+// ScanShortDecimal reads most data faster than strconv does. It returns the length of the decimal that begins a text,
 // or 0. With at most 15 digits the numerator and the power of ten are exact, so their quotient is correctly rounded.
-func scanShortDecimal(text string) (x float64, length int) {
+func ScanShortDecimal(text string) (x float64, length int) {
 	minus := 0 // signs come at random, so nothing branches on this
 	if text != "" && text[0] == '-' {
 		minus = 1
@@ -61,8 +62,8 @@ func scanDigits(text string, at int, number int64) (_ int64, end int) {
 	return number, at
 }
 
-// nonFinite reads the quoted forms of NaN and the infinities.
-func nonFinite(text string) (float64, bool) {
+// NonFinite reads the quoted forms of NaN and the infinities.
+func NonFinite(text string) (float64, bool) {
 	if len(text) > len("-Infinity") {
 		return 0, false
 	}

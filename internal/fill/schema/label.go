@@ -5,25 +5,16 @@ import (
 	"strings"
 	"unicode"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/hunch/hunch/internal/data/spelling"
 	"github.com/hunch/hunch/internal/source"
 )
-
-// fold is the same for the spellings of one label. A column of integers with gaps is often saved with decimals.
-func fold(text string) string {
-	if whole, cut := strings.CutSuffix(text, ".0"); cut && isDigits(whole) {
-		return whole
-	}
-	return strings.ToLower(strings.Join(strings.Fields(norm.NFKC.String(text)), " "))
-}
 
 func (c *Column) readLabels() {
 	places := map[string]int{}
 	spellings := map[string]int{}
 	c.Labels = nil
 	c.readAll(func(text string) (float64, bool) {
-		key := fold(text)
+		key := spelling.Fold(text)
 		place, known := places[key]
 		if !known {
 			place, places[key], c.Labels = len(c.Labels), len(c.Labels), append(c.Labels, text)
@@ -56,7 +47,7 @@ func (c *Column) kindOfLabels() Kind {
 
 func isBoolean(labels []string) bool {
 	return slices.ContainsFunc([][]string{{"true", "false"}, {"yes", "no"}, {"y", "n"}, {"t", "f"}, {"1", "0"}}, func(pair []string) bool {
-		return len(labels) == 2 && slices.Contains(pair, fold(labels[0])) && slices.Contains(pair, fold(labels[1]))
+		return len(labels) == 2 && slices.Contains(pair, spelling.Fold(labels[0])) && slices.Contains(pair, spelling.Fold(labels[1]))
 	})
 }
 

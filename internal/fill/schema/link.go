@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/hunch/hunch/internal/data/spelling"
 )
 
 // Link is another table, and the columns that join it: From here, and To there. Empty names are to be found.
@@ -53,7 +55,7 @@ func (x index) key(text string) string {
 	if x.exact {
 		return text
 	}
-	return fold(text)
+	return spelling.Fold(text)
 }
 
 // find gives the row that each cell of a column points to, or -1.
@@ -135,7 +137,7 @@ func kinship(pointer, key *Column, table string) int {
 		return 4
 	case slices.Equal(a, b) && !generic:
 		return 3
-	case !pointer.Kind.IsNumber() && !isDigits(pointer.Labels[0]):
+	case !pointer.Kind.IsNumber() && !spelling.IsDigits(pointer.Labels[0]):
 		return 2
 	case namesRows(pointer.Name) && !generic && slices.Equal(b, []string{"id"}):
 		return 1

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hunch/hunch/internal/data"
+	"github.com/hunch/hunch/internal/data/spelling"
 )
 
 // IsMissing reports whether a cell is empty, or has one of the sheet's marks for that.
@@ -12,19 +12,17 @@ func (s Sheet) IsMissing(text string) bool {
 	if text = strings.TrimSpace(text); s.Missing != nil {
 		return text == "" || slices.Contains(s.Missing, text)
 	}
-	return data.Cell{Text: text}.IsMissing() || strings.EqualFold(text, "nan")
+	return spelling.IsMissing(text)
 }
 
-// reclaimLabels gives back the usual marks that are labels in their column: None, as among treatments, and - beside +.
+// reclaimLabels gives back the usual marks that are labels in their column.
 func (s Sheet) reclaimLabels(c *Column, i int) {
 	if s.Missing != nil {
 		return
 	}
-	signs := slices.ContainsFunc(c.texts, func(text string) bool {
-		return strings.ContainsAny(text, "+＋±") && strings.Trim(text, "+＋±-−/() ") == ""
-	})
+	grades := slices.ContainsFunc(c.texts, spelling.IsGrade)
 	c.Empty = slices.DeleteFunc(c.Empty, func(row int) bool {
-		if text := strings.TrimSpace(s.Rows[row][i]); strings.EqualFold(text, "none") || signs && text == "-" {
+		if text := strings.TrimSpace(s.Rows[row][i]); spelling.IsLabelAmong(text, grades) {
 			c.texts[row] = text
 		}
 		return c.texts[row] != ""

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hunch/hunch/internal/data"
+	"github.com/hunch/hunch/internal/data/spelling"
 )
 
 // Sheet is a table of text.
@@ -82,7 +83,7 @@ func (c *Column) isMostly(count int) bool { return 2*count > len(c.texts)-len(c.
 type reader struct {
 	Sheet
 	calendar *calendar
-	marks    marks // of the whole table
+	marks    spelling.Marks // of the whole table
 }
 
 func (r reader) read(c *Column, i int, numbers numerals, declared Kind) error {
@@ -116,7 +117,7 @@ func (c *Column) holdsCodes(numbers numerals) bool {
 	distinct := map[string]bool{}
 	for _, text := range c.texts {
 		if text != "" && len(distinct) <= few {
-			distinct[fold(text)] = true
+			distinct[spelling.Fold(text)] = true
 		}
 	}
 	words := len(c.texts) - len(c.Empty) - numbers.count
@@ -125,13 +126,13 @@ func (c *Column) holdsCodes(numbers numerals) bool {
 }
 
 func (r reader) markOf(c *Column, s numerals) byte {
-	return cmp.Or(r.Stored[c.Name].Mark, s.within(r.marks), '.')
+	mark, _ := s.marks.Settle(r.marks)
+	return cmp.Or(r.Stored[c.Name].Mark, mark)
 }
 
 func (r reader) readNumbers(c *Column, s numerals, declared Kind) error {
-	if row := s.unsureComma - 1; s.within(r.marks) == 0 && row >= 0 {
-		return fmt.Errorf("%s: %q is ambiguous, since its comma may mark decimals or thousands; write it with a decimal point, or with no comma",
-			r.Where(row, c.Name), c.texts[row])
+	if _, doubt := s.marks.Settle(r.marks); doubt > 0 && r.Stored[c.Name].Mark == 0 {
+		return fmt.Errorf("%s: %q %s", r.Where(doubt-1, c.Name), c.texts[doubt-1], spelling.Ambiguous)
 	}
 	c.readNumbers(s, r.markOf(c, s))
 	sorted := c.Sorted()
