@@ -186,6 +186,29 @@ func TestFillLearnsFromLinkedTables(t *testing.T) {
 	}
 }
 
+func TestLinkedLabelsInformPeersWhateverTheSeed(t *testing.T) {
+	var usual []float64
+	customers := simulated("customer_id segment income", 1000, func(r *rand.Rand, i int) string {
+		segment, income := r.IntN(3), 50+10*r.NormFloat64()
+		usual = append(usual, []float64{0, 60, 25}[segment]+income+3*r.NormFloat64())
+		return fmt.Sprintf("%d s%d %.1f", i, segment, income)
+	})
+	orders := simulated("customer_id amount", 1800, func(r *rand.Rand, _ int) string {
+		c := r.IntN(len(usual))
+		return fmt.Sprintf("%d %.1f", c, usual[c]+2*r.NormFloat64())
+	})
+	// The true model's interval for a row with no peers; with any, it is narrower.
+	widest := 2 * 1.645 * math.Hypot(3, 2)
+	for seed := range uint64(2) {
+		f := mustFill(t, blanked(orders, 1), table.FillOptions{Links: []table.Link{{Table: customers}}, Seed: seed})
+		if r := recovery(t, orders, f, "amount"); r.width > widest || !r.isNear(0.9) {
+			t.Errorf("seed %d: %+v", seed, r)
+		} else {
+			t.Logf("%+v", r)
+		}
+	}
+}
+
 func TestFillServesARowWithNoPeers(t *testing.T) {
 	var income []float64
 	customers := simulated("customer_id income", 60, func(r *rand.Rand, i int) string {

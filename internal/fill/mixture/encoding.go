@@ -14,10 +14,11 @@ type encoding struct {
 	measures  []*measure
 	nominals  []*nominal
 	polls     int
+	isLinked  bool
 }
 
 func encode(columns []*schema.Column, own int) *encoding {
-	e := &encoding{rows: len(columns[0].Values), own: own}
+	e := &encoding{rows: len(columns[0].Values), own: own, isLinked: len(columns) > own}
 	for i, c := range columns {
 		switch {
 		case !c.Kind.IsFilled() || c.IsConstant():
@@ -34,8 +35,10 @@ func encode(columns []*schema.Column, own int) *encoding {
 	groups := slices.DeleteFunc(slices.Clone(e.nominals), func(n *nominal) bool { return len(n.counts) < fewestGroups })
 	slices.SortStableFunc(groups, func(a, b *nominal) int { return cmp.Compare(len(b.counts), len(a.counts)) })
 	groups = groups[:min(len(groups), mostGroupings)]
-	// A linked column is the same for all rows with one key, and that key's peers would leave the classes nothing to learn from it.
-	linked := slices.DeleteFunc(slices.Clone(e.measures), func(m *measure) bool { return m.column < own })
+	linked := linkedColumns{
+		slices.DeleteFunc(slices.Clone(e.measures), func(m *measure) bool { return m.column < own }),
+		slices.DeleteFunc(slices.Clone(e.nominals), func(n *nominal) bool { return n.column < own }),
+	}
 	for _, m := range e.measures {
 		if m.column < own {
 			m.findPeers(groups, linked)
@@ -62,7 +65,19 @@ func (e *encoding) hasPeers() bool {
 // sight is a row as the model is shown it.
 type sight struct {
 	row    int
-	hidden int // a column whose cell is to be predicted although it is given, or -1
+	hidden int // a column whose cell is to be predicted although it is given, or -1, or allTargets
+}
+
+// allTargets hides all but the context of a row.
+const allTargets = -2
+
+// isContext reports whether a column is only evidence: a linked one, or a key that has no cell to fill.
+func (e *encoding) isContext(column int, c *schema.Column) bool {
+	return column >= e.own || c.Kind == schema.Key && len(c.Empty) == 0
+}
+
+func (e *encoding) shows(s sight, column int, c *schema.Column) bool {
+	return column != s.hidden && (s.hidden != allTargets || e.isContext(column, c))
 }
 
 // inputs is the model's data block.
@@ -121,7 +136,7 @@ func (e *encoding) addNumbers(in *inputs, sights []sight, asked bool) {
 	}
 	for i, s := range sights {
 		for d, m := range e.measures {
-			if x := m.standard[s.row]; !math.IsNaN(x) && m.column != s.hidden {
+			if x := m.standard[s.row]; !math.IsNaN(x) && e.shows(s, m.column, m.Column) {
 				in.Number[i][d], in.Known[i][d] = x, 1
 			} else if asked && m.column < e.own {
 				in.Gaps++
@@ -155,7 +170,7 @@ func (e *encoding) addLabels(in *inputs, sights []sight, asked bool) {
 			if p != nil {
 				in.Poll[i][c], in.Voters[i][c], in.Votes[i][c] = float64(p.index), float64(voters), p.votes(n, s.row, n.codes[s.row])
 			}
-			if label := n.codes[s.row]; label >= 0 && n.column != s.hidden {
+			if label := n.codes[s.row]; label >= 0 && e.shows(s, n.column, n.Column) {
 				in.Label[i][c] = float64(n.first + n.bucket[label])
 			} else if asked && n.column < e.own {
 				for _, label := range append(slices.Clip(n.common), p.favourite(n, s.row)) {

@@ -44,7 +44,7 @@ type trial struct {
 	shape    Shape
 	tops     [][]float64
 	cost     float64
-	scores   []float64 // the log density of each row that was held out
+	scores   []float64 // the log density of each row that was held out, given its context
 	problems []string  // that those rows show
 }
 
@@ -71,7 +71,11 @@ func (f *fitter) climb(ctx context.Context, b *bound, from [][]float64) (points 
 func (f *fitter) try(ctx context.Context, p *program) (*trial, error) {
 	sights := f.shuffled[:min(f.fittedRows(), mostTrialRows)]
 	fitted := len(sights) - len(sights)/5
-	b, err := p.bind(ctx, f.inputs(sights, fitted, false))
+	shown := slices.Clone(sights)
+	for i := fitted; f.isLinked && i < len(sights); i++ {
+		shown = append(shown, sight{sights[i].row, allTargets})
+	}
+	b, err := p.bind(ctx, f.inputs(shown, fitted, false))
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +90,10 @@ func (f *fitter) try(ctx context.Context, p *program) (*trial, error) {
 	each := make([]float64, out.points)
 	for i := fitted; i < len(sights); i++ {
 		for point := range each {
-			each[point] = out.rowDensity.at(i, point)
+			// Classes that only learn the linked rows by heart would widen the intervals, so the context is taken as given.
+			if each[point] = out.rowDensity.at(i, point); f.isLinked {
+				each[point] -= out.rowDensity.at(i+len(sights)-fitted, point)
+			}
 		}
 		t.scores = append(t.scores, floats.LogSumExp(each)-math.Log(float64(len(each))))
 	}

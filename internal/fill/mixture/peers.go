@@ -20,76 +20,61 @@ func worthAsking(gain float64, cells int) bool {
 	return gain > max(leastGain*float64(cells), leastGainInAll)
 }
 
-// peerMeans holds the sum and the count of a number in each group.
+// peerMeans holds the sum and the count, in each group, of what the linked columns do not explain of a number.
 type peerMeans struct {
-	group        *nominal
-	rests        []float64 // of each row, what its linked numbers do not explain
-	sums, counts []float64
-	prior        float64 // the variance within groups over that between them
+	group              *nominal
+	numbers, explained []float64 // of each row
+	sums, counts       []float64
+	prior              float64 // the variance within groups over that between them
 }
 
-// of returns the posterior mean of the group's effect, and its variance over that within groups. On that scale the
-// model knows how wide to be for a row with no peers, even if it was fitted to none.
+func newPeerMeans(numbers, explained []float64, group *nominal) peerMeans {
+	p := peerMeans{group: group, numbers: numbers, explained: explained, sums: make([]float64, len(group.counts)), counts: make([]float64, len(group.counts))}
+	for row, x := range numbers {
+		if g := group.codes[row]; g >= 0 && !math.IsNaN(x) {
+			p.sums[g] += x - explained[row]
+			p.counts[g]++
+		}
+	}
+	return p
+}
+
+// of returns what is explained plus the posterior mean of the group's effect, and its variance over that within groups.
+// On that scale the model knows how wide to be for a row with no peers, even if it was fitted to none.
 func (p *peerMeans) of(row int) (mean, doubt float64) {
 	g := p.group.codes[row]
 	if g < 0 {
-		return 0, 1 / p.prior
+		return p.explained[row], 1 / p.prior
 	}
 	sum, count := p.sums[g], p.counts[g]
-	if x := p.rests[row]; !math.IsNaN(x) {
-		sum, count = sum-x, count-1
+	if x := p.numbers[row]; !math.IsNaN(x) {
+		sum, count = sum-x+p.explained[row], count-1
 	}
-	return sum / (count + p.prior), 1 / (count + p.prior)
+	return p.explained[row] + sum/(count+p.prior), 1 / (count + p.prior)
 }
 
-// unexplained takes from a number its ridge regression on the linked ones. Peers who told that part too would keep the
-// model from learning it, and a row with no peers would get nothing from its link.
-func (m *measure) unexplained(linked []*measure) []float64 {
-	const sweeps, ridge = 20, 1
-	rests, slopes := slices.Clone(m.standard), make([]float64, len(linked))
-	for range sweeps {
-		for i, by := range linked {
-			cross, squares := -ridge*slopes[i], float64(ridge)
-			for row, x := range by.standard {
-				if product := x * rests[row]; !math.IsNaN(product) {
-					cross, squares = cross+product, squares+x*x
-				}
-			}
-			step := cross / squares
-			slopes[i] += step
-			for row, x := range by.standard {
-				if !math.IsNaN(x) {
-					rests[row] -= step * x
-				}
-			}
-		}
-	}
-	return rests
-}
-
-// findPeers takes the grouping that best predicts each number from the others.
-func (m *measure) findPeers(groups []*nominal, linked []*measure) {
+// findPeers takes the grouping that best predicts each number from the others, with or without the linked columns.
+func (m *measure) findPeers(groups []*nominal, linked linkedColumns) {
 	if len(groups) == 0 {
 		return
 	}
-	best, rests := 0.0, m.unexplained(linked)
-	for _, group := range groups {
-		p := peerMeans{group: group, rests: rests, sums: make([]float64, len(group.counts)), counts: make([]float64, len(group.counts))}
-		for row, x := range rests {
-			if g := group.codes[row]; g >= 0 && !math.IsNaN(x) {
-				p.sums[g] += x
-				p.counts[g]++
-			}
-		}
-		for _, p.prior = range []float64{0.001, 0.01, 0.1, 0.3, 1, 3, 10} {
-			alone, together, cells := 0.0, 1e-9, 0
-			for row, x := range rests {
-				if mean, _ := p.of(row); !math.IsNaN(x) {
-					alone, together, cells = alone+x*x, together+(x-mean)*(x-mean), cells+1
+	best, offsets := 0.0, [][]float64{make([]float64, len(m.standard))}
+	if len(linked.measures)+len(linked.nominals) > 0 {
+		offsets = append(offsets, linked.explain(m.standard, groups[0]))
+	}
+	for _, explained := range offsets {
+		for _, group := range groups {
+			p := newPeerMeans(m.standard, explained, group)
+			for _, p.prior = range []float64{0.001, 0.01, 0.1, 0.3, 1, 3, 10, 100} {
+				alone, together, cells := 0.0, 1e-9, 0
+				for row, x := range m.standard {
+					if mean, _ := p.of(row); !math.IsNaN(x) {
+						alone, together, cells = alone+x*x, together+(x-mean)*(x-mean), cells+1
+					}
 				}
-			}
-			if gain := float64(cells) / 2 * math.Log(alone/together); gain > best && worthAsking(gain, cells) {
-				best, m.peers = gain, new(p)
+				if gain := float64(cells) / 2 * math.Log(alone/together); gain > best && worthAsking(gain, cells) {
+					best, m.peers = gain, new(p)
+				}
 			}
 		}
 	}

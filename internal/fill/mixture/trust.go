@@ -37,7 +37,7 @@ func (e *encoding) doubtLabels(in *inputs, out *outputs, sights []sight) (proble
 	const tolerated = -0.1 // in the mean log probability
 	for c, n := range e.nominals {
 		var gains []float64
-		for i := in.Fitted; i < in.N; i++ {
+		for i := in.Fitted; i < len(sights); i++ {
 			if label := n.codes[sights[i].row]; label >= 0 && n.counts[label] >= fewestJudged {
 				gains = append(gains, math.Log(out.mean(out.labelChance, i*in.C+c)*n.part(label)/n.frequency(label)))
 			}

@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/hunch/hunch/internal/data/spelling"
 )
 
 // layout is a spelling of dates, in the notation of package time.
@@ -78,6 +81,9 @@ func newCalendar() *calendar {
 
 // read takes the first layout that serves, and is not of the other order.
 func (c *calendar) read(text string, order Kind) (_ time.Time, _ layout, ok bool) {
+	if t, ok := fromSerial(text); ok {
+		return t, layout{text: serialLayout}, true
+	}
 	for _, l := range c.shapes[shapeOf(text)] {
 		if l.order == "" || l.order == order {
 			if t, err := time.Parse(l.text, text); err == nil {
@@ -88,9 +94,23 @@ func (c *calendar) read(text string, order Kind) (_ time.Time, _ layout, ok bool
 	return time.Time{}, layout{}, false
 }
 
+// A spreadsheet shows a date that has lost its format as the days since the end of 1899.
+const (
+	serialLayout = "serial"
+	serialOf1970 = 25569
+	day          = 24 * 60 * 60
+)
+
+// fromSerial takes those of five digits, which are from 1927 to 2173.
+func fromSerial(text string) (time.Time, bool) {
+	n, ok := spelling.Split(text)
+	days := n.Value(0)
+	return time.Unix(int64(math.Round((days-serialOf1970)*day)), 0).UTC(), ok && n.Unit() == "" && days >= 1e4 && days < 1e5
+}
+
 // dates describes those of a column.
 type dates struct {
-	count                int
+	count, serials       int
 	dayFirst, monthFirst int // how many can be read only so
 	unsure               int // the first row that can be read in two ways, from 1
 }
@@ -112,13 +132,14 @@ func (c *calendar) survey(texts []string) (s dates) {
 		case s.unsure == 0 && !one.Equal(other):
 			s.unsure = row + 1
 		}
-		s.count++
+		if s.count++; l.text == serialLayout {
+			s.serials++
+		}
 	}
 	return s
 }
 
 func (c *Column) readDates(calendar *calendar, order Kind) {
-	const day = 24 * 60 * 60
 	spellings, zone, offset := map[string]int{}, time.UTC, 0
 	c.Kind, c.Step = Date, day
 	firsts := true // of their months
@@ -136,7 +157,7 @@ func (c *Column) readDates(calendar *calendar, order Kind) {
 		}
 		return float64(t.Unix()), ok
 	})
-	spelling, step := unpadded(spellings), c.Step
+	usual, step := unpadded(spellings), c.Step
 	monthly := firsts && step == day
 	if monthly {
 		c.Step *= 30
@@ -147,7 +168,10 @@ func (c *Column) readDates(calendar *calendar, order Kind) {
 			t = t.AddDate(0, 0, 15)
 			t = t.AddDate(0, 0, 1-t.Day())
 		}
-		return t.Format(spelling)
+		if usual == serialLayout {
+			return strconv.FormatFloat(math.Round((serialOf1970+float64(t.Unix())/day)*1e6)/1e6, 'f', -1, 64)
+		}
+		return t.Format(usual)
 	}
 }
 

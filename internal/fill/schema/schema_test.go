@@ -16,7 +16,6 @@ func sheetOf(name string, lines ...string) Sheet {
 }
 
 func TestKindsAndSpellings(t *testing.T) {
-	const day = 86400
 	for _, c := range []struct {
 		cells    string // the header first
 		declared Kind
@@ -43,6 +42,10 @@ func TestKindsAndSpellings(t *testing.T) {
 		{cells: "x|JANUARY 2, 1970|May 3, 1970|may 4, 1970", kind: Date, first: day, next: "January 3, 1970"},
 		{cells: "x|1970-01-01T01:01:00+01:00", kind: Date, first: 60, next: "1970-01-01T01:02:00+01:00"},
 		{cells: "x|1970-01|1970-05", kind: Date, next: "1970-02"},
+		{cells: "x|44197|2021-01-05|2021-01-06", kind: Date, first: 18628 * day, next: "2021-01-02"},
+		{cells: "Order date|44197|44200", kind: Date, first: 18628 * day, next: "44198"},
+		{cells: "x|44197.5|44200", declared: Date, kind: Date, first: 18628.5 * day, next: "44197.500694"},
+		{cells: "x|44197|44200", kind: Number, first: 44197, next: "44198"},
 		{cells: "x|Red|BLUE|blue|blue|red|None", kind: Category, next: "blue"},
 		{cells: "x|TRUE|false", kind: Boolean, next: "false"},
 		{cells: "x|0|1|1.0", kind: Boolean, next: "1"},

@@ -98,16 +98,21 @@ func (r reader) read(c *Column, i int, numbers numerals, declared Kind) error {
 	case Date, DayFirst, MonthFirst:
 		return r.readDates(c, r.calendar.survey(c.texts), declared)
 	case "":
-		if c.isMostly(numbers.count) && !c.holdsCodes(numbers) && (!r.Stored[c.Name].Text || !c.mergesLabels(r.markOf(c, numbers))) {
-			return r.readNumbers(c, numbers, "")
-		} else if found := r.calendar.survey(c.texts); c.isMostly(found.count) {
+		if found := r.calendar.survey(c.texts); c.holdsDates(found, numbers) {
 			return r.readDates(c, found, Date)
+		} else if c.isMostly(numbers.count) && !c.holdsCodes(numbers) && (!r.Stored[c.Name].Text || !c.mergesLabels(r.markOf(c, numbers))) {
+			return r.readNumbers(c, numbers, "")
 		}
 	}
 	r.reclaimLabels(c, i)
 	c.readLabels()
 	c.Kind = cmp.Or(declared, c.kindOfLabels())
 	return nil
+}
+
+// holdsDates takes numbers for serial dates only if all could be, and most cells or the column's name say that they are.
+func (c *Column) holdsDates(found dates, numbers numerals) bool {
+	return c.isMostly(found.count-found.serials) || c.isMostly(found.count) && found.serials == numbers.count && slices.Contains(wordsOf(c.Name), "date")
 }
 
 // holdsCodes reports whether a column's numerals are labels: 0 and 1, those that a number would spoil, those of a column
