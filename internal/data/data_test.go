@@ -139,6 +139,7 @@ func TestTable(t *testing.T) {
 		{"x,y\ncm,kg\n1,2\n3,4\n", expr.Real, two, nil, `line 2 | units | "cm"`},
 		{"x,y\nname,(kg)\na,2\nb,4\n", expr.Real, two, nil, `line 2 | units | "(kg)"`},
 		{"x,y\n,kg\na,2\nb,4\n", expr.Real, two, nil, `line 2 | units | "kg"`},
+		{"k,x,y\n,-,-\na,1,2\nb,3,4\n", expr.Real, two, nil, `line 2 | units | "-"`},
 		{"Bird,,Size,\nkind,sex,x,y\na,f,1,2\nb,m,3,4\n", expr.Real, two, nil, "line 2 | second row of names"},
 		{"x,y\n1,2,5\n", expr.Real, two, nil, "d.csv:2 | 3 cells | has 2"},
 		{"y,y\n1,2\n3,4\n", expr.Real, two, nil, "two columns are named y"},

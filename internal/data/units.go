@@ -28,13 +28,14 @@ func (t *table) checkUnits(text string) error {
 		return nil //nolint:nilerr // reading the rows reports it
 	}
 	first, line := slices.Clone(first[:min(len(first), len(t.names))]), rows.line
-	var columns []int // that may have the only word
+	onlyDashes := strings.Trim(strings.Join(first, ""), "-") == "" // which say that there is no unit
+	var columns []int                                              // that may have the only word
 	for i, cell := range first {
-		if !spelling.IsMissing(cell) && !isSheetError(cell) {
+		if !spelling.IsMissing(cell) && !isSheetError(cell) || onlyDashes && cell != "" {
 			columns = append(columns, i)
 		}
 	}
-	alone, numbers := len(columns) == 1 && len(first) > 1 && filled(first) == 1, make([]int, len(first))
+	alone, numbers := len(columns) == 1 && len(first) > 1, make([]int, len(first))
 	for cells, err := rows.next(); err == nil && len(columns) > 0; cells, err = rows.next() {
 		columns = slices.DeleteFunc(columns, func(i int) bool {
 			if i >= len(cells) || spelling.IsMissing(cells[i]) {

@@ -34,7 +34,7 @@ func Split(text string) (n Numeral, ok bool) {
 	} else if text == "" || text[0] > '9' && text[0] < utf8.RuneSelf { // as most labels begin
 		return n, false
 	}
-	negative, text := cutSign(text)
+	negative, text := cutSign(strings.Map(narrow, text))
 	if rest := strings.TrimLeft(text, units+spaces); rest != text {
 		if n.Prefix, text = text[:len(text)-len(rest)], rest; !negative {
 			negative, text = cutSign(text)
@@ -51,6 +51,14 @@ func Split(text string) (n Numeral, ok bool) {
 		n.value = 0 - x
 	}
 	return n, err == nil
+}
+
+// narrow gives the usual form of a full-width character, as East Asian keyboards type them.
+func narrow(r rune) rune {
+	if r >= '！' && r <= '～' {
+		return r - '！' + '!'
+	}
+	return r
 }
 
 func cutSign(text string) (negative bool, rest string) {
