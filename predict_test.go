@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -37,17 +38,33 @@ func predictTable(t *testing.T, model *hunch.Model, fit *hunch.Result, table str
 
 const groupedData = "data { int N, J; array[N] int<lower=1, upper=J> g; vector[N] x, y; } "
 
-// Each replicate draws its parameters from the priors, so that the intervals hold 90% on average. The replicates are
-// independent, and give the standard error.
+// Each replicate draws its parameters from the priors, so that the intervals hold 90% on average. The planted bug takes each unseen
+// group for a known one.
 func TestPredictiveIntervalsAreCalibrated(t *testing.T) {
+	for _, c := range coverages(t) {
+		if t.Logf("%s: %.3f ± %.3f", c.kind, c.mean, c.se); (math.Abs(c.mean-0.9) > 3*c.se) != (c.kind == planted) || c.se > 0.007 && c.kind != planted {
+			t.Errorf("the intervals of %s hold %.3f ± %.3f of the outcomes", c.kind, c.mean, c.se)
+		}
+	}
+}
+
+const planted = "unseen groups that are taken for known ones"
+
+type coverage struct {
+	kind     string
+	mean, se float64 // of the independent replicates
+}
+
+func coverages(t *testing.T) (all []coverage) {
 	const replicates, groups, each, seen, unseen = 200, 6, 5, 24, 24
 	model, err := hunch.Parse("m.stan", groupedData+`parameters { real b; real<lower=0> tau, sigma; vector[J] a; }
 		model { b ~ std_normal(); tau ~ lognormal(0.5, 0.3); sigma ~ lognormal(0, 0.3); a ~ normal(0, tau); y ~ normal(a[g] + b * x, sigma); }`)
 	if err != nil {
 		t.Fatal(err)
 	}
+	mistaken := regexp.MustCompile(`g\d+`)
 	r := rand.New(rand.NewPCG(7, 1))
-	var sums, squares [2]float64
+	var sums, squares [3]float64
 	for replicate := range replicates {
 		b, tau, sigma := r.NormFloat64(), math.Exp(0.5+0.3*r.NormFloat64()), math.Exp(0.3*r.NormFloat64())
 		var a [groups + unseen]float64
@@ -83,7 +100,12 @@ func TestPredictiveIntervalsAreCalibrated(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		var held [2]float64
+		wrong, err := predictTable(t, model, fit, mistaken.ReplaceAllString(table, "g0"), hunch.PredictOptions{Seed: uint64(replicate)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		predicted, truths = append(predicted, wrong[seen:]...), append(truths, truths[seen:]...)
+		var held [3]float64
 		for n, p := range predicted {
 			if p.Q5 <= truths[n] && truths[n] <= p.Q95 {
 				held[n/seen] += 1.0 / seen
@@ -93,13 +115,11 @@ func TestPredictiveIntervalsAreCalibrated(t *testing.T) {
 			sums[k], squares[k] = sums[k]+share, squares[k]+share*share
 		}
 	}
-	for k, kind := range [...]string{"seen", "unseen"} {
+	for k, kind := range [...]string{"seen groups", "unseen groups", planted} {
 		mean := sums[k] / replicates
-		se := math.Sqrt((squares[k]/replicates - mean*mean) / (replicates - 1))
-		if t.Logf("%s groups: %.3f ± %.3f", kind, mean, se); math.Abs(mean-0.9) > 3*se || se > 0.007 {
-			t.Errorf("the intervals of %s groups hold %.3f ± %.3f of the outcomes", kind, mean, se)
-		}
+		all = append(all, coverage{kind, mean, math.Sqrt((squares[k]/replicates - mean*mean) / (replicates - 1))})
 	}
+	return all
 }
 
 // The fit pins the effects of the groups p and q at 1 and −1, and a parameter s at 2.
@@ -270,33 +290,6 @@ func TestPredictionFollowsLoopsOverTheRows(t *testing.T) {
 		_, err := predictTable(t, model, fit, "g,x\np,1\nq,2\n", hunch.PredictOptions{})
 		if refused != (err != nil) || refused && (!strings.HasPrefix(err.Error(), "m.stan:2:") || !strings.Contains(err.Error(), "rows as a whole")) {
 			t.Errorf("%s: got %v", body, err)
-		}
-	}
-}
-
-func TestPredictionSaysWhenAConstantDiffers(t *testing.T) {
-	model, _ := hunch.Parse("m.stan", "data { int N, k; real x0; vector[N] x, y; } parameters { real b; } model { y ~ normal(b * (x - x0), k); }")
-	old, _ := hunch.ParseData("old.json", `{"N": 2, "k": 1, "x0": 0.5, "x": [1, 2], "y": [1, 2]}`)
-	prepared, err := model.Prepare(t.Context(), old, hunch.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	fit, err := prepared.Query(t.Context(), hunch.Question{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	for constants, want := range map[string]string{
-		`"k": 1, "x0": 0.5`: "",
-		`"k": 1, "x0": 7`:   "x0 was 0.5 in the fit, but is now 7",
-		`"k": 2, "x0": 0.5`: "k was 1 in the fit, but is now 2",
-	} {
-		rows, _ := hunch.ParseData("new.json", `{"N": 1, "x": [3], `+constants+"}")
-		prediction, err := model.Predict(t.Context(), fit, rows, hunch.PredictOptions{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got, _, _ := strings.Cut(strings.Join(prediction.Notes, ""), ". "); got != want {
-			t.Errorf("%s: got %q, want %q", constants, prediction.Notes, want)
 		}
 	}
 }

@@ -47,7 +47,7 @@ func joinedBindings(under, over data.Binding) data.Binding {
 
 // checkBinding refuses one for a model that declares no data.
 func (m *Model) checkBinding(given Data) error {
-	if how := given.how; m.notation != Stan && (how.Columns != nil || how.Levels != nil || how.DropMissing) {
+	if m.notation != Stan && !given.how.IsEmpty() {
 		return BadOption("columns are bound, and rows left out, only for a Stan model; %s is given its table as it is", m.file.Name)
 	}
 	return nil
@@ -60,7 +60,7 @@ func (p *Prepared) inputs(given Data, known data.Scheme, predicting bool) (*data
 		return nil, err
 	}
 	how := data.Binding{
-		Scheme:      data.Scheme{Columns: joined(known.Columns, given.how.Columns), Levels: joined(given.how.Levels, known.Levels)},
+		Scheme:      data.Scheme{Columns: joined(known.Columns, given.how.Columns), Levels: joined(given.how.Levels, known.Levels), Constants: known.Constants},
 		DropMissing: given.how.DropMissing, Predicting: predicting,
 	}
 	bound, err := set.Bind(p.model.program, how)

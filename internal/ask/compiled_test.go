@@ -12,6 +12,8 @@ import (
 
 	"github.com/hunch/hunch/internal/infer/amortized"
 	"github.com/hunch/hunch/internal/lang/script"
+	"github.com/hunch/hunch/internal/plan"
+	"github.com/hunch/hunch/internal/posterior"
 	"github.com/hunch/hunch/internal/source"
 	"github.com/hunch/hunch/internal/view/viewtest"
 )
@@ -204,5 +206,28 @@ func TestACompilerThatIsStoppedLeavesNothingHalfMade(t *testing.T) {
 			t.Errorf("it was stopped %d times, and then gave %v and %v", stops, err, bound.Unstaged)
 		}
 		return
+	}
+}
+
+func TestDataWithTheSameGapsNeedNoCompiling(t *testing.T) {
+	r, prepared := rand.New(rand.NewPCG(1, 2)), prepareCounted(t, "line.stan", stanLine)
+	var programs []*plan.Program
+	for _, gap := range []int{3, 3, 4} {
+		row := fmt.Sprintf("1,%v\n", r.NormFloat64())
+		given, _ := ParseData("rows.csv", "x,y\n"+strings.Repeat(row, gap)+"2,NA\n"+row)
+		b, err := prepared.bind(t.Context(), func(missing gaps) (*plan.Program, error) {
+			program, err := prepared.model.plainForm(missing)
+			programs = append(programs, program)
+			return program, err
+		}, given)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if all := b.Report.Variables(); posterior.ElementName(all[len(all)-1], 0) != fmt.Sprintf("y[%d]", gap+1) {
+			t.Errorf("row %d is missing, but the variables are %v", gap+1, all)
+		}
+	}
+	if programs[0] != programs[1] || programs[1] == programs[2] {
+		t.Errorf("the programs are %p, %p and %p", programs[0], programs[1], programs[2])
 	}
 }

@@ -1,34 +1,42 @@
 package ask
 
 import (
-	"fmt"
-	"math"
-
 	"github.com/hunch/hunch/internal/data"
-	"github.com/hunch/hunch/internal/expr"
+	"github.com/hunch/hunch/internal/lang/stan"
+	"github.com/hunch/hunch/internal/outline"
 )
 
-// withConstants adds some scalar data to a fit's statistics, less any that JSON cannot hold.
-func withConstants(statistics map[string][]float64, names []string, inputs *data.Bound) map[string][]float64 {
-	for _, name := range names {
-		if values, err := inputs.Read(name, expr.Real, nil); err == nil && !math.IsNaN(values[0]-values[0]) {
-			if statistics == nil {
-				statistics = map[string][]float64{}
-			}
-			statistics[name] = values
-		}
+// eachConstant visits those among the data that a program has read, with their sizes.
+func (m *Model) eachConstant(read []outline.Datum, visit func(c stan.Constant, dims []int)) {
+	dims := map[string][]int{}
+	for _, datum := range read {
+		dims[datum.Name] = datum.Dims
 	}
-	return statistics
+	for _, c := range m.constants() {
+		visit(c, dims[c.Name])
+	}
 }
 
-// changedConstants gives a sentence for each constant that differs from the fit's. It is no error, since a change may be meant.
-func changedConstants(statistics map[string][]float64, names []string, inputs *data.Bound) (notes []string) {
-	for _, name := range names {
-		now, err := inputs.Read(name, expr.Real, nil)
-		if fitted := statistics[name]; err == nil && len(fitted) == 1 && fitted[0] != now[0] {
-			notes = append(notes, fmt.Sprintf("%s was %v in the fit, but is now %v. These predictions use the new value with parameters "+
-				"that were fitted to the old one; unless you mean that, give the fit's value or fit again.", name, fitted[0], now[0]))
+// constantsOf returns what a fit saves of the data that do not belong to its rows.
+func (m *Model) constantsOf(b *bound) (all map[string]data.Constant) {
+	all = map[string]data.Constant{}
+	m.eachConstant(b.read, func(c stan.Constant, dims []int) { all[c.Name] = b.inputs.Constant(c.Name, dims) })
+	return all
+}
+
+// compareConstants says how each differs from the fit's, if it does. A number of groups may, so it only tells the program of those.
+func (p *predictor) compareConstants(m *Model) (changes map[string]string) {
+	changes = map[string]string{}
+	m.eachConstant(p.inputs.read, func(c stan.Constant, dims []int) {
+		fitted, saved := p.fit.Scheme.Constants[c.Name]
+		if !saved {
+			return
 		}
-	}
-	return notes
+		if change := p.inputs.Change(c.Name, dims, fitted, c.Groups); !c.CountsGroups {
+			changes[c.Name] = change
+		} else if change != "" {
+			p.forward.Resize(c.Name)
+		}
+	})
+	return changes
 }

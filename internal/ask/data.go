@@ -108,7 +108,7 @@ func Values(value any) Data {
 }
 
 func (d Data) isEmpty() bool {
-	return len(d.parts) == 0 && d.how.Columns == nil && d.how.Levels == nil && !d.how.DropMissing
+	return len(d.parts) == 0 && d.how.IsEmpty()
 }
 
 // With returns the variables of both. Binding a variable that both give is an error.

@@ -1,6 +1,7 @@
 package ask
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"math"
@@ -12,6 +13,7 @@ import (
 	"github.com/hunch/hunch/internal/data"
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/lang/stan"
+	"github.com/hunch/hunch/internal/outline"
 	"github.com/hunch/hunch/internal/plan"
 	"github.com/hunch/hunch/internal/posterior"
 	"github.com/hunch/hunch/internal/source"
@@ -19,20 +21,30 @@ import (
 )
 
 // stanForm gives one form of a Stan program. With no missing elements it is the same for all data.
-type stanForm func(missing []stan.Unknown) (*plan.Program, error)
+type stanForm func(missing gaps) (*plan.Program, error)
 
-func (m *Model) plainForm(missing []stan.Unknown) (*plan.Program, error) {
-	if missing == nil {
-		return m.compiled, nil
-	}
-	return compiledBy(stan.Compile, m.file, missing)
+// gaps are the missing elements of some data.
+type gaps struct {
+	unknown []stan.Unknown // nil if there are none
+	key     string         // which is the same for data that have the same, and name them alike
 }
 
-func (m *Model) choicesForm(missing []stan.Unknown) (*plan.Program, error) {
-	if missing == nil {
+func (m *Model) plainForm(missing gaps) (*plan.Program, error) {
+	if missing.unknown == nil {
+		return m.compiled, nil
+	}
+	return m.gappedForm("plain", stan.Compile, missing)
+}
+
+func (m *Model) choicesForm(missing gaps) (*plan.Program, error) {
+	if missing.unknown == nil {
 		return m.choices()
 	}
-	return compiledBy(stan.CompileChoices, m.file, missing)
+	return m.gappedForm("choices", stan.CompileChoices, missing)
+}
+
+func (m *Model) gappedForm(name string, compile func(*source.File, ...stan.Unknown) (*core.Program, error), missing gaps) (*plan.Program, error) {
+	return m.gapped.Get(context.Background(), name+missing.key, func() (*plan.Program, error) { return compiledBy(compile, m.file, missing.unknown) })
 }
 
 func compiledBy(compile func(*source.File, ...stan.Unknown) (*core.Program, error), file *source.File, missing []stan.Unknown) (*plan.Program, error) {
@@ -91,15 +103,15 @@ func (d gappedData) input(name string) *core.Input {
 	return all[slices.IndexFunc(all, func(input *core.Input) bool { return input.Name == name })]
 }
 
-// shape describes an input. It has no dimensions until it has been read.
+// shape describes an input that has been read.
 func (d gappedData) shape(name string) view.Variable {
-	v := view.Variable{Name: name}
-	for _, datum := range d.read {
-		if datum.Name == name {
-			input := d.input(name)
-			v.Dims, v.Integer, v.Axes = datum.Dims, input.Elem != expr.Real, d.Bound.Axes(&core.Variable{Dims: input.Dims})
-		}
-	}
+	i := slices.IndexFunc(d.read, func(datum outline.Datum) bool { return datum.Name == name })
+	return d.shaped(name, d.read[i].Dims)
+}
+
+func (d gappedData) shaped(name string, dims []int) view.Variable {
+	input := d.input(name)
+	v := view.Variable{Name: name, Dims: dims, Integer: input.Elem != expr.Real, Axes: d.Bound.Axes(&core.Variable{Dims: input.Dims})}
 	if rows := d.Rows(name); rows != nil && v.Axes == nil && len(v.Dims) > 0 && len(rows) == v.Dims[0] {
 		v.Axes = make([][]string, len(v.Dims))
 		for _, row := range rows {
@@ -109,20 +121,30 @@ func (d gappedData) shape(name string) view.Variable {
 	return v
 }
 
-// missing lists the outcomes that lack some elements, or is nil.
-func (d gappedData) missing() (all []stan.Unknown) {
+// missing lists the outcomes that lack some elements. It holds none of the data, since a program that is kept holds it.
+func (d gappedData) missing() (all gaps) {
 	for _, name := range slices.Sorted(maps.Keys(d.Missing)) {
-		describe := func(offset int) string {
-			if v := d.shape(name); v.Dims != nil {
-				return posterior.ElementName(v, offset) + " is missing"
-			}
-			return name + " has a missing value"
+		offsets := d.Missing[name]
+		if len(offsets) == 0 {
+			continue
 		}
-		if offsets := d.Missing[name]; len(offsets) > 0 {
-			all = append(all, stan.Unknown{Name: name, Offsets: offsets, Describe: describe, Advice: d.adviseOnMissing(name)})
-		}
+		v, advice := d.shaped(name, d.Dims(name)), d.adviseOnMissing(name)
+		describe := func(offset int) string { return posterior.ElementName(v, offset) + " is missing" }
+		all.unknown = append(all.unknown, stan.Unknown{Name: name, Offsets: offsets, Describe: describe, Advice: advice})
+		all.key += fmt.Sprintf(" %s %v %v %q %q", name, offsets, v.Dims[1:], v.Axes, advice)
 	}
 	return all
+}
+
+// withLabels gives the missing elements of the outcomes among some variables the labels that their values stand for.
+func (d gappedData) withLabels(variables []view.Variable) []view.Variable {
+	variables = slices.Clone(variables)
+	for i, v := range variables {
+		if len(d.Missing[v.Name]) > 0 {
+			variables[i].Labels = d.ValueLabels(v.Name)
+		}
+	}
+	return variables
 }
 
 func (d gappedData) adviseOnMissing(name string) string {

@@ -61,9 +61,11 @@ func (r *run) boundForMode(ctx context.Context) (*bound, error) {
 		if i := slices.IndexFunc(r.model.program.Coordinates, func(c *core.Coordinates) bool { return c.Lowest != nil }); i >= 0 {
 			return nil, BadOption("%s is an integer parameter, and a mode is found only for continuous ones; sample the posterior instead", r.model.program.Coordinates[i].Name)
 		}
-		b, err := r.prepared.bind(ctx, func(missing []stan.Unknown) (_ *plan.Program, err error) {
-			if missing != nil {
-				program, err = r.model.compileForMode(method, missing)
+		b, err := r.prepared.bind(ctx, func(missing gaps) (_ *plan.Program, err error) {
+			if missing.unknown != nil {
+				program, err = r.model.gappedModes.Get(ctx, method.String()+missing.key, func() (modeProgram, error) {
+					return r.model.compileForMode(method, missing.unknown)
+				})
 			}
 			return program.Program, err
 		}, r.data)

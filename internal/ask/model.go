@@ -39,12 +39,14 @@ type Model struct {
 	warnings []*source.Error
 	readTime time.Duration
 
-	program    *core.Program                 // of a Stan model
-	compiled   *plan.Program                 // likewise
-	choices    func() (*plan.Program, error) // its form for traces
-	statistics func() statistics
-	constants  func() []string
-	forMode    map[core.Method]func() (modeProgram, error)
+	program     *core.Program                 // of a Stan model
+	compiled    *plan.Program                 // likewise
+	choices     func() (*plan.Program, error) // its form for traces
+	statistics  func() statistics
+	constants   func() []stan.Constant
+	gapped      shelf.Shelf[*plan.Program] // its forms for data with missing outcomes, by where those are
+	gappedModes shelf.Shelf[modeProgram]
+	forMode     map[core.Method]func() (modeProgram, error)
 
 	network *preparedNetwork // of a network file
 
@@ -106,7 +108,7 @@ func stanModel(file *source.File) (*Model, error) {
 	m := &Model{notation: Stan, file: file, warnings: program.Warnings, program: program, compiled: plan.Compile(program)}
 	m.choices, m.forMode = sync.OnceValues(m.compileChoices), m.compileForModes()
 	m.statistics = sync.OnceValue(m.compileStatistics)
-	m.constants = sync.OnceValue(func() []string { return stan.Constants(m.file) })
+	m.constants = sync.OnceValue(func() []stan.Constant { return stan.Constants(m.file) })
 	return m, nil
 }
 

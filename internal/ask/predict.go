@@ -28,6 +28,7 @@ type predictor struct {
 	forward *stan.Forward
 	inputs  gappedData
 	unknown []stan.Unknown
+	batch   *batch
 	sources []int // as in plan.Forecasting
 }
 
@@ -55,27 +56,57 @@ func (m *Model) Predict(ctx context.Context, fit *Result, rows Data, options Pre
 	if !fit.Verdict().Trusted() {
 		p.Notes = append(p.Notes, "The fit is not to be trusted, so neither are these predictions; its summary says why.")
 	}
-	p.Notes = append(p.Notes, changedConstants(fit.draws.Statistics, m.constants(), inputs)...)
-	planned := plan.Options{Backend: options.Backend}
-	if err := p.findNewElements(ctx, planned); err != nil {
+	planned, whole := plan.Options{Backend: options.Backend}, recorder{p.inputs, map[string]datum{}}
+	shapes := plan.Compile(forward.Shapes())
+	checked, err := shapes.SetUp(ctx, whole, planned)
+	if err != nil {
 		return nil, err
 	}
-	outcomes = p.listOutcomes(outcomes)
-	if outcomes == nil {
+	if outcomes = p.listOutcomes(outcomes); outcomes == nil {
 		return nil, errors.New("the data have no rows to predict")
 	}
-	program, err := forward.Compile(p.unknown)
+	if p.batch = p.firstBatch(whole.all, checked.Report.Variables()); p.batch.width < p.batch.rows {
+		if checked, err = shapes.SetUp(ctx, p.batch, planned); err != nil {
+			return nil, err
+		}
+	}
+	program, err := p.compile(checked.Report.Variables(), p.compareConstants(m))
 	if err != nil {
 		return nil, err
 	}
-	if err := forward.CheckOrder(p.unknown, p.misplaced); err != nil {
+	return p.Prediction, p.summarise(ctx, program, outcomes, options)
+}
+
+// compile returns the program that predicts a batch, for which the parameters have some shapes.
+func (p *predictor) compile(parameters []view.Variable, changes map[string]string) (*plan.Program, error) {
+	if err := p.findNewElements(parameters); err != nil {
 		return nil, err
 	}
-	model, err := plan.Compile(program).BindReport(ctx, p.inputs, planned)
+	for _, outcome := range p.Outcomes {
+		p.unknown = append(p.unknown, stan.Unknown{
+			Name: outcome.Name, Offsets: allOffsets(p.batch.size(outcome.Name)), Advice: "Predict it in the generated quantities block instead.",
+			Describe: func(offset int) string { return p.element(outcome, offset).Name + " is to be predicted" },
+		})
+	}
+	program, err := p.forward.Compile(p.unknown)
 	if err != nil {
 		return nil, err
 	}
-	return p.Prediction, p.summarise(ctx, model.Report, outcomes, options)
+	err = cmp.Or(p.forward.CheckOrder(p.unknown, p.misplaced), p.forward.CheckConstants(p.unknown, func(name string) string { return changes[name] }))
+	return plan.Compile(program), err
+}
+
+func allOffsets(count int) []int {
+	offsets := make([]int, count)
+	for i := range offsets {
+		offsets[i] = i
+	}
+	return offsets
+}
+
+// element returns the one that has an offset in the present batch.
+func (p *predictor) element(outcome posterior.Predicted, offset int) *posterior.PredictedElement {
+	return &outcome.Elements[p.batch.offset(outcome.Name, offset)]
 }
 
 func checkPredictOptions(options PredictOptions) error {
@@ -106,12 +137,8 @@ func (m *Model) checkFit(fit *Result) error {
 }
 
 // findNewElements matches each element of the parameters with one of the fit, or else lists it as unknown.
-func (p *predictor) findNewElements(ctx context.Context, options plan.Options) error {
-	shapes, err := plan.Compile(p.forward.Shapes()).SetUp(ctx, p.inputs, options)
-	if err != nil {
-		return err
-	}
-	for _, v := range shapes.Report.Variables() {
+func (p *predictor) findNewElements(parameters []view.Variable) error {
+	for _, v := range parameters {
 		found, err := locate(p.fit.Variables, v.Name)
 		fitted := found.variable
 		if err != nil && v.Size() == 0 { // for which a file has no columns
@@ -222,51 +249,60 @@ func (p *predictor) noteNew(v view.Variable, offsets []int, all bool) {
 	}
 }
 
-// listOutcomes makes all the elements of the outcomes unknown, and returns those that have any.
+// listOutcomes makes room for the predictions of the outcomes, and returns those that have any elements.
 func (p *predictor) listOutcomes(outcomes []stan.Outcome) (filled []stan.Outcome) {
 	for _, outcome := range outcomes {
 		v := p.inputs.shape(outcome.Name)
 		predicted := posterior.Predicted{Name: v.Name, Dims: v.Dims, File: p.inputs.File(v.Name), Lines: p.inputs.Lines(v.Name), Elements: make([]posterior.PredictedElement, v.Size())}
-		offsets := make([]int, v.Size())
-		for i := range offsets {
-			offsets[i], predicted.Elements[i].Name = i, posterior.ElementName(v, i)
+		for i := range predicted.Elements {
+			predicted.Elements[i].Name = posterior.ElementName(v, i)
 		}
-		if p.inputs.Missing[v.Name] = offsets; len(offsets) == 0 {
-			continue
+		if v.Size() > 0 {
+			filled, p.Outcomes = append(filled, outcome), append(p.Outcomes, predicted)
 		}
-		filled, p.Outcomes = append(filled, outcome), append(p.Outcomes, predicted)
-		p.unknown = append(p.unknown, stan.Unknown{
-			Name: v.Name, Offsets: offsets, Advice: "Predict it in the generated quantities block instead.",
-			Describe: func(offset int) string { return predicted.Elements[offset].Name + " is to be predicted" },
-		})
 	}
 	return filled
 }
 
-func (p *predictor) summarise(ctx context.Context, report view.Report, outcomes []stan.Outcome, options PredictOptions) error {
+func (p *predictor) summarise(ctx context.Context, program *plan.Program, outcomes []stan.Outcome, options PredictOptions) error {
+	for more := true; more; more = p.batch.next() {
+		if err := p.summariseBatch(ctx, program, outcomes, options); err != nil && p.batch.first > 0 && ctx.Err() == nil {
+			return fmt.Errorf("%w\n  A subscript of the rows counts from row %d here", err, p.batch.first+1)
+		} else if err != nil {
+			return err
+		}
+	}
+	for i, outcome := range outcomes {
+		if outcome.Categorical {
+			p.nameCategories(&p.Outcomes[i], outcome.First)
+		}
+	}
+	return nil
+}
+
+func (p *predictor) summariseBatch(ctx context.Context, program *plan.Program, outcomes []stan.Outcome, options PredictOptions) error {
+	model, err := program.BindReport(ctx, p.batch, plan.Options{Backend: options.Backend})
+	if err != nil {
+		return err
+	}
 	var elements []*posterior.PredictedElement
 	var categorical []bool
 	for i, outcome := range outcomes {
-		for k := range p.Outcomes[i].Elements {
-			elements, categorical = append(elements, &p.Outcomes[i].Elements[k]), append(categorical, outcome.Categorical)
+		for offset := range p.batch.size(outcome.Name) {
+			elements, categorical = append(elements, p.element(p.Outcomes[i], offset)), append(categorical, outcome.Categorical)
 		}
 	}
-	err := plan.Forecasting{
-		Report: report, Fit: p.fit, Sources: p.sources, Seed: options.Seed, Threads: options.Threads,
+	return plan.Forecasting{
+		Report: model.Report, Fit: p.fit, Sources: p.sources, Seed: options.Seed ^ uint64(p.batch.first)<<32, Threads: options.Threads,
 		Categorical: func(element int) bool { return categorical[element] },
 	}.Run(ctx, func(element int, f *posterior.Forecast) {
 		e := elements[element]
 		e.Mean, e.SD, e.Q5, e.Q95 = f.Figures()
+		e.Probabilities = nil // which a batch that overlaps may have given
 		for _, tally := range f.Tallies {
 			e.Probabilities = append(e.Probabilities, float64(tally)/float64(p.Draws))
 		}
 	})
-	for i, outcome := range outcomes {
-		if outcome.Categorical && err == nil {
-			p.nameCategories(&p.Outcomes[i], outcome.First)
-		}
-	}
-	return err
 }
 
 // nameCategories labels the values from the first on, and gives each element a probability for every one.

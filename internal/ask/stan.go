@@ -147,8 +147,10 @@ func (r *run) answerStan(ctx context.Context) (*Result, error) {
 	}
 	r.model.sign(&sampled.Draws.Run, b)
 	inputs := gappedData{&notedData{Bound: b.inputs}, r.model.program}
-	kept := r.model.statistics()(context.WithoutCancel(ctx), inputs, r.prepared.RunOptions().Options)
-	sampled.Draws.Statistics = withConstants(kept, r.model.constants(), b.inputs)
+	sampled.Draws.Statistics = r.model.statistics()(context.WithoutCancel(ctx), inputs, r.prepared.RunOptions().Options)
+	sampled.Draws.Scheme.Constants = r.model.constantsOf(b)
+	sampled.Draws.Variables = inputs.withLabels(sampled.Draws.Variables)
+	sampled.Summary.NameValues(sampled.Draws)
 	r.model.signSummary(sampled.Summary, b)
 	result := &Result{draws: sampled.Draws, summary: sampled.Summary, threads: r.Threads}
 	return result.Select(r.Variables...)

@@ -19,6 +19,8 @@ type Scheme struct {
 	Columns map[string][]string `json:"columns,omitempty"`
 	// Levels are the labels of a list of integers from its lower bound on, or those of a column of text in a matrix.
 	Levels map[string][]string `json:"levels,omitempty"`
+	// Constants are the data of a fit other than its rows. They stand in for those that a prediction is not given.
+	Constants map[string]Constant `json:"constants,omitempty"`
 }
 
 // Binding says how to join tables to a model's inputs.
@@ -28,6 +30,9 @@ type Binding struct {
 	// Predicting takes every outcome for missing, and adds labels that the Levels lack. Otherwise those are errors.
 	Predicting bool
 }
+
+// IsEmpty reports whether a user has asked for nothing.
+func (b Binding) IsEmpty() bool { return b.Columns == nil && b.Levels == nil && !b.DropMissing }
 
 // Bound is the data as one program reads them. As in a Set, a fault belongs to one variable.
 type Bound struct {
@@ -80,6 +85,24 @@ func (b *Bound) Account(name string) string {
 	return ""
 }
 
+// ValueLabels returns the label of each value of a list from 0, which is "" before the first; or nil if its values are plain numbers.
+func (b *Bound) ValueLabels(name string) []string {
+	for _, d := range b.inputs {
+		if levels := b.Scheme.Levels[name]; d.Name == name && !countsUp(levels) && (d.first() == 0 || d.first() == 1) {
+			return append(make([]string, int(d.first())), levels...)
+		}
+	}
+	return nil
+}
+
+// Dims returns the sizes that the data give a variable, which its program may yet refuse.
+func (b *Bound) Dims(name string) []int {
+	if v := b.variables[name]; v != nil {
+		return v.dims
+	}
+	return nil
+}
+
 // Axes implements core.Labelled.
 func (b *Bound) Axes(v *core.Variable) (axes [][]string) {
 	if len(b.axes) == 0 {
@@ -124,7 +147,9 @@ func (s *Set) Bind(program *core.Program, how Binding) (*Bound, error) {
 			delete(b.variables, d.Name)
 		}
 	}
+	b.countBareRows()
 	b.measure()
+	b.restoreConstants()
 	b.blankOutcomes()
 	return bound, nil
 }
@@ -190,8 +215,11 @@ func (b *binder) chooseColumns() {
 	homes := map[string]*table{}
 	for _, settling := range []bool{false, true} {
 		for _, d := range b.inputs {
-			if len(d.Dims) == 0 || len(d.Dims) > 2 || b.columns[d.Name] != nil || b.how.Predicting && d.Outcome {
+			if len(d.Dims) == 0 || len(d.Dims) > 2 || b.columns[d.Name] != nil || b.how.Predicting && d.Outcome || b.leftToFit(d) {
 				continue
+			}
+			if settling && b.how.Predicting && homes[d.sizes[0]] == nil { // the outcome would have settled it
+				homes[d.sizes[0]] = b.spareTable()
 			}
 			columns, fault := b.columnsFor(d, homes[d.sizes[0]])
 			if fault != nil && settling {
@@ -285,6 +313,7 @@ func (b *binder) gather(d *declared) *variable {
 		v.dims[1], v.values = len(parts), interleave(parts)
 		b.label(d.sizes[1], headings)
 	}
+	b.restoreRows(d, v, f)
 	if levels := b.Scheme.Levels[d.Name]; levels != nil && !countsUp(levels) {
 		v.account += fmt.Sprintf(", numbered from %v: %s", d.first(), listNames(levels))
 	}

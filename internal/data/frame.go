@@ -15,7 +15,9 @@ type frame struct {
 	joins map[*table]string  // how a table was joined, in words
 	// repeats are the other rows of a table that have the label of a place, and so must have its values.
 	repeats map[*table][]repeat
-	fault   error
+	// unlisted are the places that a table has no row for, and whose values the fit has. Another row stands in for each.
+	unlisted map[*table][]int
+	fault    error
 }
 
 type repeat struct{ row, place int32 }
@@ -36,7 +38,7 @@ func (b *binder) frameOf(d *declared) *frame {
 	if b.frames[key] != nil {
 		return b.frames[key]
 	}
-	f := &frame{rows: map[*table][]int32{}, joins: map[*table]string{}, repeats: map[*table][]repeat{}}
+	f := &frame{rows: map[*table][]int32{}, joins: map[*table]string{}, repeats: map[*table][]repeat{}, unlisted: map[*table][]int{}}
 	f.fault, b.frames[key] = fmt.Errorf("the rows of %s depend on their own labels; give %s in a JSON file", d.Name, key), f
 	var columns []*column
 	var tables []*table
@@ -58,6 +60,41 @@ func (b *binder) frameOf(d *declared) *frame {
 		b.Notes = append(b.Notes, tables[0].origin+" has no rows.")
 	}
 	return f
+}
+
+// countBareRows gives the size of an outcome that has no predictors the rows of the one table that nothing else reads.
+func (b *binder) countBareRows() {
+	for _, d := range b.inputs {
+		if !b.how.Predicting || !d.Outcome || len(d.sizes) == 0 || d.sizes[0] == "" || b.frames[d.sizes[0]] != nil || b.Has(d.sizes[0]) {
+			continue
+		}
+		size, t := d.sizes[0], b.spareTable()
+		if own, _ := b.columnsFor(d, nil); own != nil {
+			t = own[0].table
+		}
+		isMeasured := slices.ContainsFunc(b.inputs, func(other *declared) bool { return !other.Outcome && slices.Contains(other.sizes, size) })
+		if t != nil && !isMeasured {
+			b.frames[size] = &frame{home: t, count: len(t.lines)}
+			b.deduce(size, len(t.lines), t.origin, "the rows of "+t.origin)
+			delete(b.variables, d.Name)
+		}
+	}
+}
+
+// spareTable returns the only table from which no input takes a list or a scalar, or nil.
+func (b *binder) spareTable() (found *table) {
+	isUsed := func(c *column) bool { d := b.input(c.name); return b.isRead(c) || d != nil && len(d.Dims) == 0 }
+	for _, v := range b.given.variables {
+		for _, v := range append([]*variable{v}, v.rivals...) {
+			if v.source == nil || v.source.table == found || slices.ContainsFunc(v.source.table.columns, isUsed) {
+				continue
+			} else if found != nil {
+				return nil
+			}
+			found = v.source.table
+		}
+	}
+	return found
 }
 
 // lineUpRows takes the rows of the longest table, and joins the others to it.
@@ -100,12 +137,14 @@ func (b *binder) lineUpGroups(f *frame, g *group, tables []*table) error {
 				f.repeats[t] = append(f.repeats[t], repeat{int32(row), int32(place)})
 			}
 		}
-		if place := slices.Index(rows, -1); place >= 0 {
-			remedy := "add one"
-			if b.how.Predicting {
-				remedy = "a prediction needs the values of the fit's groups too, so give all the groups a table of their own"
+		standIn := slices.Max(append(rows, -1))
+		for place, row := range rows {
+			if row >= 0 {
+				continue
+			} else if standIn < 0 || !b.fitHas(g.size, t, place) {
+				return fmt.Errorf("%s has no row whose %s is %s; add one", t.origin, key.name, quote(g.labels[place]))
 			}
-			return fmt.Errorf("%s has no row whose %s is %s; %s", t.origin, key.name, quote(g.labels[place]), remedy)
+			rows[place], f.unlisted[t] = standIn, append(f.unlisted[t], place)
 		}
 		f.rows[t], f.joins[t] = rows, ", one for each "+key.name
 	}

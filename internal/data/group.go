@@ -106,6 +106,9 @@ func (b *binder) settle(g *group) {
 			return
 		}
 	}
+	if known == nil && !slices.ContainsFunc(sources, func(p picked) bool { return p.holdsLabels() }) {
+		known = b.fittedCodes(g)
+	}
 	rows := 0 // of a table that is about the group, and has no labels
 	for _, t := range b.tablesOf(g.size) {
 		if g.keys[t] = keyOf(t, sources); g.keys[t] == nil {

@@ -80,9 +80,10 @@ func joinBy(owns, keys []*column) (rows []int32, how string, _ error) {
 // have, but one that holds just those in another order may well be meant as its key. One that the model reads is not.
 func (t *table) refuseShuffled(labels []string, name string, isRead func(*column) bool) error {
 	for _, c := range t.columns {
-		if isRead(c) || !c.namesRows() || len(labels) != len(t.lines) || slices.Equal(c.texts(), labels) {
+		if isRead(c) || !c.mayBeKey() || len(labels) != len(t.lines) || slices.Equal(c.texts(), labels) {
 			continue
 		}
+		// The labels all differ, so if the column has each of them, it names its rows.
 		if rows := c.firstRows(); !slices.ContainsFunc(labels, func(label string) bool { _, found := rows[label]; return !found }) {
 			return fmt.Errorf("the column %s of %s has the values of %s in another order; name it %s to join by it, or else remove it", c.name, t.origin, name, name)
 		}

@@ -44,7 +44,7 @@ type Run struct {
 	Model       string      `json:"model"`       // the model's name, without a folder or an extension
 	Fingerprint string      `json:"fingerprint"` // of a Stan model's text, or empty
 	Scheme      data.Scheme `json:"scheme"`      // of the tables that it was given
-	// Statistics are the functions of all their rows, such as mean(x), that a prediction keeps, and the scalar data that it compares.
+	// Statistics are the functions of all their rows, such as mean(x), that a prediction keeps.
 	Statistics map[string][]float64 `json:"statistics,omitempty"`
 
 	Method       string        `json:"method"` // empty if unknown

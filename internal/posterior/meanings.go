@@ -93,18 +93,20 @@ func parseLabels(text string) (name string, labels []string) {
 	}
 }
 
-// NameValues gives a summary of saved draws the probability of each label, for the scalars whose draws stand for labels.
+// NameValues gives a summary the probability of each label, for the elements whose draws stand for labels. No draw has the label ""
+// of a missing outcome, which only holds the place of 0.
 func (s *Summary) NameValues(d *Draws) {
 	element := 0
 	for _, v := range d.Variables {
-		if v.Labels != nil && len(v.Dims) == 0 {
+		for i := element; v.Labels != nil && i < element+v.Size(); i++ {
 			column := Column{Labels: v.Labels}
 			for _, c := range d.Chains {
-				column.Values = append(column.Values, c.Column(element)...)
+				column.Values = append(column.Values, c.Column(i)...)
 			}
 			if !slices.ContainsFunc(column.Values, func(x float64) bool { return x != float64(int(x)) || x < 0 || int(x) >= len(v.Labels) }) {
-				e := &s.Elements[element]
+				e := &s.Elements[i]
 				e.Probabilities, e.Labelled, e.Numeric = shares(&column, nil), true, false
+				e.Probabilities = slices.DeleteFunc(e.Probabilities, func(p Probability) bool { return p.Label == "" && p.Share == 0 })
 			}
 		}
 		element += v.Size()

@@ -27,8 +27,11 @@ func CompileStatistics(file *source.File) (_ *core.Program, byName map[string]*c
 	return program, byName, nil
 }
 
-// Constants names the scalars of the data that are neither outcomes nor sizes. A faulty program has none.
-func Constants(file *source.File) []string {
+// Constant is data that do not belong to the rows.
+type Constant = flow.Constant
+
+// Constants lists those of a program. A faulty one has none.
+func Constants(file *source.File) []Constant {
 	p, err := read(file, check.Check)
 	if err != nil {
 		return nil
@@ -82,10 +85,19 @@ func (f *Forward) Outcomes() (all []Outcome, _ error) {
 // Shapes returns a program whose variables have the shapes that some data give the parameters.
 func (f *Forward) Shapes() *core.Program { return lower.Shapes(f.flow, f.kept, f.values) }
 
+func (f *Forward) parameter(name string) *syntax.Decl {
+	parameters := f.flow.Declared(syntax.Parameters)
+	return parameters[slices.IndexFunc(parameters, func(d *syntax.Decl) bool { return d.Name.Name == name })]
+}
+
+// HasRows reports whether a parameter belongs to the rows.
+func (f *Forward) HasRows(name string) bool {
+	return slices.Contains(f.flow.RowAxes(f.parameter(name)), true)
+}
+
 // Shared returns, for each axis of a parameter, how many of its places mean what they did in a fit. The rest are new.
 func (f *Forward) Shared(name string, fitted, now []int) (shared []int, _ error) {
-	parameters := f.flow.Declared(syntax.Parameters)
-	d := parameters[slices.IndexFunc(parameters, func(d *syntax.Decl) bool { return d.Name.Name == name })]
+	d := f.parameter(name)
 	for axis, overRows := range f.flow.RowAxes(d) {
 		size := flow.Sizes(d)[axis]
 		refuse := func(cause, hint string) error {
@@ -117,25 +129,46 @@ func (f *Forward) Compile(unknown []Unknown) (*core.Program, error) {
 	return lower.Prediction(f.flow, unknown, f.kept, f.values)
 }
 
-// CheckOrder gives each list of groups whose order matters to the unknown elements to a function, which returns why its new
-// labels have no place in that order, or "".
+// CheckOrder gives each list whose numbering matters to the unknown elements to a function, which returns why its new labels
+// have no place in that order, or "".
 func (f *Forward) CheckOrder(unknown []Unknown, misplaced func(list string) string) error {
-	lists := f.flow.GroupLists()
 	for _, d := range f.flow.Declared(syntax.Data) {
-		count := f.flow.Symbols[d.Name]
-		if !f.groups[count] {
+		why := misplaced(d.Name.Name)
+		if why == "" {
 			continue
 		}
-		at := f.flow.Ordering(f.drawn(unknown), count, f.kept)
-		for _, list := range lists[count] {
-			if why := misplaced(list); at != nil && why != "" {
-				return f.flow.File.Errorf(at.Extent().From, "this depends on the order of the groups, and %s", why).
-					WithHint("New labels must be integers that continue the fit's, step by step and in order: give a row for each step, or leave out these rows.")
-			}
+		if at := f.flow.Ordering(f.drawn(unknown), f.flow.Symbols[d.Name], f.kept); at != nil {
+			return f.flow.File.Errorf(at.Extent().From, "this depends on the order of the groups or on their numbers, and %s", why).
+				WithHint("New labels must be integers that continue the fit's, step by step and in order: give a row for each step, or leave out these rows.")
 		}
 	}
 	return nil
 }
+
+// Resize notes that a size of the data is not the fit's.
+func (f *Forward) Resize(name string) {
+	for count := range f.flow.GroupCounts() {
+		if count.Name == name {
+			f.groups[count] = true
+		}
+	}
+}
+
+// CheckConstants gives each variable of the data on which the unknown elements depend to a function, which returns how it differs
+// from the fit's, or "".
+func (f *Forward) CheckConstants(unknown []Unknown, changed func(name string) string) error {
+	reads := f.flow.Needs(f.drawn(unknown)).Reads
+	for _, d := range f.flow.Declared(syntax.Data) {
+		if how := changed(d.Name.Name); how != "" && reads[f.flow.Symbols[d.Name]] {
+			return f.flow.File.Errorf(d.Name.From, "%s, and the parameters were fitted to the old value", how).
+				WithHint("Leave it out to use the fit's, or fit again. If it is meant to change, declare it with a value for each row.")
+		}
+	}
+	return nil
+}
+
+// RowCount is that of flow.Program.
+func (f *Forward) RowCount() (name string, axes map[string]int) { return f.flow.RowCount() }
 
 func (f *Forward) drawn(unknown []Unknown) flow.Set {
 	drawn := flow.Set{}

@@ -23,12 +23,65 @@ type leftover struct {
 
 func (s *spans) forLoop(n *syntax.For) {
 	l := loop{body: n.Body, counter: s.Symbols[n.Var], over: union(s.of(n.From))}
+	s.counts[l.counter] = s.count(n.From) & groupNumber
 	if n.To != nil {
 		s.of(n.To)
 		l.over = (s.count(n.From) | s.count(n.To)).axis()
-		s.counts[l.counter] = l.over.number()
+		s.counts[l.counter], s.ends[l.counter] = l.over.number(), s.end(n.To)
+		if !s.coversRows(n.From, n.To) || s.looping()&overRows != 0 {
+			s.counts[l.counter] |= l.over & overRows
+		}
 	}
 	s.repeat(l)
+}
+
+// asFor returns the loop that a while spells out, or nil. Its counter is declared among the same statements, and either starts at 1
+// and steps last, under `n <= N`, or starts at 0 and steps first, under `n < N`.
+func (s *spans) asFor(statement syntax.Stmt, among []syntax.Stmt) *syntax.For {
+	loop, isWhile := statement.(*syntax.While)
+	if !isWhile {
+		return nil
+	}
+	test, _ := loop.Cond.(*syntax.Binary)
+	body := flattened(loop.Body)
+	if test == nil || test.Op != "<=" && test.Op != "<" || !isName(test.X) || len(body) == 0 {
+		return nil
+	}
+	name, start, at := test.X.(*syntax.Ident), 1, len(body)-1
+	if test.Op == "<" {
+		start, at = 0, 0
+	}
+	isCounter := func(e syntax.Expr) bool { return isName(e) && s.Symbols[e.(*syntax.Ident)] == s.Symbols[name] }
+	step, _ := body[at].(*syntax.Assign)
+	if step == nil || !isCounter(step.Target) {
+		return nil
+	}
+	from, by := s.unshifted(step.Value)
+	plain := isCounter(from) && by == 1 && slices.ContainsFunc(among, func(other syntax.Stmt) bool {
+		d, declares := other.(*syntax.Decl)
+		return declares && isCounter(d.Name) && s.isLiteral(d.Value, start)
+	})
+	syntax.Walk(among, func(other syntax.Stmt, _ []syntax.Expr) {
+		a, assigns := other.(*syntax.Assign)
+		plain = plain && (!assigns || a == step || !isCounter(a.Target))
+	})
+	if !plain {
+		return nil
+	}
+	one := step.Value.(*syntax.Binary).Y
+	return &syntax.For{Span: loop.Span, Var: name, From: one, To: test.Y, Body: &syntax.Block{Body: slices.Delete(body, at, at+1)}}
+}
+
+// flattened lists the statements of a block, and of the blocks that stand directly in it.
+func flattened(statement syntax.Stmt) (all []syntax.Stmt) {
+	block, ok := statement.(*syntax.Block)
+	if !ok {
+		return []syntax.Stmt{statement}
+	}
+	for _, inner := range block.Body {
+		all = append(all, flattened(inner)...)
+	}
+	return all
 }
 
 // whileLoop runs over whatever its conditions count, since any of them may end it.

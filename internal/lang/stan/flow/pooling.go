@@ -70,18 +70,31 @@ func (p Program) changes(e syntax.Expr) bool {
 // Pooling returns the first place at which the distributions of some variables depend on all the rows, or on all the groups of
 // some counts, other than through the kept statistics; or nil.
 func (p Program) Pooling(drawn, groups Set, kept []Statistic) (at syntax.Node, rows bool) {
-	found := p.firstPool(drawn, groups, kept, overRows|rowNumber|overGroups)
+	found := p.newSpans(groups).firstPool(drawn, kept, overRows|rowNumber|overGroups)
 	return found.at, found.over&(overRows|rowNumber) != 0
 }
 
-// Ordering is like Pooling, for a place that depends on the order of the groups of one count, as a random walk does.
-func (p Program) Ordering(drawn Set, count *check.Symbol, kept []Statistic) syntax.Node {
-	return p.firstPool(drawn, Set{count: true}, kept, groupNumber).at
+// Ordering is like Pooling, for a place that depends on the numbers that a list gives its labels: on their order, as a random
+// walk does, or on their amounts.
+func (p Program) Ordering(drawn Set, list *check.Symbol, kept []Statistic) syntax.Node {
+	counts := Set{}
+	for count, lists := range p.GroupLists() {
+		if slices.Contains(lists, list.Name) {
+			counts[count] = true
+		}
+	}
+	s := p.newSpans(counts)
+	s.counts[list] = groupNumber
+	return s.firstPool(drawn, kept, groupNumber).at
 }
 
-func (p Program) firstPool(drawn, groups Set, kept []Statistic, over span) pool {
-	s := p.newSpans(groups)
-	s.statements(p.given())
+// Needs returns the part of the program that some variables' distributions need, from the transformed data on.
+func (p Program) Needs(drawn Set) Pass {
+	return p.Pass(slices.Concat(p.Tree.Sections[syntax.TransformedData], p.weighing()), drawn)
+}
+
+func (s *spans) firstPool(drawn Set, kept []Statistic, over span) pool {
+	s.statements(s.given())
 	s.pools, s.kept = nil, Set{}
 	for _, statistic := range kept {
 		s.kept[statistic.Of] = statistic.Of != nil
@@ -89,7 +102,7 @@ func (p Program) firstPool(drawn, groups Set, kept []Statistic, over span) pool 
 	s.skips = func(e syntax.Expr) bool {
 		return slices.ContainsFunc(kept, func(statistic Statistic) bool { return statistic.Call == e })
 	}
-	s.statements(p.Pass(slices.Concat(p.Tree.Sections[syntax.TransformedData], p.weighing()), drawn).Body)
+	s.statements(s.Needs(drawn).Body)
 	for _, pool := range s.pools {
 		if pool.over&over != 0 && !s.kept[pool.target] {
 			return pool
@@ -100,7 +113,12 @@ func (p Program) firstPool(drawn, groups Set, kept []Statistic, over span) pool 
 
 func (s *spans) statements(body []syntax.Stmt) {
 	for _, statement := range body {
-		s.statement(statement)
+		if counted := s.asFor(statement, body); counted != nil {
+			s.statement(counted)
+			s.counts[s.Symbols[counted.Var]] |= s.count(counted.To) // which it is left at
+		} else {
+			s.statement(statement)
+		}
 	}
 }
 
@@ -111,20 +129,21 @@ func (s *spans) statement(statement syntax.Stmt) {
 	case *syntax.Decl:
 		symbol := s.Symbols[n.Name]
 		s.aimAt(symbol)
-		s.axes[symbol] = nil
+		s.axes[symbol], s.spares[symbol] = nil, nil
 		s.overwrite(symbol, n.Name)
 		for _, size := range Sizes(n) {
 			s.of(size)
 			s.axes[symbol] = append(s.axes[symbol], s.count(size).axis())
+			s.spares[symbol] = append(s.spares[symbol], s.end(size))
 		}
 		if n.Value != nil {
-			s.assign(symbol, n.Value)
+			s.assign(symbol, s.axes[symbol], n.Value)
 		}
 		return
 	case *syntax.Assign:
 		if symbol := s.Symbols[s.Whole(n.Target)]; symbol != nil {
 			s.aimAt(symbol)
-			s.assign(symbol, n.Value)
+			s.assign(symbol, s.place(n.Target), n.Value)
 			s.overwrite(symbol, n.Target)
 			s.reused[symbol] = s.reused[symbol] || s.lent[symbol] && isName(n.Target)
 		}
@@ -172,7 +191,7 @@ func (s *spans) branch(n *syntax.If) {
 		}
 	}
 	s.of(n.Cond)
-	s.pool(n.Cond, s.count(n.Cond)&rowNumber)
+	s.pool(n.Cond, s.count(n.Cond))
 	before := s.leftovers
 	s.statement(n.Then)
 	after := s.leftovers
@@ -188,12 +207,21 @@ func (s *spans) aimAt(target *check.Symbol) {
 	}
 }
 
-func (s *spans) assign(symbol *check.Symbol, value syntax.Expr) {
-	if s.of(value); symbol.Type.Is(types.Int) {
-		s.counts[symbol] |= s.count(value)
-	} else {
-		s.pool(value, s.count(value))
+// assign gives a value to a part of a variable, which has some axes.
+func (s *spans) assign(symbol *check.Symbol, axes []span, value syntax.Expr) {
+	s.pair(value, axes, s.of(value))
+	var held span
+	switch {
+	case symbol.Type.Is(types.Int) && symbol.Assigned: // it may hold the row's place at one time, and not at another
+		held = ^rowNumber
+	case symbol.Type.Is(types.Int):
+		held = ^held
+	case symbol.Type.Base == types.Int:
+		held = groupNumber
 	}
+	count := s.count(value)
+	s.counts[symbol], s.ends[symbol] = s.counts[symbol]|count&held, s.end(value)
+	s.pool(value, count&^held)
 }
 
 // density pools if it makes the rows depend on one another.
@@ -202,12 +230,15 @@ func (s *spans) density(d *syntax.Tilde) {
 	if variate == nil {
 		return
 	}
-	own := union(s.axes[variate]) & overRows
+	own, axes := union(s.axes[variate])&overRows, s.of(args[0])
+	_, ofNumbers := s.Callees[d.Density].(check.Score)
 	for _, e := range slices.Concat(args[1:], []syntax.Expr{d.Lower, d.Upper}) {
 		if e == nil {
 			continue
 		}
-		s.of(e)
+		if given := s.of(e); ofNumbers {
+			s.pair(e, axes, given)
+		}
 		s.pool(e, s.count(e))
 		s.reads(e, func(name *syntax.Ident) {
 			if s.Symbols[name] == variate {
@@ -215,10 +246,6 @@ func (s *spans) density(d *syntax.Tilde) {
 			}
 		}, nil)
 	}
-	pools := len(s.pools)
-	axes := s.of(args[0])
-	s.pools = append(s.pools[:pools], slices.DeleteFunc(s.pools[pools:], func(p pool) bool { return p.over != groupNumber })...)
-	_, ofNumbers := s.Callees[d.Density].(check.Score)
 	if ranks := s.Units(d.Density); !ofNumbers && !strings.HasSuffix(stem, "_glm") && (ranks == nil || ranks[0] > 0) {
 		if ranks != nil {
 			axes = axes[len(axes)-1:]

@@ -85,11 +85,10 @@ func (p Program) RowCounts() Set {
 			p.reads(sizes[0], func(name *syntax.Ident) { counts[p.Symbols[name]] = true }, nil)
 		}
 	}
-	groups := p.GroupCounts()
+	groups := p.GroupLists()
 	for _, d := range p.Declared(syntax.Data) {
-		symbol := p.Symbols[d.Name]
-		if sizes := Sizes(d); symbol.Type.Base == types.Int && len(sizes) > 0 && d.Upper != nil && p.Count(d.Upper) == p.Count(sizes[0]) {
-			delete(groups, p.Count(d.Upper)) // it lists a row for each row
+		if sizes := Sizes(d); len(sizes) > 0 && slices.Contains(groups[p.Count(sizes[0])], d.Name.Name) {
+			delete(groups, p.Count(sizes[0])) // it lists a row for each row
 		}
 	}
 	for symbol := range groups {
@@ -98,23 +97,29 @@ func (p Program) RowCounts() Set {
 	return counts
 }
 
-// Constants names the scalars of the data that are neither outcomes nor sizes.
-func (p Program) Constants() (names []string) {
-	outcomes, _ := p.Outcomes()
-	sizes := p.GroupCounts()
-	syntax.Walk(p.given(), func(s syntax.Stmt, _ []syntax.Expr) {
-		if d, ok := s.(*syntax.Decl); ok {
-			for _, size := range Sizes(d) {
-				p.reads(size, func(name *syntax.Ident) { sizes[p.Symbols[name]] = true }, nil)
+// RowCount names the integer that is the size of every axis of rows, if some of the rows are data for the program on their own;
+// or else it returns "". It also gives that axis for each variable of the data that has one.
+func (p Program) RowCount() (name string, axes map[string]int) {
+	counts := p.RowCounts()
+	if len(counts) != 1 {
+		return "", nil
+	}
+	isCount := func(e syntax.Expr) bool { return isName(e) && counts[p.Symbols[e.(*syntax.Ident)]] }
+	axes = map[string]int{}
+	for _, d := range p.Declared(syntax.Data) {
+		exprs, _ := syntax.Parts(d)
+		if axis := slices.IndexFunc(Sizes(d), isCount); axis >= 0 {
+			axes[d.Name.Name], exprs = axis, slices.Delete(exprs, axis, axis+1)
+		}
+		if slices.ContainsFunc(exprs, func(e syntax.Expr) bool { return syntax.Find(e, isCount) != nil }) {
+			return "", nil
+		} else if isCount(d.Name) {
+			if name = d.Name.Name; p.GroupCounts()[p.Symbols[d.Name]] || !d.Type().Scalar() {
+				return "", nil
 			}
 		}
-	})
-	for _, d := range p.Declared(syntax.Data) {
-		if symbol := p.Symbols[d.Name]; symbol.Type.Scalar() && !outcomes[symbol] && !sizes[symbol] {
-			names = append(names, symbol.Name)
-		}
 	}
-	return names
+	return name, axes
 }
 
 // RowAxes tells, for each axis of a parameter, whether it runs over the rows.

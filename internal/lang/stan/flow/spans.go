@@ -42,8 +42,10 @@ type spans struct {
 	Program
 	counts map[*check.Symbol]span
 	axes   map[*check.Symbol][]span
-	loops  []loop // that enclose the statement
-	result []span // of the function
+	ends   map[*check.Symbol]int   // how far an integer's last value lies beyond its count: −1 for the counter of 1:J - 1
+	spares map[*check.Symbol][]int // the same, for each size of a variable
+	loops  []loop                  // that enclose the statement
+	result []span                  // of the function
 
 	leftovers []leftover // shared with copies, so never changed in place
 	calling   map[*check.Function]bool
@@ -65,6 +67,7 @@ type pool struct {
 func (p Program) newSpans(groups Set) *spans {
 	s := &spans{
 		Program: p, counts: map[*check.Symbol]span{}, axes: map[*check.Symbol][]span{}, calling: map[*check.Function]bool{},
+		ends: map[*check.Symbol]int{}, spares: map[*check.Symbol][]int{},
 		lent: Set{}, reused: Set{}, skips: func(syntax.Expr) bool { return false },
 	}
 	for symbol := range groups {
@@ -82,35 +85,6 @@ func (s *spans) pool(at syntax.Node, over span) {
 	}
 }
 
-// count returns what an integer is the number of.
-func (s *spans) count(e syntax.Expr) (over span) {
-	if !s.Types[e].Is(types.Int) {
-		return 0
-	}
-	switch e := e.(type) {
-	case *syntax.Ident:
-		return s.counts[s.Symbols[e]]
-	case *syntax.Index:
-		return 0
-	case *syntax.Call:
-		if !s.measures(e) {
-			break
-		}
-		switch t, axes := s.Types[e.Args[0]], s.of(e.Args[0]); {
-		case len(axes) > 1 && e.Name.Name == "cols":
-			return axes[1]
-		case len(axes) > 1 && (e.Name.Name == "rows" || e.Name.Name == "size" && t.Arrays > 0):
-			return axes[0]
-		default:
-			return union(axes)
-		}
-	}
-	for _, operand := range syntax.Operands(e) {
-		over |= s.count(operand)
-	}
-	return over
-}
-
 // of returns what each axis of an expression runs over.
 func (s *spans) of(e syntax.Expr) []span {
 	axes := make([]span, s.Types[e].Rank())
@@ -123,7 +97,7 @@ func (s *spans) of(e syntax.Expr) []span {
 		s.readLeftovers(s.Symbols[e])
 		s.lend(s.Symbols[e])
 	case *syntax.Index:
-		copy(axes, s.index(e))
+		copy(axes, s.index(e, s.of(e.X)))
 	case *syntax.List:
 		for _, item := range e.Items {
 			merge(axes[1:], s.of(item))
@@ -134,9 +108,6 @@ func (s *spans) of(e syntax.Expr) []span {
 			slices.Reverse(axes)
 		}
 	case *syntax.Binary:
-		if e.Op == "+" || e.Op == "-" {
-			s.pool(e, s.count(e)&groupNumber)
-		}
 		if s.Callees[e] == nil || s.Types[e.X].Scalar() || s.Types[e.Y].Scalar() {
 			s.elementwise(e, axes)
 		} else {
@@ -156,57 +127,26 @@ func merge(into, from []span) {
 	}
 }
 
-// elementwise pools only by using a count as an amount.
+// elementwise pools by computing with a count or a place, or by pairing the rows with something else.
 func (s *spans) elementwise(e syntax.Expr, axes []span) {
+	s.pool(e, s.count(e)&^overGroups)
+	var first []span
 	for _, operand := range syntax.Operands(e) {
-		if merge(axes, s.of(operand)); s.Types[e].Base != types.Int {
+		own := s.of(operand)
+		if len(first) == 0 {
+			first = own
+		}
+		s.pair(e, first, own)
+		if merge(axes, own); s.Types[e].Base != types.Int {
 			s.pool(e, s.count(operand))
 		}
 	}
 }
 
-func (s *spans) index(e *syntax.Index) (axes []span) {
-	whole := s.of(e.X)
-	for i, subscript := range e.Subscripts {
-		if subscript.Pick == nil {
-			axes = append(axes, whole[i])
-			s.slice(e, subscript, whole[i])
-			continue
-		}
-		_, literal := subscript.Pick.(*syntax.Number)
-		switch count := s.count(subscript.Pick); {
-		case literal || count&^numbers != 0: // as the first row or the last is
-			s.pool(e, whole[i]&overRows|whole[i]&count|count&rowNumber)
-		case count&rowNumber != 0 && (whole[i]&overRows == 0 || isShifted(subscript.Pick)):
-			s.pool(e, rowNumber)
-		default:
-			axes = append(axes, s.of(subscript.Pick)...)
-		}
-	}
-	return append(axes, whole[len(e.Subscripts):]...)
-}
-
-// isShifted reports whether e is a name give or take a literal.
-func isShifted(e syntax.Expr) bool {
-	sum, ok := e.(*syntax.Binary)
-	if !ok || sum.Op != "+" && sum.Op != "-" {
-		return false
-	}
-	_, literal := sum.Y.(*syntax.Number)
-	return isName(sum.X) && literal
-}
-
-// slice depends on the order of the groups if it stops short of the last, as a[1:J - 1] does.
-func (s *spans) slice(e *syntax.Index, subscript syntax.Subscript, axis span) {
-	for _, end := range [...]syntax.Expr{subscript.From, subscript.To} {
-		if end == nil {
-			continue
-		}
-		s.of(end)
-		s.pool(e, s.count(end)&numbers&^(axis&overRows).number())
-		if _, computed := end.(*syntax.Binary); computed {
-			s.pool(e, (axis & s.count(end) & overGroups).number())
-		}
+// pair pools if two containers are matched place by place, and only one of them has rows there.
+func (s *spans) pair(at syntax.Node, x, y []span) {
+	for i := 0; i < len(x) && len(x) == len(y); i++ {
+		s.pool(at, (x[i]^y[i])&overRows)
 	}
 }
 
@@ -248,7 +188,7 @@ func (s *spans) call(e *syntax.Call, axes []span) {
 	}
 	var over span
 	for i, arg := range e.Args {
-		if over |= union(args[i]); !s.Types[e].Is(types.Int) {
+		if over |= union(args[i]) | s.count(arg)&^overGroups; !s.Types[e].Is(types.Int) {
 			over |= s.count(arg)
 		}
 	}
@@ -260,6 +200,16 @@ func (s *spans) call(e *syntax.Call, axes []span) {
 
 // rearranged gives the axes of a call that keeps apart the elements of each axis that changes.
 func (s *spans) rearranged(e *syntax.Call, args [][]span) (axes []span, ok bool) {
+	switch name := e.Name.Name; {
+	case s.measures(e):
+		return nil, true
+	case name == "row" && len(args[0]) == 2:
+		s.pick(e, e.Args[0], 0, args[0][0], e.Args[1])
+		return args[0][1:], true
+	case name == "col" && len(args[0]) == 2:
+		s.pick(e, e.Args[0], 1, args[0][1], e.Args[1])
+		return args[0][:1], true
+	}
 	var counts []span
 	for _, arg := range e.Args {
 		counts = append(counts, s.count(arg)&^numbers)
@@ -270,16 +220,16 @@ func (s *spans) rearranged(e *syntax.Call, args [][]span) (axes []span, ok bool)
 		s.pool(e, (union(args[0]) & overGroups).number())
 	}
 	switch name := e.Name.Name; name {
-	case "size", "num_elements", "rows", "cols", "dims":
-		return nil, true
-	case "to_vector", "to_row_vector", "to_array_1d", "head", "tail", "segment", "rep_vector", "rep_row_vector",
+	case "head", "tail", "segment":
+		return []span{all}, all&overRows == 0 || name != "segment" && args[0][0] == counts[1]
+	case "to_vector", "to_row_vector", "to_array_1d", "rep_vector", "rep_row_vector",
 		"zeros_vector", "zeros_row_vector", "ones_vector", "ones_row_vector", "zeros_array", "ones_array", "zeros_int_array", "ones_int_array":
 		return []span{all}, true
 	case "cumulative_sum":
 		return args[0], all&overRows == 0
-	case "col", "rows_dot_product", "rows_dot_self":
+	case "rows_dot_product", "rows_dot_self":
 		return args[0][:1], len(args[0]) == 2 && args[0][1] == 0
-	case "row", "columns_dot_product", "columns_dot_self":
+	case "columns_dot_product", "columns_dot_self":
 		return args[0][1:], len(args[0]) == 2 && args[0][0] == 0
 	case "transpose":
 		slices.Reverse(args[0])
@@ -299,6 +249,9 @@ func (s *spans) rearranged(e *syntax.Call, args [][]span) (axes []span, ok bool)
 			} else {
 				merge(axes, arg)
 			}
+			if along, appends := map[string]int{"append_row": 0, "append_col": rank - 1}[name]; appends {
+				s.pool(e, axes[along]&[...]span{overRows | overGroups, overRows}[i]) // new groups would move what follows them
+			}
 		}
 		return axes, union(counts) == 0
 	}
@@ -308,7 +261,8 @@ func (s *spans) rearranged(e *syntax.Call, args [][]span) (axes []span, ok bool)
 func (s *spans) function(f *check.Function, args []syntax.Expr) []span {
 	for i, param := range f.Syntax.Params {
 		s.axes[s.Symbols[param.Name]], s.counts[s.Symbols[param.Name]] = s.of(args[i]), s.count(args[i])
-		if !param.Type.Is(types.Int) {
+		s.ends[s.Symbols[param.Name]], s.spares[s.Symbols[param.Name]] = s.end(args[i]), s.sparesOf(args[i])
+		if param.Type.Base != types.Int {
 			s.pool(args[i], s.count(args[i]))
 		}
 	}

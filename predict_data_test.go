@@ -1,0 +1,146 @@
+package hunch_test
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"testing"
+
+	"github.com/hunch/hunch"
+)
+
+// dataOf takes each text for JSON or for a table, by how it begins.
+func dataOf(t *testing.T, texts ...string) (all hunch.Data) {
+	t.Helper()
+	for i, text := range texts {
+		name := fmt.Sprint("data", i, ".csv")
+		if strings.HasPrefix(text, "{") {
+			name = fmt.Sprint("data", i, ".json")
+		}
+		part, err := hunch.ParseData(name, text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		all = all.With(part)
+	}
+	return all
+}
+
+// forecast is some new data, and either the mean of their last row or a part of the error.
+type forecast struct {
+	data    []string
+	mean    float64
+	refusal string
+}
+
+func checkForecasts(t *testing.T, program string, old hunch.Data, cases []forecast) {
+	t.Helper()
+	model, err := hunch.Parse("m.stan", program)
+	if err != nil {
+		t.Fatal(err)
+	}
+	prepared, err := model.Prepare(t.Context(), old, hunch.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	fit, err := prepared.Query(t.Context(), hunch.Question{Draws: 400})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range cases {
+		prediction, err := model.Predict(t.Context(), fit, dataOf(t, c.data...), hunch.PredictOptions{})
+		if err != nil {
+			if c.refusal == "" || !strings.Contains(err.Error(), c.refusal) {
+				t.Errorf("%.80q: %v", c.data, err)
+			}
+		} else if all := prediction.Outcomes[0].Elements; c.refusal != "" || !(math.Abs(all[len(all)-1].Mean-c.mean) < 0.02) {
+			t.Errorf("%.80q: got %v, want %v%s", c.data, all, c.mean, c.refusal)
+		}
+	}
+}
+
+func TestPredictionKeepsTheConstantsOfTheFit(t *testing.T) {
+	const rows = "x\n5\n"
+	checkForecasts(t, `data { int N, K; real x0, wide; vector[K] w; vector[N] x, y; } parameters { real b; }
+		model { b ~ normal(0, wide); y ~ normal(b * (x - x0) + sum(w), 0.001); }`,
+		dataOf(t, "x,y\n2,5\n3,7\n", `{"K": 2, "x0": 1, "wide": 9, "w": [1, 2]}`), []forecast{
+			{data: []string{rows}, mean: 11},
+			{data: []string{`{"N": 1, "x": [5]}`}, mean: 11},
+			{data: []string{rows, `{"K": 2, "x0": 1, "w": [1, 2]}`}, mean: 11},
+			{data: []string{rows, `{"wide": 1}`}, mean: 11},
+			{data: []string{rows, `{"x0": 7}`}, refusal: "x0 was 1 in the fit, but is now 7"},
+			{data: []string{rows, `{"w": [1, 3]}`}, refusal: "w[2] was 2 in the fit, but is now 3"},
+			{data: []string{rows, `{"K": 1, "w": [1]}`}, refusal: "w was a list of 2 values in the fit"},
+		})
+}
+
+func TestPredictionComparesAConstantThatIsTooLargeToKeep(t *testing.T) {
+	const rows = "x\n5\n"
+	list := func(first string) string { return `{"w": [` + first + strings.Repeat(",0", 100_000) + "]}" }
+	checkForecasts(t, "data { int N; vector[100001] w; vector[N] x, y; } parameters { real b; } model { y ~ normal(b * x + w[1], 0.001); }",
+		dataOf(t, "x,y\n2,5\n", list("1")), []forecast{
+			{data: []string{rows, list("1")}, mean: 11},
+			{data: []string{rows, list("2")}, refusal: "w has other values"},
+			{data: []string{rows}, refusal: "w is not in"},
+		})
+}
+
+func TestPredictionOfOneRowMayChangeItsScalars(t *testing.T) {
+	checkForecasts(t, "data { real x, y; } parameters { real b; } model { y ~ normal(b * x, 0.001); }",
+		dataOf(t, `{"x": 1, "y": 2}`), []forecast{{data: []string{`{"x": 5}`}, mean: 10}})
+}
+
+func TestPredictionNeedsOnlyTheGroupsThatItIsAskedAbout(t *testing.T) {
+	const program = `data { int N, J; array[N] int<lower=1, upper=J> g; vector[J] u; vector[N] y; } parameters { real b; }
+		model { y ~ normal(b * (u[g] - mean(u)), 0.001); }`
+	checkForecasts(t, program, dataOf(t, "g,y\np,-2\nq,2\n", "g,u\nq,3\np,1\n"), []forecast{
+		{data: []string{"g\np\n"}, mean: -2},
+		{data: []string{"g,u\nq,3\n"}, mean: 2},
+		{data: []string{"g,u\nr,7\n"}, mean: 10},
+		{data: []string{"g\nr\np\n", "g,u\nr,7\n"}, mean: -2},
+		{data: []string{"g\nr\n"}, refusal: `the fit has no u for the new group "r"`},
+		{data: []string{"g\nr\ns\n", "g,u\nr,7\n"}, refusal: `no row whose g is "s"`},
+		{data: []string{"g,u\nq,4\n"}, refusal: "u[2] was 3 in the fit, but is now 4"},
+	})
+	checkForecasts(t, program, dataOf(t, `{"N": 2, "J": 2, "g": [1, 2], "u": [1, 3], "y": [-2, 2]}`), []forecast{
+		{data: []string{"g\n1\n"}, mean: -2},
+		{data: []string{`{"N": 1, "g": [2]}`}, mean: 2},
+		{data: []string{"g,u\n3,7\n"}, mean: 10},
+	})
+}
+
+func TestPredictionRefusesANumberOfGroupsAsAnAmount(t *testing.T) {
+	checkForecasts(t, groupedData+"parameters { real b; } model { y ~ normal(b * x / J, 0.001); }", dataOf(t, "g,x,y\np,1,1\nq,2,2\n"), []forecast{
+		{data: []string{"g,x\np,5\n"}, mean: 5},
+		{data: []string{"g,x\nr,5\n"}, refusal: "groups as a whole"},
+	})
+}
+
+// The rows are too many for one batch, and do not divide evenly. They run along a different axis of each variable.
+func TestManyRowsKeepTheirPlaces(t *testing.T) {
+	const count = 2501
+	model, _ := hunch.Parse("m.stan", `data { int N; matrix[2, N] x; matrix[N, 2] y; array[N] int<lower=0, upper=1> high; } parameters { real b; vector[N] e; }
+		model { e ~ normal(0, 0.001); for (k in 1:2) y[, k] ~ normal(b * x[k]' + e, 0.001); high ~ bernoulli_logit(99 * x[2]); }`)
+	prepared, err := model.Prepare(t.Context(), dataOf(t, `{"N": 1, "x": [[1000], [1000]], "y": [[1000, 1000]], "high": [1]}`), hunch.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	fit, err := prepared.Query(t.Context(), hunch.Question{Draws: 80})
+	if err != nil {
+		t.Fatal(err)
+	}
+	x := [][]float64{make([]float64, count), make([]float64, count)}
+	for n := range count {
+		x[0][n], x[1][n] = float64(n), float64(n%2*2-1)
+	}
+	got, err := model.Predict(t.Context(), fit, hunch.Values(map[string][][]float64{"x": x}), hunch.PredictOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for n := range count {
+		y, high := got.Outcomes[0].Elements[2*n:][:2], got.Outcomes[1].Elements[n]
+		if math.Abs(y[0].Mean-x[0][n]) > 0.1 || math.Abs(y[1].Mean-x[1][n]) > 0.1 || len(high.Probabilities) != 2 || high.Probabilities[n%2] != 1 {
+			t.Fatalf("row %d gives %v and %v", n+1, y, high)
+		}
+	}
+}
