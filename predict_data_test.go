@@ -116,6 +116,22 @@ func TestPredictionRefusesANumberOfGroupsAsAnAmount(t *testing.T) {
 	})
 }
 
+func TestPredictionTakesListsOfRowsFromTheNewData(t *testing.T) {
+	checkForecasts(t, `data { int N, A, B; array[A] int up; array[B] int down; vector[N] x, y; } parameters { real b; }
+		model { y[up] ~ normal(b * (x[up] - mean(x)), 0.001); for (k in 1:B) y[down[k]] ~ normal(-b * x[down[k]], 0.001); }`,
+		dataOf(t, `{"N": 2, "A": 1, "B": 1, "up": [1], "down": [2], "x": [3, 1], "y": [1, -1]}`), []forecast{
+			{data: []string{`{"N": 3, "A": 2, "B": 1, "up": [2, 3], "down": [1], "x": [0, 0, 7]}`}, mean: 5},
+			{data: []string{`{"N": 2, "x": [0, 7]}`}, refusal: "A is not"},
+		})
+}
+
+func TestPredictionWithSizesThatAreLiterals(t *testing.T) {
+	checkForecasts(t, "data { vector[2] x, y; } parameters { real b; } model { y ~ normal(b * (x - mean(x)), 0.001); }",
+		dataOf(t, "x,y\n1,-1\n3,1\n"), []forecast{{data: []string{"x\n5\n7\n"}, refusal: "x[1] was 1 in the fit"}})
+	checkForecasts(t, "data { int N; vector[N] x; array[1] vector[N] y; } parameters { real b; } model { y[1] ~ normal(b * (x - mean(x)), 0.001); }",
+		dataOf(t, `{"N": 2, "x": [1, 3], "y": [[-1, 1]]}`), []forecast{{data: []string{`{"N": 2, "x": [5, 7]}`}, mean: 5}})
+}
+
 // The rows are too many for one batch, and do not divide evenly. They run along a different axis of each variable.
 func TestManyRowsKeepTheirPlaces(t *testing.T) {
 	const count = 2501

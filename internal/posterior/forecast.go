@@ -10,10 +10,11 @@ const intervalTail = 0.05
 
 // Forecast summarises one quantity's draws as they come, and keeps only those in the tails.
 type Forecast struct {
-	count         int
-	mean, squares float64
-	low, high     tail    // the second is of the negatives
-	Tallies       []int32 // how often each whole number from 0 was drawn, if the draws are categories
+	count        int
+	first        float64 // draw, from which the others are measured, so that the squares keep their digits
+	sum, squares float64
+	low, high    tail    // the second is of the negatives
+	Tallies      []int32 // how often each whole number from 0 was drawn, if the draws are categories
 }
 
 // ForecastBytes is the memory that a Forecast of so many draws needs.
@@ -43,17 +44,24 @@ func (f *Forecast) Reset() {
 
 // Add takes some draws. If they are categories, they are whole numbers, and not negative.
 func (f *Forecast) Add(draws []float64, categories bool) {
+	if f.count == 0 && len(draws) > 0 {
+		f.first = draws[0]
+	}
+	sum, squares := f.sum, f.squares
 	for _, x := range draws {
-		f.count++
-		step := x - f.mean
-		f.mean += step / float64(f.count)
-		f.squares += step * (x - f.mean)
-		f.low.offer(x)
-		f.high.offer(-x)
-		if categories {
-			f.Tallies = append(f.Tallies, make([]int32, max(int(x)+1-len(f.Tallies), 0))...)
-			f.Tallies[int(x)]++
+		sum, squares = sum+(x-f.first), squares+(x-f.first)*(x-f.first)
+		if !(x > f.low.limit) {
+			f.low.keep(x)
 		}
+		if !(-x > f.high.limit) {
+			f.high.keep(-x)
+		}
+	}
+	f.count, f.sum, f.squares = f.count+len(draws), sum, squares
+	for i := 0; categories && i < len(draws); i++ {
+		value := int(draws[i])
+		f.Tallies = append(f.Tallies, make([]int32, max(value+1-len(f.Tallies), 0))...)
+		f.Tallies[value]++
 	}
 }
 
@@ -64,10 +72,7 @@ type tail struct {
 	limit  float64 // no greater draw can be among those
 }
 
-func (t *tail) offer(x float64) {
-	if x > t.limit {
-		return
-	}
+func (t *tail) keep(x float64) {
 	if t.values = append(t.values, x); len(t.values) == cap(t.values) {
 		t.cut()
 	}
@@ -105,7 +110,8 @@ func (f *Forecast) Figures() (mean, sd, q5, q95 float64) {
 		slices.Sort(least)
 		return ranking{values: least}.at(intervalTail * float64(f.count-1))
 	}
-	return f.mean, math.Sqrt(f.squares / float64(f.count-1)), quantile(f.low.values), 0 - quantile(f.high.values)
+	shift := f.sum / float64(f.count)
+	return f.first + shift, math.Sqrt(max(f.squares-shift*f.sum, 0) / float64(f.count-1)), quantile(f.low.values), 0 - quantile(f.high.values)
 }
 
 // Prediction describes the outcomes of some new rows.

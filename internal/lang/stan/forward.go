@@ -161,7 +161,7 @@ func (f *Forward) CheckConstants(unknown []Unknown, changed func(name string) st
 	for _, d := range f.flow.Declared(syntax.Data) {
 		if how := changed(d.Name.Name); how != "" && reads[f.flow.Symbols[d.Name]] {
 			return f.flow.File.Errorf(d.Name.From, "%s, and the parameters were fitted to the old value", how).
-				WithHint("Leave it out to use the fit's, or fit again. If it is meant to change, declare it with a value for each row.")
+				WithHint("Leave it out to use the fit's, or fit again. If it is meant to change, declare it with a value for each row, and with a size such as N.")
 		}
 	}
 	return nil

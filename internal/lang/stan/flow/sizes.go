@@ -75,24 +75,54 @@ func (p Program) GroupLists() map[*check.Symbol][]string {
 	return lists
 }
 
-// RowCounts returns the integers that count the rows of the outcomes, which run along their first axes. If the rows are also
-// groups, and others refer to them, they are left out.
-func (p Program) RowCounts() Set {
+// tableCounts returns the integers that count the rows of the outcomes, which run along the first axis whose size is not a
+// literal, and those that count the lists which refer to those rows.
+func (p Program) tableCounts() Set {
 	counts := Set{}
-	outcomes, _ := p.Outcomes()
-	for _, d := range p.Declared(syntax.Data) {
-		if sizes := Sizes(d); outcomes[p.Symbols[d.Name]] && len(sizes) > 0 {
-			p.reads(sizes[0], func(name *syntax.Ident) { counts[p.Symbols[name]] = true }, nil)
+	add := func(d *syntax.Decl) {
+		for _, size := range Sizes(d) {
+			if _, fixed := p.literal(size); !fixed {
+				p.reads(size, func(name *syntax.Ident) { counts[p.Symbols[name]] = true }, nil)
+				return
+			}
 		}
 	}
-	groups := p.GroupLists()
+	outcomes, _ := p.Outcomes()
+	for _, d := range p.Declared(syntax.Data) {
+		if outcomes[p.Symbols[d.Name]] {
+			add(d)
+		}
+	}
+	for _, name := range p.rowLists(counts) {
+		add(p.Declared(syntax.Data)[slices.IndexFunc(p.Declared(syntax.Data), func(d *syntax.Decl) bool { return d.Name.Name == name })])
+	}
+	return counts
+}
+
+// rowLists names the lists of the data that hold the numbers of rows.
+func (p Program) rowLists(counts Set) (names []string) {
+	for count, lists := range p.GroupLists() {
+		if counts[count] {
+			names = append(names, lists...)
+		}
+	}
+	return names
+}
+
+// RowCounts returns the tableCounts, less any whose rows are also groups: they have parameters, and other rows refer to them.
+func (p Program) RowCounts() Set {
+	counts, groups := p.tableCounts(), p.GroupLists()
 	for _, d := range p.Declared(syntax.Data) {
 		if sizes := Sizes(d); len(sizes) > 0 && slices.Contains(groups[p.Count(sizes[0])], d.Name.Name) {
 			delete(groups, p.Count(sizes[0])) // it lists a row for each row
 		}
 	}
-	for symbol := range groups {
-		delete(counts, symbol)
+	for _, d := range p.Declared(syntax.Parameters) {
+		for _, size := range Sizes(d) {
+			if groups[p.Count(size)] != nil {
+				delete(counts, p.Count(size))
+			}
+		}
 	}
 	return counts
 }
