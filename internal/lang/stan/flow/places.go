@@ -93,12 +93,11 @@ func (s *spans) end(e syntax.Expr) int {
 	case *syntax.Ident:
 		return s.ends[s.Symbols[e]]
 	case *syntax.Call:
-		if !s.measures(e) {
-			break
-		} else if spares := s.sparesOf(e.Args[0]); e.Name.Name == "cols" {
+		if s.builtin(e) == "cols" {
+			spares := s.sparesOf(e.Args[0])
 			return spares[len(spares)-1]
-		} else {
-			return spares[0]
+		} else if s.measures(e) {
+			return s.sparesOf(e.Args[0])[0]
 		}
 	}
 	return 0
