@@ -109,6 +109,17 @@ func TestPredictionNeedsOnlyTheGroupsThatItIsAskedAbout(t *testing.T) {
 	})
 }
 
+func TestPredictionKeepsTheNestingOfKnownGroups(t *testing.T) {
+	checkForecasts(t, `data { int N, J, R; array[N] int<lower=1, upper=J> town; array[J] int<lower=1, upper=R> land; vector[N] y; }
+		parameters { vector[R] a; } model { a ~ normal(0, 9); y ~ normal(a[land[town]], 0.001); }`,
+		dataOf(t, "town,y\np,4\nq,-4\n", "town,land\np,west\nq,east\n"), []forecast{
+			{data: []string{"town\np\n"}, mean: 4},
+			{data: []string{"town,land\nr,east\n"}, mean: -4},
+			{data: []string{"town\nr\np\n", "town,land\nr,east\n"}, mean: 4},
+			{data: []string{"town,land\np,east\n"}, refusal: "land[1] was"},
+		})
+}
+
 func TestPredictionRefusesANumberOfGroupsAsAnAmount(t *testing.T) {
 	checkForecasts(t, groupedData+"parameters { real b; } model { y ~ normal(b * x / J, 0.001); }", dataOf(t, "g,x,y\np,1,1\nq,2,2\n"), []forecast{
 		{data: []string{"g,x\np,5\n"}, mean: 5},
