@@ -76,6 +76,13 @@ type Progress struct {
 	Done, Total int
 }
 
+// Job is a question in a batch, which the package hunch/queue answers here or on other machines. Its Name is for
+// messages. Its Limit, unless it is 0, ends it so long after it starts, with the answer so far.
+type Job ask.Job
+
+// Job names the question for a batch, which decides its Threads and does not call its Progress.
+func (q Question) Job(name string) Job { return Job(ask.NewJob(name, q.inner())) }
+
 func (q Question) inner() ask.Question {
 	inner := ask.Question{
 		Data: ask.Data(q.Data), Observe: q.Observe, Likelihood: q.Likelihood, Do: q.Do,

@@ -15,6 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/hunch/hunch/cmd/internal/expect"
+	"github.com/hunch/hunch/internal/broker/brokertest"
 )
 
 func TestMain(m *testing.M) {
@@ -32,6 +33,7 @@ func runScripts(t *testing.T, params testscript.Params) {
 		return nil
 	}
 	params.Cmds = map[string]func(*testscript.TestScript, bool, []string){"status": status, "expect": expectJSON, "printed": printed, "same-draws": sameDraws}
+	params.Cmds["nats"] = func(ts *testscript.TestScript, _ bool, _ []string) { ts.Setenv("URL", brokertest.One(t).URL()) }
 	testscript.Run(t, params)
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hunch/hunch"
@@ -12,15 +13,15 @@ import (
 
 // checkOutput refuses a path that cannot be written, or whose files could replace one of the inputs.
 func (c *runCommand) checkOutput() error {
-	for _, input := range append([]string{c.model, c.cases, c.guide}, c.data...) {
+	for _, input := range slices.Concat([]string{c.model, c.cases, c.guide}, c.data, c.each) {
 		if replaces(c.output, input) {
 			return misuse("--output %s could overwrite the input %s; choose another name", c.output, input)
 		}
 	}
-	if c.cases == "" {
+	if c.cases == "" && c.each == nil {
 		return table.CheckWriteDraws(c.output, c.sampler.Chains)
 	} else if !strings.EqualFold(filepath.Ext(c.output), ".csv") {
-		return misuse("the answers to --cases are written as CSV, so %s must end in .csv", c.output)
+		return misuse("the answers to --cases and --each are written as CSV, so %s must end in .csv", c.output)
 	}
 	return table.CheckWrite(c.output)
 }

@@ -31,7 +31,7 @@ func (c *runCommand) runProgram(ctx context.Context, model *hunch.Model, questio
 	if c.cases != "" {
 		return c.runCases(ctx, prepared, question)
 	}
-	result, err := prepared.Query(untilSignal(ctx), question)
+	result, err := c.answer(ctx, prepared, question, printLine)
 	switch flushErr := out.Flush(); {
 	case errors.Is(err, context.DeadlineExceeded) && model.Notation() == hunch.Network:
 		return fmt.Errorf("--time %v ran out before the answer; allow longer, or try --method bp", c.limit)

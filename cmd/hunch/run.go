@@ -32,6 +32,8 @@ type runCommand struct {
 	method  string
 	guide   string
 	stackGB int
+	each    []string // data sets, each for a fit of its own
+	nats    natsFlags
 	chosen  bool // no seed was given
 }
 
@@ -44,7 +46,7 @@ func newRunCommand() *cobra.Command {
 
 By default the run goes on until the diagnostics pass or its budget ends.
 Ctrl-C gives the answer so far. A second Ctrl-C exits at once.`,
-		Example:    "  hunch run model.stan --data data.json\n  hunch run kick.wppl --observe goal=false\n  hunch run clinic.bif --observe cough=yes --most-probable\n  hunch run model.stan --data rows.csv --query beta,sigma --output draws.csv",
+		Example:    "  hunch run model.stan --data data.json\n  hunch run kick.wppl --observe goal=false\n  hunch run clinic.bif --observe cough=yes --most-probable\n  hunch run model.stan --data rows.csv --query beta,sigma --output draws.csv\n  hunch run model.stan --each 'sites/*.csv' --nats nats://localhost:4222",
 		SuggestFor: []string{"fit", "sample"},
 		RunE: func(command *cobra.Command, _ []string) error {
 			if c.chosen = !command.Flags().Changed("seed"); c.chosen {
@@ -58,7 +60,14 @@ Ctrl-C gives the answer so far. A second Ctrl-C exits at once.`,
 	}
 	c.inputs.declare(command)
 	c.display.declare(command)
-	flags := command.Flags()
+	flags, oneModel := command.Flags(), command.Args
+	command.Args = func(command *cobra.Command, args []string) error {
+		if c.each != nil && len(args) > 1 { // the shell has expanded the pattern
+			args, c.each = args[:1], append(c.each, args[1:]...)
+		}
+		return oneModel(command, args)
+	}
+	flags.StringArrayVar(&c.each, "each", nil, "fit to each of some `FILES`, such as 'sites/*.csv'; repeatable")
 	flags.Var(pathFlag(&c.output), "output", "save draws: out.parquet, or out.csv as out_1.csv, ...")
 	flags.Var(seedFlag(&c.seed), "seed", "repeat a run exactly (default: chosen and shown)")
 	flags.Var(durationFlag(&c.limit), "time", "stop after this long, with the answer so far")
@@ -72,25 +81,34 @@ Ctrl-C gives the answer so far. A second Ctrl-C exits at once.`,
 	flags.Var(countFlag(&c.sampler.MaxDepth, 1), "max-depth", "greatest depth of a trajectory's tree (default 10)")
 	flags.Var(countFlag(&c.threads, 1), "threads", "number of threads (default: all cores)")
 	flags.Var(countFlag(&c.stackGB, 1), "max-stack", "gigabytes for a program's recursion (default 1)")
+	c.nats.declare(flags, "have the workers of this NATS cluster do the fits")
 	return command
 }
 
 func (c *runCommand) run(ctx context.Context) error {
-	if c.output != "" {
+	if err := c.checkBatch(); err != nil {
+		return err
+	} else if c.output != "" {
 		if err := c.checkOutput(); err != nil {
 			return err
 		}
 	}
-	ctx, cancel := within(ctx, c.limit)
-	defer cancel()
+	if !c.batched() {
+		var cancel context.CancelFunc
+		ctx, cancel = within(ctx, c.limit)
+		defer cancel()
+	}
 	model, err := hunch.Load(c.model)
 	if err != nil {
 		return err
 	}
 	question, err := c.ask(model)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if model.Notation() != hunch.Stan {
+	case c.each != nil:
+		return c.runEach(ctx, model, question)
+	case model.Notation() != hunch.Stan:
 		return c.runProgram(ctx, model, question)
 	}
 	result, err := c.sample(ctx, model, question)
@@ -112,7 +130,7 @@ const defaultChains = 8
 func (c *runCommand) ask(model *hunch.Model) (hunch.Question, error) {
 	question := hunch.Question{
 		Observe: c.observe, Likelihood: c.likelihood, Do: c.do, Variables: c.query, MostProbable: c.mostProbable, LogEvidence: c.logEvidence,
-		KeepDraws: c.output != "" && c.cases == "", Method: c.method, Seed: c.seed, Threads: c.threads,
+		KeepDraws: c.output != "" && c.cases == "" && c.each == nil, Method: c.method, Seed: c.seed, Threads: c.threads,
 		Draws: min(c.draws, math.MaxInt32) * min(cmp.Or(c.sampler.Chains, defaultChains), math.MaxInt16),
 	}
 	if c.guide != "" {
@@ -164,7 +182,7 @@ func (c *runCommand) sample(ctx context.Context, model *hunch.Model, question hu
 	defer status.clear()
 	var prepared *hunch.Prepared
 	var err error
-	if question.MostProbable || slices.Contains([]string{"gibbs", "vmp", "ep", "adf", "map", "mle"}, strings.ToLower(c.method)) { // which need no density, or their own
+	if c.nats.given() || question.MostProbable || slices.Contains([]string{"gibbs", "vmp", "ep", "adf", "map", "mle"}, strings.ToLower(c.method)) { // which need no density here, or their own
 		prepared, err = c.prepare(ctx, model, hunch.Options{Print: status.print, OneQuery: true})
 	} else {
 		prepared, err = c.prepareStan(ctx, model, status)
@@ -178,7 +196,7 @@ func (c *runCommand) sample(ctx context.Context, model *hunch.Model, question hu
 	if status.width > 0 {
 		question.Progress = status.progress
 	}
-	return prepared.Query(untilSignal(ctx), question)
+	return c.answer(ctx, prepared, question, status.print)
 }
 
 // within returns a context that ends after a time, unless that is 0.

@@ -50,6 +50,9 @@ type Literal string
 
 // findingOf spells a Go value: a string as it is, and anything else as JSON. A nil one is not known.
 func findingOf(name string, value any) (_ finding, known bool) {
+	if f, unpacked := value.(finding); unpacked {
+		return f, true
+	}
 	f, v := finding{name: name, native: value}, reflect.Indirect(reflect.ValueOf(value))
 	switch {
 	case !v.IsValid():

@@ -9,22 +9,22 @@ import (
 	"github.com/hunch/hunch/internal/plan"
 )
 
-// Question is hunch.Question.
+// Question is hunch.Question. Job.Pack has its own forms for the fields that are marked.
 type Question struct {
-	Data         Data
-	Observe, Do  map[string]any
+	Data         Data           `cbor:"-"`
+	Observe, Do  map[string]any `cbor:"-"`
 	Likelihood   map[string]map[string]float64
 	Variables    []string
 	MostProbable bool
 	LogEvidence  bool
 	KeepDraws    bool
 	Method       string
-	Guide        *Guide
+	Guide        *Guide `cbor:"-"`
 	Draws        int
 	Sampler      Sampler
 	Seed         uint64
 	Threads      int
-	Progress     func(plan.Progress)
+	Progress     func(plan.Progress) `cbor:"-"`
 }
 
 // Sampler is hunch.Sampler.

@@ -60,7 +60,7 @@ func Transient(err error) bool {
 	for _, passing := range []error{
 		context.DeadlineExceeded, nats.ErrTimeout, nats.ErrNoResponders, nats.ErrDisconnected, nats.ErrConnectionReconnecting,
 		nats.ErrReconnectBufExceeded, jetstream.ErrNoStreamResponse, jetstream.ErrConsumerLeadershipChanged,
-		jetstream.ErrServerShutdown, jetstream.ErrNoHeartbeat,
+		jetstream.ErrServerShutdown, jetstream.ErrNoHeartbeat, jetstream.ErrTooManyStalledMsgs,
 	} {
 		if errors.Is(err, passing) {
 			return true
@@ -72,15 +72,21 @@ func Transient(err error) bool {
 // Retry calls try until it succeeds, fails for a lasting reason, or ctx ends. A request may be lost with its
 // server, so each call has a deadline, which doubles whenever it is missed. try must be safe to repeat.
 func Retry(ctx context.Context, try func(context.Context) error) error {
-	for patience := 2 * time.Second; ; {
+	return RetryTransfer(ctx, 0, try)
+}
+
+// RetryTransfer is [Retry] for a call that moves so many bytes, and so needs longer.
+func RetryTransfer(ctx context.Context, size int, try func(context.Context) error) error {
+	const byteTime = 100 * time.Nanosecond // 10 MB a second
+	for patience := 2*time.Second + time.Duration(size)*byteTime; ; {
 		attempt, cancel := context.WithTimeout(ctx, patience)
 		err := try(attempt)
-		if attempt.Err() != nil {
-			patience = min(2*patience, 10*time.Minute)
-		}
+		late := errors.Is(attempt.Err(), context.DeadlineExceeded)
 		cancel()
-		if !Transient(err) {
+		if err == nil || !late && !Transient(err) {
 			return err
+		} else if late {
+			patience = min(2*patience, time.Hour)
 		}
 		select {
 		case <-ctx.Done():

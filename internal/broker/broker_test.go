@@ -15,8 +15,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/nats-io/jwt/v2"
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go/jetstream"
+	"github.com/nats-io/nkeys"
 
 	"github.com/hunch/hunch/internal/broker"
 	"github.com/hunch/hunch/internal/broker/brokertest"
@@ -131,6 +133,29 @@ func TestCredentialsAreUsedAndNeverShown(t *testing.T) {
 	}
 	_, err := broker.Dial(t.Context(), broker.Remote{URL: byToken, Credentials: "absent.creds"})
 	wantFailure(t, err, "absent.creds")
+}
+
+func TestACredentialsFile(t *testing.T) {
+	operator, system, account, user := must(nkeys.CreateOperator()), must(nkeys.CreateAccount()), must(nkeys.CreateAccount()), must(nkeys.CreateUser())
+	accounts := &server.MemAccResolver{}
+	for _, keys := range []nkeys.KeyPair{system, account} {
+		claims := jwt.NewAccountClaims(must(keys.PublicKey()))
+		if keys == account {
+			claims.Limits.DiskStorage = jwt.NoLimit
+		}
+		check(accounts.Store(claims.Subject, must(claims.Encode(operator))))
+	}
+	url := brokertest.One(t, func(o *server.Options) {
+		o.TrustedKeys, o.AccountResolver, o.SystemAccount = []string{must(operator.PublicKey())}, accounts, must(system.PublicKey())
+	}).URL()
+	dial := func(signer nkeys.KeyPair) (*broker.Conn, error) {
+		path, token := filepath.Join(t.TempDir(), "user.creds"), must(jwt.NewUserClaims(must(user.PublicKey())).Encode(signer))
+		check(os.WriteFile(path, must(jwt.FormatUserConfig(token, must(user.Seed()))), 0o600))
+		return broker.Dial(t.Context(), broker.Remote{URL: url, Credentials: path})
+	}
+	check(must(dial(account)).Close())
+	_, err := dial(must(nkeys.CreateAccount()))
+	wantFailure(t, err, "credentials are missing or wrong")
 }
 
 func TestJetStreamMustBeOn(t *testing.T) {

@@ -61,7 +61,15 @@ func readTree(decoder *json.Decoder) (Tree, error) {
 }
 
 // Snapshot copies a Go value. A struct's field is named by its tag hunch or else json, and "-" leaves it out.
-func Snapshot(value any) Tree { return (&copier{}).tree(reflect.Indirect(reflect.ValueOf(value)), 0) }
+func Snapshot(value any) Tree {
+	if copied, is := value.(Copied); is {
+		return copied.Tree
+	}
+	return (&copier{}).tree(reflect.Indirect(reflect.ValueOf(value)), 0)
+}
+
+// Copied stands for a Go value whose Snapshot has been taken.
+type Copied struct{ Tree Tree }
 
 type copier struct {
 	layouts map[reflect.Type]layout

@@ -1,0 +1,158 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hunch/hunch"
+	"github.com/hunch/hunch/internal/source"
+	"github.com/hunch/hunch/queue"
+	"github.com/hunch/hunch/table"
+)
+
+// batched says whether fits are jobs, each of which has the whole of --time from when it starts.
+func (c *runCommand) batched() bool { return c.each != nil || c.nats.given() }
+
+// checkBatch checks the flags of a batch, and turns the patterns of --each into files.
+func (c *runCommand) checkBatch() error {
+	if _, err := c.nats.settings(); err != nil {
+		return err
+	} else if c.batched() && c.cases != "" {
+		return misuse("--cases cannot be used with --each or --nats")
+	} else if c.nats.given() && c.threads != 0 {
+		return misuse("with --nats the workers do the fits, so give --threads to hunch worker")
+	}
+	var files []string
+	seen := map[string]bool{}
+	for _, pattern := range c.each {
+		matches := []string{pattern}
+		if _, err := os.Stat(pattern); err != nil && strings.ContainsAny(pattern, "*?[") {
+			if matches, err = filepath.Glob(pattern); err != nil {
+				return misuse("--each %s is not a file, nor a pattern such as 'sites/*.csv'", pattern)
+			}
+			matches = slices.DeleteFunc(matches, func(path string) bool { return isHidden(path) && !isHidden(pattern) })
+			if len(matches) == 0 {
+				return fmt.Errorf("no file matches --each %s", pattern)
+			}
+		}
+		for _, path := range matches {
+			if !seen[filepath.Clean(path)] {
+				seen[filepath.Clean(path)], files = true, append(files, path)
+			}
+		}
+	}
+	c.each = files
+	return nil
+}
+
+// isHidden is true of the names that a shell's patterns pass over.
+func isHidden(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
+
+func (c *runCommand) job(name string, question hunch.Question) hunch.Job {
+	job := question.Job(name)
+	job.Limit = c.limit
+	return job
+}
+
+func (c *runCommand) runBatch(ctx context.Context, batch queue.Batch, status *statusLine) error {
+	if !c.nats.given() {
+		return queue.Local{Threads: c.threads}.Run(ctx, batch)
+	}
+	q, err := c.nats.queue(ctx, status.print)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(q.Run(ctx, batch), q.Close())
+}
+
+// answer asks one question, here or through the queue. printLine is given what a worker has printed.
+func (c *runCommand) answer(ctx context.Context, prepared *hunch.Prepared, question hunch.Question, printLine func(string)) (*hunch.Result, error) {
+	if ctx = untilSignal(ctx); !c.nats.given() {
+		return prepared.Query(ctx, question)
+	}
+	var outcome queue.Outcome
+	err := c.runBatch(ctx, queue.Batch{
+		Model: prepared, Len: 1,
+		Job: func(int) (hunch.Job, error) { return c.job(c.model, question), nil },
+		Done: func(o queue.Outcome) error {
+			outcome = o
+			return nil
+		},
+	}, newStatusLine(os.Stderr))
+	if errors.Is(err, context.Canceled) {
+		return nil, errors.New("interrupted, so the job is withdrawn")
+	} else if err != nil {
+		return nil, errors.New(err.Error()) // a deadline of the connection is not that of --time
+	}
+	for _, line := range outcome.Printed {
+		printLine(line)
+	}
+	return outcome.Result, outcome.Err
+}
+
+// runEach fits the model to each data set, and shows one table.
+func (c *runCommand) runEach(ctx context.Context, model *hunch.Model, question hunch.Question) error {
+	prepared, err := c.prepare(ctx, model, hunch.Options{StackGB: c.stackGB, OneQuery: true})
+	if err != nil {
+		return err
+	}
+	fits, status := queue.NewTable(filepath.Base(c.model), c.each), newStatusLine(os.Stderr)
+	var done int
+	var misused error
+	exact := true
+	err = c.runBatch(untilSignal(ctx), queue.Batch{
+		Model: prepared, Len: len(c.each),
+		Job: func(i int) (_ hunch.Job, err error) {
+			question.Data, err = table.ReadData(c.each[i])
+			return c.job(c.each[i], question), err
+		},
+		Done: func(o queue.Outcome) error {
+			for _, line := range o.Printed {
+				status.print(source.Plain(o.Name + ": " + line))
+			}
+			if done++; status.width > 0 {
+				status.progress(hunch.Progress{Phase: "fitting", Done: done, Total: len(c.each)})
+			}
+			if errors.Is(o.Err, context.DeadlineExceeded) {
+				o.Err = fmt.Errorf("--time %v ran out before there was an answer", c.limit)
+			} else if errors.As(o.Err, new(*hunch.OptionError)) {
+				misused = o.Err
+			}
+			exact = exact && (o.Err != nil || o.Result.Exact())
+			return fits.Add(o)
+		},
+	}, status)
+	if status.clear(); errors.Is(err, context.Canceled) {
+		err = fmt.Errorf("interrupted after %d of %d fits", done, len(c.each))
+	}
+	if done == 0 {
+		return err
+	}
+	if misused != nil && fits.Failed() == len(c.each) { // then the flags are at fault, and not the data
+		return cmp.Or(err, misused)
+	}
+	return cmp.Or(err, c.showEach(fits, exact))
+}
+
+func (c *runCommand) showEach(fits *queue.Table, exact bool) (err error) {
+	var saveErr error
+	if c.output != "" && fits.Failed() < len(c.each) {
+		saveErr = fits.WriteCSV(c.output)
+	}
+	if c.json {
+		err = fits.WriteJSON(os.Stdout)
+	} else if err = fits.WriteText(os.Stdout, c.textOptions(os.Stdout)); err == nil {
+		_, err = os.Stdout.WriteString(c.footer(exact))
+	}
+	verdict := c.advise(fits)
+	if failed := fits.Failed(); failed > 0 {
+		verdict = fmt.Errorf("%d of %d fits failed", failed, len(c.each))
+	}
+	return cmp.Or(saveErr, err, verdict)
+}
