@@ -24,10 +24,10 @@ func ReadDraws(paths ...string) (_ *hunch.Result, err error) {
 	} else if len(paths) > 1 {
 		return nil, ask.BadOption("%s holds all the chains of one fit, so give it alone", paths[slices.IndexFunc(paths, isParquet)])
 	}
-	var saved *record
 	result, err := ask.ReadSaved(func() (draws *posterior.Draws, err error) {
-		if err = withParquet(paths[0], func(file *parquetFile) (err error) {
-			if saved, err = file.record(); err == nil {
+		if err = withParquet(paths[0], func(file *parquetFile) error {
+			saved, err := file.record()
+			if err == nil {
 				draws, err = file.draws(saved)
 			}
 			return err
@@ -39,7 +39,6 @@ func ReadDraws(paths ...string) (_ *hunch.Result, err error) {
 	if err != nil {
 		return nil, err
 	}
-	saved.Verdict.restore(result.Verdict())
 	return (*hunch.Result)(result), nil
 }
 
@@ -53,10 +52,9 @@ func WriteDraws(result *hunch.Result, path string) (_ []string, err error) {
 	} else if !parquet {
 		return result.WriteCSV(path)
 	}
-	inner := (*ask.Result)(result).OrEmpty()
-	draws, err := inner.ToSave()
+	draws, err := (*ask.Result)(result).OrEmpty().ToSave()
 	if err == nil {
-		err = posterior.WriteWhole(path, func(w io.Writer) error { return writeDraws(w, draws, verdictOf(inner.Verdict())) })
+		err = posterior.WriteWhole(path, func(w io.Writer) error { return writeDraws(w, draws) })
 	}
 	if err != nil {
 		return nil, err

@@ -63,7 +63,7 @@ func awkwardDraws() *posterior.Draws {
 func savedDraws(t *testing.T, d *posterior.Draws) string {
 	t.Helper()
 	var out bytes.Buffer
-	must(0, writeDraws(&out, d, verdict{}))
+	must(0, writeDraws(&out, d))
 	return saved(t, "draws.parquet", out.String())
 }
 
@@ -83,10 +83,15 @@ func TestDrawsReadBackInFullPrecision(t *testing.T) {
 func TestDrawsKeepTheVerdictOnAnApproximation(t *testing.T) {
 	model := must(hunch.Parse("m.stan", "parameters { vector[20] x; } model { x ~ cauchy(0, 1); }"))
 	result := must(must(model.Prepare(t.Context(), hunch.Data{}, hunch.Options{})).Query(t.Context(), hunch.Question{Method: "laplace", Seed: 1, KeepDraws: true}))
-	back := must(ReadDraws(must(WriteDraws(result, filepath.Join(t.TempDir(), "a.parquet")))...))
 	want, _ := result.ParetoK()
-	if got, known := back.ParetoK(); result.Trusted() || back.Trusted() || !known || got != want {
-		t.Errorf("trusted %v with k = %v, and read back %v with %v", result.Trusted(), want, back.Trusted(), got)
+	for _, name := range []string{"a.parquet", "a.csv"} {
+		back := must(ReadDraws(must(WriteDraws(result, filepath.Join(t.TempDir(), name)))...))
+		if got, known := back.ParetoK(); result.Trusted() || back.Trusted() || !known || got != want {
+			t.Errorf("%s: trusted %v with k = %v, and read back %v with %v", name, result.Trusted(), want, back.Trusted(), got)
+		}
+		if got, want := drawsIn(back), drawsIn(result); got.Method != want.Method || got.Worth != want.Worth {
+			t.Errorf("%s: the draws are of %s, and worth %v; want %s and %v", name, got.Method, got.Worth, want.Method, want.Worth)
+		}
 	}
 }
 

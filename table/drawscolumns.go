@@ -63,8 +63,8 @@ func columnsOf(d *posterior.Draws, sampler bool) []drawsColumn {
 // asJSONKeeps replaces each byte that is not UTF-8, so that text agrees with its copy in the metadata.
 func asJSONKeeps(text string) string { return string([]rune(text)) }
 
-func writeDraws(w io.Writer, d *posterior.Draws, v verdict) error {
-	record, sampler, err := recordOf(d, v)
+func writeDraws(w io.Writer, d *posterior.Draws) error {
+	record, sampler, err := recordOf(d)
 	if err != nil {
 		return err
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
-	"strconv"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/posterior"
@@ -28,31 +27,10 @@ const maxDrawn = 1 << 30
 // record is all that is known of some draws but their values.
 type record struct {
 	posterior.Run
-	Sampler   bool             `json:"sampler_columns"`
-	Variables []variableRecord `json:"variables"`
-	Chains    []chainRecord    `json:"chains"`
-	Verdict   verdict          `json:"verdict"`
-}
-
-// verdict is what a run found that its draws alone do not show.
-type verdict struct {
-	ParetoK     *figure  `json:"pareto_k,omitempty"`
-	ELBO        *figure  `json:"elbo,omitempty"`
-	LogEvidence *figure  `json:"log_evidence,omitempty"`
-	Problems    []string `json:"problems,omitempty"`
-}
-
-func verdictOf(s *posterior.Summary) verdict {
-	return verdict{(*figure)(s.ParetoK), (*figure)(s.ELBO), (*figure)(s.LogEvidence), s.Problems}
-}
-
-// restore completes the summary of the draws. The run's problems include those that the draws show.
-func (v verdict) restore(s *posterior.Summary) {
-	s.ParetoK, s.ELBO, s.LogEvidence = (*float64)(v.ParetoK), (*float64)(v.ELBO), (*float64)(v.LogEvidence)
-	if len(v.Problems) > 0 {
-		s.Problems = v.Problems
-		s.Warnings = slices.DeleteFunc(s.Warnings, func(note string) bool { return slices.Contains(v.Problems, note) })
-	}
+	Sampler   bool              `json:"sampler_columns"`
+	Variables []variableRecord  `json:"variables"`
+	Chains    []chainRecord     `json:"chains"`
+	Verdict   posterior.Verdict `json:"verdict"`
 }
 
 type variableRecord struct {
@@ -69,21 +47,9 @@ func roleNames() []string {
 }
 
 type chainRecord struct {
-	Draws         int      `json:"draws"`
-	StepSize      figure   `json:"step_size"`
-	InverseMetric []figure `json:"inverse_metric,omitempty"`
-}
-
-// figure is written as a string, because JSON's numbers are all finite.
-type figure float64
-
-func (x figure) MarshalText() ([]byte, error) {
-	return strconv.AppendFloat(nil, float64(x), 'g', -1, 64), nil
-}
-
-func (x *figure) UnmarshalText(text []byte) (err error) {
-	*(*float64)(x), err = strconv.ParseFloat(string(text), 64)
-	return err
+	Draws         int                `json:"draws"`
+	StepSize      posterior.Figure   `json:"step_size"`
+	InverseMetric []posterior.Figure `json:"inverse_metric,omitempty"`
 }
 
 func converted[To, From ~float64](from []From) (to []To) {
@@ -94,13 +60,13 @@ func converted[To, From ~float64](from []From) (to []To) {
 }
 
 // recordOf also reports whether a sampler has filled in its columns.
-func recordOf(d *posterior.Draws, v verdict) (text string, sampler bool, _ error) {
-	r := record{Run: d.Run, Verdict: v}
+func recordOf(d *posterior.Draws) (text string, sampler bool, _ error) {
+	r := record{Run: d.Run, Verdict: d.Verdict}
 	for _, v := range d.Variables {
 		r.Variables = append(r.Variables, variableRecord{v.Name, v.Dims, v.Integer, roleNames()[v.Role], v.Labels, v.Axes})
 	}
 	for _, c := range d.Chains {
-		r.Chains = append(r.Chains, chainRecord{c.Len(), figure(c.StepSize), converted[figure](c.InverseMetric)})
+		r.Chains = append(r.Chains, chainRecord{c.Len(), posterior.Figure(c.StepSize), converted[posterior.Figure](c.InverseMetric)})
 		for s := posterior.LogDensity; s <= posterior.Energy; s++ {
 			r.Sampler = r.Sampler || slices.ContainsFunc(c.Statistic(s), func(x float64) bool { return x != 0 })
 		}
@@ -137,7 +103,7 @@ func (r *record) drawsFor(rows, width int) (*posterior.Draws, []drawsColumn, err
 		return nil, nil, changed("it has %d rows of %d columns, but its metadata are for %d of %d", rows, width, wantRows, wantWidth)
 	}
 	d := posterior.NewDraws(variables, len(r.Chains))
-	d.Run = r.Run
+	d.Run, d.Verdict = r.Run, r.Verdict
 	for i, c := range d.Chains {
 		c.Resize(r.Chains[i].Draws)
 		c.StepSize, c.InverseMetric = float64(r.Chains[i].StepSize), converted[float64](r.Chains[i].InverseMetric)

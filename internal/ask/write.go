@@ -46,6 +46,7 @@ func (r *Result) ToSave() (*posterior.Draws, error) {
 	if len(draws.Chains) == 0 {
 		return nil, BadOption("this answer has no draws to save; ask to keep some")
 	}
+	draws.Verdict = posterior.VerdictOf(r.summary)
 	return &draws, nil
 }
 

@@ -79,6 +79,7 @@ type Draws struct {
 	Run
 	Variables []view.Variable
 	Chains    []*Chain
+	Verdict   Verdict // of saved draws
 }
 
 // NewDraws returns empty chains for the variables.

@@ -44,12 +44,19 @@ func (w *csvWriter) object(key string, value any) {
 	}
 }
 
+func (f *csvFile) readObject(key string, into any) error {
+	if text := f.settings[key]; text != "" && json.Unmarshal([]byte(text), into) != nil {
+		return fmt.Errorf("%s: the comment %s is damaged; mend or remove it", f.path, key)
+	}
+	return nil
+}
+
 // readMeanings is the inverse of meanings.
 func (f *csvFile) readMeanings(d *Draws) error {
 	var axes map[string][][]string
 	for key, into := range map[string]any{"hunch_scheme": &d.Scheme, "hunch_axes": &axes, "hunch_statistics": &d.Statistics} {
-		if text := f.settings[key]; text != "" && json.Unmarshal([]byte(text), into) != nil {
-			return fmt.Errorf("%s: the comment %s is damaged; mend or remove it", f.path, key)
+		if err := f.readObject(key, into); err != nil {
+			return err
 		}
 	}
 	d.Fingerprint = f.settings["hunch_fingerprint"]

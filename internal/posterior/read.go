@@ -36,6 +36,9 @@ func ReadFiles(paths []string) (*Draws, error) {
 		if err = agree(files[0], f); err == nil {
 			err = f.readDraws(d.Chains[i], targets)
 		}
+		if err == nil && d.Verdict.Problems == nil { // the files may be of several runs
+			err = f.readObject("hunch_verdict", &d.Verdict)
+		}
 		f.close()
 		if err != nil {
 			return nil, err
@@ -75,6 +78,7 @@ func (f *csvFile) run() Run {
 		TargetAccept: f.number("delta"),
 		Interrupted:  f.settings["hunch_interrupted"] == "true",
 		Notes:        f.notes,
+		Worth:        f.number("hunch_worth"),
 	}
 	if f.settings["algorithm"] == FixedParam {
 		run.Method, run.Warmup = cmp.Or(f.settings["hunch_method"], FixedParam), 0

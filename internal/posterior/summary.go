@@ -66,6 +66,7 @@ func Summarise(d *Draws, threads int) *Summary {
 	}
 	s.tooShort = len(l.whole) == 0 && len(s.Elements) > 0 && d.Worth == 0
 	s.Problems, s.Warnings = s.problems(), s.warnings(l)
+	d.Verdict.restore(s)
 	return s
 }
 

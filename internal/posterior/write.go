@@ -110,9 +110,13 @@ func (w *csvWriter) configuration(chain int) {
 	}
 	w.printf("#     num_chains = %d\n# id = %d\n# random\n#   seed = %d\n# hunch_backend = %s\n# hunch_interrupted = %t\n",
 		len(d.Chains), chain+1, d.Seed, d.Backend, d.Interrupted)
-	if d.Method == Gibbs {
+	if !d.adapted() && d.Method != FixedParam {
 		w.printf("# hunch_method = %s\n", d.Method)
 	}
+	if d.Worth > 0 {
+		w.printf("# hunch_worth = %g\n", d.Worth)
+	}
+	w.object("hunch_verdict", d.Verdict)
 	w.names("hunch_parameters", func(v view.Variable) bool { return v.Role == core.Sampled })
 	w.names("hunch_generated", func(v view.Variable) bool { return v.Role == core.Generated })
 	w.names("hunch_integers", func(v view.Variable) bool { return v.Integer })
