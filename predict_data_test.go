@@ -171,3 +171,8 @@ func TestManyRowsKeepTheirPlaces(t *testing.T) {
 		}
 	}
 }
+
+func TestPredictionKeepsTheExtremesOfIntegers(t *testing.T) {
+	checkForecasts(t, "data { int N; array[N] int year; vector[N] y; } parameters { real b; } model { for (n in 1:N) y[n] ~ normal(b * (year[n] - min(year)), 0.001); }",
+		dataOf(t, "year,y\n2001,0\n2002,2\n2003,4\n"), []forecast{{data: []string{"year\n2011\n"}, mean: 20}})
+}

@@ -229,6 +229,7 @@ func TestPredictionKeepsTheStatisticsOfTheFit(t *testing.T) {
 		"real scale = sqrt(J / 2.0); vector[N] c = scale * (x - 2);",
 		"real m = 0; for (n in 1:N) if (x[n] > m) m = x[n]; vector[N] c = x - m + 1;",
 		"real m; vector[N] c; for (n in 1:N) { m = x[n] - 2; c[n] = m; }",
+		"matrix[N, 3] X = append_col(x, append_col(2 * x, 3 * x)); matrix[N, 3] Z = X; for (k in 2:3) Z[, k] = (X[, k] - mean(X[, k])) / sd(X[, k]); vector[N] c = (Z[, 2] + Z[, 3]) / 2;",
 		"real first = x[1]; vector[N] c = x - first - 1;",
 	} {
 		program := groupedData + "transformed data { " + transform + " } parameters { real b; vector[J] a; } model { a ~ std_normal(); y ~ normal(b * c, 0.001); }"

@@ -11,6 +11,7 @@ import (
 type loop struct {
 	body    syntax.Stmt
 	counter *check.Symbol // nil for a while
+	counted *syntax.For   // if it runs over a range
 	over    span
 }
 
@@ -26,6 +27,7 @@ func (s *spans) forLoop(n *syntax.For) {
 	s.counts[l.counter] = s.count(n.From) & groupNumber
 	if n.To != nil {
 		s.of(n.To)
+		l.counted = n
 		l.over = (s.count(n.From) | s.count(n.To)).axis()
 		s.counts[l.counter], s.ends[l.counter] = l.over.number(), s.end(n.To)
 		if !s.coversRows(n.From, n.To) || s.looping()&overRows != 0 {

@@ -14,6 +14,7 @@ import (
 type Statistic struct {
 	Name string
 	Call syntax.Expr   // a number
+	Loop *syntax.For   // if the call has a value for each of its turns, as mean(X[, k]) has
 	Of   *check.Symbol // or else a variable of the transformed data
 }
 
@@ -21,10 +22,15 @@ type Statistic struct {
 func (p Program) Statistics() (all []Statistic) {
 	s := p.newSpans(p.GroupCounts())
 	s.skips = func(e syntax.Expr) bool {
-		if !s.isStatistic(e) {
+		loop := s.fixedLoopOf(e)
+		if !s.isStatistic(e, loop) {
 			return false
 		}
-		all = append(all, Statistic{Name: p.spelling(e), Call: e})
+		name := p.spelling(e)
+		if loop != nil {
+			name += " for " + loop.Var.Name + " in " + p.spelling(loop.From) + ":" + p.spelling(loop.To)
+		}
+		all = append(all, Statistic{Name: name, Call: e, Loop: loop})
 		return true
 	}
 	s.statements(slices.Concat(p.given(), p.weighing()))
@@ -42,16 +48,52 @@ func (p Program) spelling(e syntax.Expr) string {
 	return strings.Join(strings.Fields(e.Extent().In(p.File)), "")
 }
 
-// isStatistic reports whether e is a call that pools the rows of data which never change, to give a real number.
-func (s *spans) isStatistic(e syntax.Expr) bool {
+// fixedLoopOf returns an enclosing loop whose turns are the same for any rows and groups, and whose counter a call reads
+// in a container; or nil.
+func (s *spans) fixedLoopOf(e syntax.Expr) *syntax.For {
+	call, isCall := e.(*syntax.Call)
+	if !isCall || !slices.ContainsFunc(call.Args, func(arg syntax.Expr) bool { return !s.Types[arg].Scalar() }) {
+		return nil
+	}
+	for _, l := range s.loops {
+		if n := l.counted; n != nil && l.over == 0 && !l.counter.Assigned && syntax.Find(n.From, s.changes) == nil && syntax.Find(n.To, s.changes) == nil &&
+			syntax.Find(e, func(part syntax.Expr) bool { return s.isCounter(part, n) }) != nil {
+			return n
+		}
+	}
+	return nil
+}
+
+func (p Program) isCounter(e syntax.Expr, loop *syntax.For) bool {
+	return loop != nil && isName(e) && p.Symbols[e.(*syntax.Ident)] == p.Symbols[loop.Var]
+}
+
+// isStatistic reports whether e is a call that pools the rows of data which never change, to give a real number or an
+// extreme. Other integers may count the rows of one kind. It may read the counter of a loop.
+func (s *spans) isStatistic(e syntax.Expr, loop *syntax.For) bool {
 	_, isCall := e.(*syntax.Call)
-	if !isCall || !s.Types[e].Is(types.Real) || len(s.calling) > 0 || s.Stem(e) != "" || syntax.Find(e, s.changes) != nil {
+	changes := func(part syntax.Expr) bool { return s.changes(part) && !s.isCounter(part, loop) }
+	if !isCall || !s.Types[e].Is(types.Real) && !s.isExtreme(e) || len(s.calling) > 0 || s.Stem(e) != "" || syntax.Find(e, changes) != nil {
 		return false
 	}
 	trial := *s
 	trial.pools, trial.skips = nil, func(syntax.Expr) bool { return false }
 	trial.of(e)
 	return trial.pools != nil
+}
+
+// isExtreme reports whether e is the least or the greatest of a list of the data that numbers neither rows nor groups.
+func (p Program) isExtreme(e syntax.Expr) bool {
+	if name := p.builtin(e); name != "min" && name != "max" || len(e.(*syntax.Call).Args) != 1 {
+		return false
+	}
+	list, _ := e.(*syntax.Call).Args[0].(*syntax.Ident)
+	for _, lists := range p.GroupLists() {
+		if list != nil && slices.Contains(lists, list.Name) {
+			return false
+		}
+	}
+	return list != nil && p.Symbols[list].Section == syntax.Data
 }
 
 // changes reports whether e may have several values in one run.

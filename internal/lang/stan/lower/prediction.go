@@ -56,11 +56,36 @@ func Statistics(p flow.Program, statistics []flow.Statistic) (_ *core.Program, b
 				byName[s.Name] = l.variables[s.Of]
 			} else if byName[s.Name] == nil {
 				byName[s.Name] = &core.Var{Name: s.Name, Global: true}
-				l.let(byName[s.Name], l.value(s.Call))
+				l.let(byName[s.Name], l.statistic(s))
 			}
 		}
 	})
 	return l.finish(program, setup), byName
+}
+
+// statistic is a call's value, or a list of one for each turn of its loop.
+func (l *lowerer) statistic(s flow.Statistic) core.Expr {
+	if s.Loop == nil {
+		return l.value(s.Call)
+	}
+	before := l.bind("", l.plus(l.value(s.Loop.From), -1))
+	turns := l.bind("", l.arith(expr.OpMax, l.arith(expr.OpSub, l.value(s.Loop.To), before()), l.integer(0)))
+	return l.tabulate(l.Types[s.Call], field{dims: []atom{turns}, at: func(turn []atom) core.Expr {
+		l.let(l.declare(s.Loop.Var, false), l.arith(expr.OpAdd, before(), turn[0]()))
+		return l.value(s.Call)
+	}})
+}
+
+// keptValue is the fit's value of a call, in this turn of its loop.
+func (l *lowerer) keptValue(s flow.Statistic, values []float64) core.Expr {
+	switch {
+	case s.Loop != nil:
+		turn := l.bind("", l.plus(l.arith(expr.OpSub, l.value(s.Loop.Var), l.value(s.Loop.From)), 1))
+		return l.index(l.vector(check.Element(l.Types[s.Call]), values), []atom{turn})
+	case l.Types[s.Call].Is(types.Int):
+		return l.integer(int(values[0]))
+	}
+	return l.number(values[0])
 }
 
 // unchecked lowers the data and the transformed data, with no check of the outcomes.
@@ -78,7 +103,7 @@ func (l *lowerer) keep(statistics []flow.Statistic, values map[string][]float64)
 	l.kept = map[*check.Symbol][]float64{}
 	for _, s := range statistics {
 		if s.Call != nil {
-			l.pinned[s.Call] = func() core.Expr { return l.number(values[s.Name][0]) }
+			l.pinned[s.Call] = func() core.Expr { return l.keptValue(s, values[s.Name]) }
 		} else {
 			l.kept[s.Of] = values[s.Name]
 		}
