@@ -73,6 +73,12 @@ func TestTablesAreBound(t *testing.T) {
 	const labelled = "3 2 [2,1,2][3,5,4] a[Ash] a[Rye]"
 	for _, c := range []tableCase{
 		{"labels", grouped, effects, one(homes), nil, labelled},
+		{"dates", grouped, effects, one("town,price\n10/1/2024,3\n2/13/2024,5\n2024-10-01,4\n"), nil, "3 2 [2,1,2][3,5,4] a[2/13/2024] a[10/1/2024]"},
+		{"dates whose order is alike either way", grouped, effects, one("town,price\n10/1/2024,3\n2/1/2024,5\n"), nil, "2 2 [2,1][3,5] a[2/1/2024] a[10/1/2024]"},
+		{"dates that are listed", grouped, effects, one("town,price\n1/2/2024,3\n2/1/2024,5\n"), listing("town", "2/1/2024", "1/2/2024"), "2 2 [2,1][3,5] a[2/1/2024] a[1/2/2024]"},
+		{"a listed date in another spelling", "int N, J; array[N] int<lower=1, upper=J> day;", "generated quantities { vector[J] a; }", one("day\n2 Jan 2024\n"), listing("day", "2024-01-02"), " a[2024-01-02]"},
+		{"months", grouped, effects, one("town,price\nApr,3\nFeb,5\nApril,4\n"), nil, "3 2 [2,1,2][3,5,4] a[Feb] a[Apr]"},
+		{"percentages", grouped, effects, one("town,price\n10%,50%\n5%,25%\n"), nil, "2 2 [2,1][0.5,0.25] a[5%] a[10%]"},
 		{"as it is saved abroad", grouped, effects, one("\ufeffHomes;;\r\n\r\nTOWN;Price (€);x\r\nRye;3,0;1\r\n;;\r\n Ash ;5;2\r\nRye;4;3\r\n"), nil, labelled},
 		{"by another name", grouped, effects, one(strings.Replace(homes, "town", "place", 1)), binding("town", "place"), labelled},
 		{"with no upper bound", "int N, J; array[N] int town; vector[N] price;", effects, one(homes), nil, labelled},
@@ -117,6 +123,7 @@ func TestTablesAreBound(t *testing.T) {
 func TestTablesThatCannotBeBoundSayWhy(t *testing.T) {
 	const ordinal = "parameters { ordered[K - 1] c; } model { c ~ std_normal(); for (n in 1:N) grade[n] ~ ordered_logistic(0, c); }"
 	for _, c := range []tableCase{
+		{"dates in doubt", grouped, effects, one("town,price\n1/2/2024,3\n2/1/2024,5\n"), nil, "whether the day or the month is first"},
 		{"missing predictors", grouped, effects, one("town,price\nRye,NA\nAsh,1\n\nRye,\n"), nil, "price is missing in rows 1, 3 (lines 2, 5 of a.csv) | --drop-missing"},
 		{"a missing label", grouped, effects, one("town,price\nRye,1\nna,1\n"), nil, "town in row 2 (line 3 of a.csv) | is missing"},
 		{"nothing left", grouped, effects, one("town,price\nRye,NA\n"), hunch.Data.DropMissing, "every row of a.csv | price lacks 1"},

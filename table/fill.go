@@ -145,6 +145,7 @@ func Fill(ctx context.Context, t *Table, options FillOptions) (_ *Filled, err er
 	for _, j := range joins {
 		c.takeJoin(j, options.Links[j.Link].Table)
 	}
+	c.keepSpaces(t.spaced)
 	return c.finish(), nil
 }
 

@@ -13,6 +13,9 @@ import (
 // fewestKnown is how many given cells a column needs, for its filled ones to be more than the model's prior.
 const fewestKnown = 5
 
+// readPerUnread bounds the cells that may be ignored as slips. More are likely to be a kind of value, as <0.5 and (12.00) are.
+const readPerUnread = 20
+
 // completion is a table that is being filled in.
 type completion struct {
 	Filled
@@ -139,6 +142,9 @@ func (c *completion) finishEmpty(i int, column *schema.Column) {
 		return
 	case known < fewestKnown:
 		c.Problems = append(c.Problems, fmt.Sprintf("The column %q has too few given cells to learn from: %d, and it needs %d.", column.Name, known, fewestKnown))
+	case len(column.Bad) > 1 && len(column.Bad) > known/readPerUnread:
+		c.Problems = append(c.Problems, fmt.Sprintf("The column %q has %d given cells that could not be read, such as %q, so its filled ones may be biased. Write those as the others are.",
+			column.Name, len(column.Bad), c.sheet.Rows[column.Bad[0]][i]))
 	}
 	if column.IsConstant() {
 		x, succession := column.First(), float64(known+1)/float64(known+2) // Laplace's rule

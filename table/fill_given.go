@@ -28,6 +28,18 @@ func (c *completion) warnOfMarks() {
 	}
 }
 
+// keepSpaces puts back those around the cells of text and of identifiers. In a column that is filled, they would part the given
+// labels from the filled ones.
+func (c *completion) keepSpaces(spaced map[int][]string) {
+	for row, line := range c.sheet.Lines {
+		for i, text := range spaced[line] {
+			if i < len(c.columns) && !c.columns[i].Kind.IsFilled() && c.Table.Rows[row][i] != "" && strings.TrimSpace(text) == c.Table.Rows[row][i] {
+				c.Table.Rows[row][i] = text
+			}
+		}
+	}
+}
+
 // keepReadings has the writers store each cell as it was read here, or else as text.
 func (c *completion) keepReadings() {
 	c.Table.stored, c.Table.read = map[string]schema.Storage{}, map[string]reading{}

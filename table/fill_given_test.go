@@ -111,3 +111,34 @@ func TestARowOfUnitsIsNotData(t *testing.T) {
 	_, err := Read(saved(t, "a.csv", "kind,length,mass\n,mm,g\na,1,2\nb,3,\nb,4,5\n"))
 	wantFailure(t, err, "line 2", "units", `"mm"`)
 }
+
+func TestARowOfSumsIsNotData(t *testing.T) {
+	_, err := Fill(t.Context(), must(Read(saved(t, "a.csv", "kind,mass\na,1\nb,3\nb,\na,2\nb,4\na,2\n,12\n"))), FillOptions{})
+	wantFailure(t, err, "a.csv:8", `"12" is the sum`)
+}
+
+func TestABareNumberAmongPercentagesIsNotTakenForOne(t *testing.T) {
+	f := must(Fill(t.Context(), must(Read(csvOf(t, "21%|0.2|20%|22%|0|19%|20%", "a"))), FillOptions{}))
+	if !slices.ContainsFunc(f.Suspects, func(s Suspect) bool { return s.Text == "0.2" && strings.Contains(s.Reason, "ignores") }) {
+		t.Errorf("the suspects are %+v", f.Suspects)
+	}
+}
+
+func TestManyCellsThatCannotBeReadSpoilTheirColumn(t *testing.T) {
+	const read = "1.5|2.5|0.7|3.1|0.9|1.1|2.2|1.8|2.9|1.3|0.8|1.6|2.4|"
+	for unread, trusted := range map[string]bool{"<0.5": true, "<0.5|<0.5|<0.5": false} {
+		if f := must(Fill(t.Context(), must(Read(csvOf(t, read+unread, "a"))), FillOptions{})); f.Trusted() != trusted {
+			t.Errorf("with %s the problems are %q", unread, f.Problems)
+		}
+	}
+}
+
+func TestTextKeepsItsSpaces(t *testing.T) {
+	given := &Table{Columns: []string{"kind", "note"}, Rows: [][]string{{"a ", "  if x:\n"}, {"a", "AB12  "}, {"", "c"}}}
+	for _, name := range []string{"a.csv", "a.xlsx", "a.parquet"} {
+		f := must(Fill(t.Context(), must(Read(written(t, given, name))), FillOptions{Types: map[string]Type{"kind": Category, "note": Text}}))
+		if got, want := bytesIn(written(t, f.Table, "b.csv")), "a,\"  if x:\n\",\na,AB12  ,\n"; !strings.Contains(got, want) {
+			t.Errorf("%s: got %q, which lacks %q", name, got, want)
+		}
+	}
+}

@@ -154,10 +154,17 @@ func (g *grid) typedMarks(width int) []byte {
 // restore gives a table what a line of CSV could not carry: the line breaks in its cells, and how its columns were stored.
 func (g *grid) restore(t *Table) {
 	others, marks := make([]bool, len(t.Columns)), make([]byte, len(t.Columns))
+	added := 0 // the columns that crop put before the file's own
+	if g.named && t.Columns[0] == "" {
+		added = 1
+	}
 	for i, row := range t.Rows {
+		var spaced []string
 		for column := range row {
 			c := g.at(t.Lines[i]-1, column)
-			row[column] = strings.TrimSpace(c.text)
+			if row[column] = strings.TrimSpace(c.text); row[column] != c.text {
+				spaced = append(append(spaced, make([]string, column-added-len(spaced))...), c.text)
+			}
 			others[column] = others[column] || c.kind != textCell
 			if c.kind == realCell && strings.IndexByte(c.text, g.marks[column]) >= 0 {
 				marks[column] = g.marks[column]
@@ -166,13 +173,16 @@ func (g *grid) restore(t *Table) {
 		if g.named {
 			t.Lines[i]--
 		}
+		if spaced != nil {
+			t.spaced[t.Lines[i]] = spaced
+		}
 	}
 	t.stored = map[string]schema.Storage{}
 	for column, name := range t.Columns {
 		namesake := t.stored[name]
 		t.stored[name] = schema.Storage{Text: namesake.Text || !others[column], Mark: cmp.Or(namesake.Mark, marks[column])}
 	}
-	if g.named && t.Columns[0] == "" { // crop added it
+	if added > 0 {
 		t.Columns = t.Columns[1:]
 		for i, row := range t.Rows {
 			t.Rows[i] = row[1:]

@@ -19,6 +19,7 @@ type Table struct {
 
 	stored map[string]schema.Storage // what the file's types said of each column
 	read   map[string]reading        // the columns that Fill read
+	spaced map[int][]string          // by its line, each row that had spaces around a cell, as it was
 }
 
 // Read reads a table from a .csv, .tsv or .txt file, each perhaps with .gz, or from an .xlsx or .parquet file.
@@ -40,8 +41,12 @@ func Read(path string) (_ *Table, err error) {
 		return nil, err
 	}
 	t := &Table{Name: path, Columns: textsOf(cells.Names), Rows: make([][]string, len(cells.Rows)), Lines: make([]int, len(cells.Rows))}
+	t.spaced = map[int][]string{}
 	for i, row := range cells.Rows {
 		t.Rows[i], t.Lines[i] = textsOf(row.Cells), row.Line
+		if row.Spaced != nil && stored == nil {
+			t.spaced[row.Line] = row.Spaced
+		}
 	}
 	if stored != nil {
 		stored.restore(t)

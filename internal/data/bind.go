@@ -338,6 +338,8 @@ func (b *binder) numbersOf(d *declared, p picked) (parts [][]float64, headings [
 		return [][]float64{numbers}, nil, err
 	case len(d.Dims) == 2 && (p.holdsLabels() && !b.how.Predicting || b.how.Levels[p.name] != nil && b.input(p.name) == nil):
 		return b.indicators(p)
+	case p.isPercent():
+		b.Notes = append(b.Notes, fmt.Sprintf("The percentages in %s are read as fractions, so 5%% is 0.05.", p.name))
 	}
 	return [][]float64{p.numbers()}, []string{p.name}, p.column.fault
 }

@@ -19,8 +19,9 @@ type Cells struct {
 
 // Row has a cell for each name.
 type Row struct {
-	Line  int
-	Cells []Cell
+	Line   int
+	Cells  []Cell
+	Spaced []string // the text of its cells with the spaces around them, if any has those
 }
 
 // Cell is the trimmed text of one, and its place.
@@ -56,6 +57,9 @@ func ParseCells(file *source.File) (*Cells, error) {
 		for i, text := range texts {
 			line, column := reader.FieldPos(i)
 			row.Cells[i] = Cell{strings.TrimSpace(text), source.At(starts[line] + column - 1)}
+			if row.Spaced == nil && row.Cells[i].Text != text {
+				row.Spaced = slices.Clone(texts)
+			}
 		}
 		switch row.Line, _ = reader.FieldPos(0); {
 		case row.Line == t.line:
@@ -66,9 +70,9 @@ func ParseCells(file *source.File) (*Cells, error) {
 			return nil, fmt.Errorf("%s:%d: this row has %d cells, but the header on line %d has %d", t.origin, row.Line, len(texts), t.line, len(t.names))
 		default:
 			for last++; len(t.names) == 1 && last < row.Line; last++ {
-				all.Rows = append(all.Rows, Row{last, make([]Cell, 1)})
+				all.Rows = append(all.Rows, Row{Line: last, Cells: make([]Cell, 1)})
 			}
-			all.Rows = append(all.Rows, Row{row.Line, row.Cells[:len(t.names)]})
+			all.Rows = append(all.Rows, Row{row.Line, row.Cells[:len(t.names)], row.Spaced})
 		}
 	}
 }

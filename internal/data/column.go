@@ -28,8 +28,9 @@ type column struct {
 	broken          error // a fault that stands even if it is read as labels
 	texts           func() []string
 	marks           spelling.Marks
-	currency        string
-	markedGaps      bool // some gap has text, which may be a label
+	unit            string // a currency, or per cent
+	bare            int    // the first row, from 1, whose number has no unit and is not 0
+	markedGaps      bool   // some gap has text, which may be a label
 }
 
 func (c *column) add(at cell) {
@@ -45,17 +46,17 @@ func (c *column) add(at cell) {
 	case !ok:
 		c.addWord(at)
 		return
-	case strings.Contains(unit, "%"):
-		c.words++
-		c.fail(at, "is not a number, since it may mean a fraction or a count of hundredths; write the one that the model expects, with no %")
-		return
 	default:
 		c.numerals++
 		c.marks.Add(&n, at.row)
-		if unit != "" && c.currency == "" {
-			c.currency = strings.Clone(unit)
-		} else if unit != "" && unit != c.currency {
-			c.fail(at, "is in another currency than the "+c.currency+" above it; convert it")
+		switch {
+		case unit == "" && c.bare == 0 && x != 0:
+			c.bare = at.row
+		case unit == "":
+		case c.unit == "":
+			c.unit = strings.Clone(unit)
+		case unit != c.unit:
+			c.fail(at, "is in another currency or unit than the "+c.unit+" above it; convert it")
 		}
 	}
 	if c.fault == nil {
@@ -90,7 +91,16 @@ func (c *column) settle(table spelling.Marks) {
 			}
 		}
 	}
+	if c.isPercent() && c.bare > 0 {
+		c.fail(c.cellAt(int32(c.bare-1)), "has no %, as others in its column do, so it may be a fraction or a count of hundredths; write them all alike")
+	}
+	for row := 0; c.isPercent() && row < len(c.values); row++ {
+		c.values[row] /= 100
+	}
 }
+
+// isPercent reports whether its numbers are read as fractions, which is how a workbook stores the same cells.
+func (c *column) isPercent() bool { return c.unit == "%" }
 
 // gapsBut returns the gaps whose text is no label, or nil.
 func (c *column) gapsBut(isLabel func(mark string) bool) (gaps []int32) {

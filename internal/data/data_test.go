@@ -121,6 +121,8 @@ func TestTable(t *testing.T) {
 	two := []int{2}
 	for _, r := range []reading{
 		{"y\nTRUE\nfalse\n", expr.Int, two, []float64{1, 0}, ""},
+		{"x;y\n1;2%\n3;-12,5 %\n4;0\n", expr.Real, []int{3}, []float64{0.02, -0.125, 0}, ""},
+		{"y\n1\n1\n2\n4\n8\n16\n", expr.Real, []int{6}, []float64{1, 1, 2, 4, 8, 16}, ""},
 		{"y\n4\n", expr.Int, nil, []float64{4}, ""},
 		{"x;y\n0,5;1,234\n1;2\n", expr.Real, two, []float64{1.234, 2}, ""},
 		{"x;y\n1,5;1.234\n3;4\n", expr.Real, two, []float64{1234, 4}, ""},
@@ -135,7 +137,10 @@ func TestTable(t *testing.T) {
 		{"x;y;z\n1,5;1.234;0.5\n3;4;5\n", expr.Real, two, nil, `line 2 | "1.234" | ambiguous`},
 		{"x,y\n192.168.100.200,1.234\n3,4\n", expr.Real, two, nil, `line 2 | "1.234" | ambiguous`},
 		{"x,y\n1,$2\n3,€4\n", expr.Real, two, nil, `line 3 | "€4" | another currency`},
-		{"x,y\n1,2%\n3,4%\n", expr.Real, two, nil, `line 2 | "2%" | fraction`},
+		{"x,y\n1,2%\n3,0.04\n", expr.Real, two, nil, `line 3 | "0.04" | fraction`},
+		{"x,y\n1,2\n3,4%\n", expr.Real, two, nil, `line 2 | "2" | fraction`},
+		{"k,y\na,1.5\nb,2\nc,2\nd,3\ne,1\n,9.5\n", expr.Real, []int{6}, nil, `d.csv:7 | sum`},
+		{"k,y\na,1.5\nb,2\nc,2\nd,3\ne,1\nSumme,9.5\n", expr.Real, []int{6}, nil, `d.csv:7 | sum`},
 		{"x,y\ncm,kg\n1,2\n3,4\n", expr.Real, two, nil, `line 2 | units | "cm"`},
 		{"x,y\nname,(kg)\na,2\nb,4\n", expr.Real, two, nil, `line 2 | units | "(kg)"`},
 		{"x,y\n,kg\na,2\nb,4\n", expr.Real, two, nil, `line 2 | units | "kg"`},

@@ -15,7 +15,16 @@ import (
 type levels struct {
 	labels []string
 	places map[string]int // by each spelling that has been met
-	folded map[string]int // by foldLabel; −1 if several have it
+	folded map[string]int // by key; −1 if several have it
+	dates  timeline       // or nil
+}
+
+// key is the same for the spellings that may be of one label.
+func (l *levels) key(label string) string {
+	if rank, isDate := l.dates[label]; isDate {
+		return "date " + strconv.Itoa(rank) // no folded label has a space
+	}
+	return foldLabel(label)
 }
 
 // foldLabel is the same for the spellings that may be of one label. An integer stands for its value, however it is written.
@@ -27,7 +36,7 @@ func foldLabel(label string) string {
 }
 
 func (l *levels) add(label string) {
-	place, key := len(l.labels), foldLabel(label)
+	place, key := len(l.labels), l.key(label)
 	l.labels, l.places[label] = append(l.labels, label), place
 	if _, taken := l.folded[key]; taken {
 		place = -1
@@ -38,7 +47,7 @@ func (l *levels) add(label string) {
 // find takes another spelling for a label, if there is just one that it can be.
 func (l *levels) find(label string) (place int, known bool) {
 	if place, known = l.places[label]; !known {
-		if place, known = l.folded[foldLabel(label)]; known && place >= 0 {
+		if place, known = l.folded[l.key(label)]; known && place >= 0 {
 			l.places[label] = place
 		}
 	}
@@ -54,8 +63,11 @@ func (l *levels) countTo(count, first int) {
 
 // levelsOf lists the known labels and then, if there are none or they may grow, the others of some columns in order. Integers
 // that begin near the first number stand for themselves, so a gap among them is a label with no rows.
-func levelsOf(columns []picked, known []string, grows bool, first float64) (levels, error) {
-	l := levels{places: map[string]int{}, folded: map[string]int{}}
+func levelsOf(columns []picked, known []string, grows bool, first float64) (l levels, err error) {
+	l = levels{places: map[string]int{}, folded: map[string]int{}}
+	if l.dates, err = timelineOf(columns, known); err != nil {
+		return l, err
+	}
 	for _, label := range known {
 		if _, twice := l.places[label]; twice {
 			return l, fmt.Errorf("the label %s is listed twice", quote(label))
@@ -63,7 +75,7 @@ func levelsOf(columns []picked, known []string, grows bool, first float64) (leve
 		l.add(label)
 	}
 	var fresh []string
-	met := map[string]cell{} // by foldLabel
+	met := map[string]cell{} // by key
 	for _, p := range columns {
 		seen := map[string]bool{}
 		for place, label := range p.labels() {
@@ -76,15 +88,15 @@ func levelsOf(columns []picked, known []string, grows bool, first float64) (leve
 			} else if known != nil && !grows {
 				return l, p.errorAt(p.cell(place), "is none of the labels "+listNames(known))
 			}
-			key := foldLabel(label)
+			key := l.key(label)
 			if earlier, again := met[key]; !again {
 				fresh, met[key] = append(fresh, label), p.cell(place)
-			} else if earlier.text != label && p.holdsLabels() {
+			} else if earlier.text != label && p.holdsLabels() && l.dates == nil {
 				return l, p.errorAt(p.cell(place), fmt.Sprintf("may or may not be the label %s of row %d; spell them alike, or list the labels with --levels", quote(earlier.text), earlier.row))
 			}
 		}
 	}
-	slices.SortFunc(fresh, compareLabels)
+	slices.SortFunc(fresh, func(a, b string) int { return cmp.Or(cmp.Compare(l.dates[a], l.dates[b]), compareLabels(a, b)) })
 	if last, plain := lastInteger(l.labels, fresh, first); plain {
 		l.countTo(last-int(first)+1, int(first))
 		return l, nil
@@ -114,16 +126,17 @@ func lastInteger(labels, fresh []string, first float64) (last int, plain bool) {
 
 // compareLabels is the order of a dictionary, in which numbers count by their values: so "plot 9" is before "plot 10".
 func compareLabels(a, b string) int {
-	x, isX := spelling.Number(a)
-	if y, isY := spelling.Number(b); isX && isY {
+	number := func(label string) (float64, bool) { return spelling.Number(strings.TrimRight(label, " %")) }
+	x, isX := number(a)
+	if y, isY := number(b); isX && isY {
 		return cmp.Or(cmp.Compare(x, y), strings.Compare(a, b))
 	} else if isX != isY {
 		return map[bool]int{true: -1, false: 1}[isX]
 	}
 	stem := func(label string) (string, int) {
 		stem := strings.TrimRight(label, "0123456789")
-		number, _ := strconv.Atoi(label[len(stem):])
-		return strings.ToLower(stem), number
+		ending, _ := strconv.Atoi(label[len(stem):])
+		return strings.ToLower(stem), ending
 	}
 	stemA, numberA := stem(a)
 	stemB, numberB := stem(b)

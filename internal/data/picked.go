@@ -44,7 +44,7 @@ func (p picked) cell(place int) cell { return p.cellAt(p.row(place)) }
 func (p picked) checkCodes() error {
 	if p.holdsLabels() {
 		return nil
-	} else if p.column.fault != nil {
+	} else if p.column.fault != nil || p.isPercent() {
 		return p.column.fault
 	}
 	if place := slices.IndexFunc(p.numbers(), func(x float64) bool { return x != math.Trunc(x) && !math.IsNaN(x) }); place >= 0 {

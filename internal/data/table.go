@@ -66,7 +66,9 @@ func readTable(file *source.File) (*table, error) {
 		}
 	}
 	for _, c := range t.columns {
-		c.settle(marks)
+		if c.settle(marks); EndsInSum(c.values) {
+			return nil, fmt.Errorf("%s:%d: the last number of %s %s", t.origin, t.lines[len(t.lines)-1], c.name, SumRow)
+		}
 	}
 	return t, nil
 }
@@ -182,17 +184,6 @@ func (t *table) checkEnd(totals []cell) error {
 			t.origin, totals[0].line, quote(totals[0].text))
 	}
 	return nil
-}
-
-// IsTotalLabel reports whether a cell says that its row is of totals.
-func IsTotalLabel(text string) bool {
-	if text == "" || text[0] <= '9' {
-		return false
-	}
-	text = strings.TrimSuffix(text, ":")
-	return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum"}, func(label string) bool {
-		return strings.EqualFold(text, label)
-	})
 }
 
 func (t *table) quotingError(err error) error {

@@ -1,9 +1,7 @@
 package schema
 
 import (
-	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -11,87 +9,14 @@ import (
 	"github.com/hunch/hunch/internal/data/spelling"
 )
 
-// layout is a spelling of dates, in the notation of package time.
-type layout struct {
-	text  string
-	order Kind // DayFirst or MonthFirst, if the other order would have the same shape
-}
+// calendar also reads serial dates.
+type calendar struct{ *spelling.Calendar }
 
-// dateLayouts lists the spellings. Of two that read a date alike, the earlier is the one that it is written in.
-func dateLayouts() (layouts []layout) {
-	days := []layout{{text: "2006-01-02"}, {text: "2006-1-2"}, {text: "2006/01/02"}, {text: "2006/1/2"}, {text: "2006.01.02"}}
-	for _, year := range []string{"2006", "06"} {
-		days = append(days, layout{text: "02.01." + year})
-		for _, form := range []string{"%[1]s/%[2]s/", "%[1]s-%[2]s-"} {
-			for _, parts := range [][2]string{{"02", "01"}, {"2", "1"}} {
-				days = append(days, layout{fmt.Sprintf(form, parts[0], parts[1]) + year, DayFirst}, layout{fmt.Sprintf(form, parts[1], parts[0]) + year, MonthFirst})
-			}
-		}
-		for _, form := range []string{"2 Jan ", "2 January ", "02-Jan-", "2-Jan-", "Jan 2, ", "January 2, ", "Jan 2 ", "January 2 "} {
-			days = append(days, layout{text: form + year})
-		}
-	}
-	days = append(days, layout{text: "2.1.2006"}, layout{text: "Monday, January 2, 2006"}, layout{text: "Mon, 2 Jan 2006"}, layout{text: "Monday, 2 January 2006"})
-	for _, clock := range []string{"", " 15:04", " 15:04:05", "T15:04", "T15:04:05", "T15:04:05Z07:00", " 15:04:05Z07:00", " 3:04 PM", " 3:04:05 PM"} {
-		for _, day := range days {
-			layouts = append(layouts, layout{day.text + clock, day.order})
-		}
-	}
-	return append(layouts, layout{text: "2006-01"}, layout{text: "Jan 2006"}, layout{text: "January 2006"})
-}
-
-// calendar reads the dates of a column, whose cells may differ in their spelling.
-type calendar struct {
-	shapes map[string][]layout // those that may read a text of each shape
-}
-
-// shapeOf is a text with each run of digits as 0, and each run of letters as a.
-func shapeOf(text string) string {
-	shape := make([]byte, 0, len(text))
-	for _, b := range []byte(text) {
-		if b >= '0' && b <= '9' {
-			b = '0'
-		} else if lower := b | ' '; lower >= 'a' && lower <= 'z' {
-			b = 'a'
-		}
-		if len(shape) == 0 || shape[len(shape)-1] != b {
-			shape = append(shape, b)
-		}
-	}
-	return string(shape)
-}
-
-func newCalendar() *calendar {
-	c := &calendar{shapes: map[string][]layout{}}
-	for _, l := range dateLayouts() {
-		var shapes []string
-		for _, offset := range []int{0, 3600, -3600} {
-			for _, seconds := range []string{"05", "05.000"} {
-				sample := time.Date(2001, 2, 3, 4, 5, 6, 0, time.FixedZone("", offset))
-				shapes = append(shapes, shapeOf(sample.Format(strings.Replace(l.text, "05", seconds, 1))))
-			}
-		}
-		slices.Sort(shapes)
-		for _, shape := range slices.Compact(shapes) {
-			c.shapes[shape] = append(c.shapes[shape], l)
-		}
-	}
-	return c
-}
-
-// read takes the first layout that serves, and is not of the other order.
-func (c *calendar) read(text string, order Kind) (_ time.Time, _ layout, ok bool) {
+func (c calendar) read(text string, order spelling.Order) (_ time.Time, _ spelling.Layout, ok bool) {
 	if t, ok := fromSerial(text); ok {
-		return t, layout{text: serialLayout}, true
+		return t, spelling.Layout{Text: serialLayout}, true
 	}
-	for _, l := range c.shapes[shapeOf(text)] {
-		if l.order == "" || l.order == order {
-			if t, err := time.Parse(l.text, text); err == nil {
-				return t, l, true
-			}
-		}
-	}
-	return time.Time{}, layout{}, false
+	return c.Read(text, order)
 }
 
 // A spreadsheet shows a date that has lost its format as the days since the end of 1899.
@@ -115,12 +40,12 @@ type dates struct {
 	unsure               int // the first row that can be read in two ways, from 1
 }
 
-func (c *calendar) survey(texts []string) (s dates) {
+func (c calendar) survey(texts []string) (s dates) {
 	for row, text := range texts {
-		one, l, isOne := c.read(text, DayFirst)
+		one, l, isOne := c.read(text, spelling.DayFirst)
 		other, isOther := one, isOne
-		if !isOne || l.order != "" {
-			other, _, isOther = c.read(text, MonthFirst)
+		if !isOne || l.Order != 0 {
+			other, _, isOther = c.read(text, spelling.MonthFirst)
 		}
 		switch {
 		case !isOne && !isOther:
@@ -132,21 +57,21 @@ func (c *calendar) survey(texts []string) (s dates) {
 		case s.unsure == 0 && !one.Equal(other):
 			s.unsure = row + 1
 		}
-		if s.count++; l.text == serialLayout {
+		if s.count++; l.Text == serialLayout {
 			s.serials++
 		}
 	}
 	return s
 }
 
-func (c *Column) readDates(calendar *calendar, order Kind) {
+func (c *Column) readDates(calendar calendar, order spelling.Order) {
 	spellings, zone, offset := map[string]int{}, time.UTC, 0
 	c.Kind, c.Step = Date, day
 	firsts := true // of their months
 	c.readAll(func(text string) (float64, bool) {
 		t, l, ok := calendar.read(text, order)
 		if ok {
-			spellings[l.text]++
+			spellings[l.Text]++
 			_, offset = t.Zone()
 			zone, firsts = time.FixedZone("", offset), firsts && t.Day() == 1
 			if hour, minute, second := t.Clock(); second > 0 {

@@ -37,13 +37,14 @@ func surveyNumerals(texts []string) numerals {
 	return s
 }
 
-// readNumbers takes a cell with another currency than the column's to be bad.
+// readNumbers takes a cell with another currency than the column's to be bad. So is a bare number among percentages,
+// which may be a fraction.
 func (c *Column) readNumbers(s numerals, mark byte) {
 	prefix, suffix := commonest(s.prefixes), commonest(s.suffixes)
 	unit := strings.TrimSpace(prefix + suffix)
 	c.readAll(func(text string) (float64, bool) {
 		n, ok := spelling.Split(text)
-		if own := n.Unit(); !ok || own != unit && own != "" {
+		if own := n.Unit(); !ok || own != unit && (own != "" || unit == "%" && n.Value(mark) != 0) {
 			return 0, false
 		}
 		return n.Value(mark), math.Abs(n.Value(mark)) < largest

@@ -42,10 +42,12 @@ func (s Sheet) Read(declared map[string]Kind) ([]*Column, error) {
 		return nil, err
 	}
 	columns, surveys, all := s.survey()
-	r := reader{Sheet: s, calendar: newCalendar(), marks: all}
+	r := reader{Sheet: s, calendar: calendar{spelling.NewCalendar()}, marks: all}
 	for i, c := range columns {
 		if err := r.read(c, i, surveys[i], declared[c.Name]); err != nil {
 			return nil, err
+		} else if last := len(s.Rows) - 1; c.Kind.IsNumber() && data.EndsInSum(c.Values) {
+			return nil, fmt.Errorf("%s: %q %s", s.Where(last, c.Name), c.texts[last], data.SumRow)
 		}
 	}
 	return columns, nil
@@ -82,7 +84,7 @@ func (c *Column) isMostly(count int) bool { return 2*count > len(c.texts)-len(c.
 
 type reader struct {
 	Sheet
-	calendar *calendar
+	calendar calendar
 	marks    spelling.Marks // of the whole table
 }
 
@@ -162,16 +164,17 @@ func (r reader) readNumbers(c *Column, s numerals, declared Kind) error {
 	return nil
 }
 
-func (r reader) readDates(c *Column, s dates, order Kind) error {
-	if order == Date {
+func (r reader) readDates(c *Column, s dates, declared Kind) error {
+	order := spelling.DayFirst
+	if declared == MonthFirst || declared == Date && s.monthFirst > s.dayFirst {
+		order = spelling.MonthFirst
+	}
+	if declared == Date {
 		// One slip among many dates that agree is a bad cell, and no doubt about the order.
 		const outvoted = 10
 		if row := s.unsure - 1; row >= 0 && max(s.dayFirst, s.monthFirst) <= outvoted*min(s.dayFirst, s.monthFirst) {
 			return fmt.Errorf("%s: %q is ambiguous, and the other rows do not settle whether the day or the month is first; give the column the type %s or %s",
 				r.Where(row, c.Name), c.texts[row], DayFirst, MonthFirst)
-		}
-		if order = DayFirst; s.monthFirst > s.dayFirst {
-			order = MonthFirst
 		}
 	}
 	if c.readDates(r.calendar, order); c.Known() == 0 {
