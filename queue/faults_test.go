@@ -61,14 +61,25 @@ func TestAJobThatKillsItsWorkersIsGivenUp(t *testing.T) {
 	model, jobs := coins(30)
 	jobs[3].Name = "poison"
 	wait := r.start(r.ctx, r.Queue, model, jobs...)
-	for range sharedTries + loneTries {
-		if _, ended := r.spawn(); ended() == nil {
-			t.Fatal("the worker did not die")
-		} else if r.count("Started poison") == 0 {
-			t.Fatal("the worker died of something else")
+	finished := make(chan struct{})
+	r.inBackground(func() {
+		defer close(finished)
+		_, _ = wait()
+	})
+	for running := true; running; {
+		_, ended := r.spawn()
+		died := make(chan error, 1)
+		r.inBackground(func() { died <- ended() })
+		select {
+		case <-died:
+		case <-finished:
+			running = false
 		}
 	}
-	r.spawn()
+	// A delivery may be spent on a worker that has just died, so there can be fewer.
+	if deaths := r.count("Started poison"); deaths <= loneTries || deaths > sharedTries+loneTries {
+		t.Errorf("%d workers died", deaths)
+	}
 	outcomes := must(wait())
 	if o := outcomes[3]; o.Err == nil || !strings.Contains(o.Err.Error(), "kills its workers") {
 		t.Errorf("the poison gave %v", o.Err)

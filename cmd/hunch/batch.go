@@ -97,7 +97,15 @@ func (c *runCommand) answer(ctx context.Context, prepared *hunch.Prepared, quest
 }
 
 // runEach fits the model to each data set, and shows one table.
-func (c *runCommand) runEach(ctx context.Context, model *hunch.Model, question hunch.Question) error {
+func (c *runCommand) runEach(ctx context.Context, model *hunch.Model, question hunch.Question) (err error) {
+	// A program's data are one value, so a table in a question would take the place of all that is shared.
+	var merged hunch.Data
+	if model.Notation() == hunch.WebPPL || model.Notation() == hunch.Church {
+		if merged, err = table.ReadData(c.data...); err != nil {
+			return err
+		}
+		c.data = nil
+	}
 	prepared, err := c.prepare(ctx, model, hunch.Options{StackGB: c.stackGB, OneQuery: true})
 	if err != nil {
 		return err
@@ -108,8 +116,9 @@ func (c *runCommand) runEach(ctx context.Context, model *hunch.Model, question h
 	exact := true
 	err = c.runBatch(untilSignal(ctx), queue.Batch{
 		Model: prepared, Len: len(c.each),
-		Job: func(i int) (_ hunch.Job, err error) {
-			question.Data, err = table.ReadData(c.each[i])
+		Job: func(i int) (hunch.Job, error) {
+			own, err := table.ReadData(c.each[i])
+			question.Data = merged.With(own)
 			return c.job(c.each[i], question), err
 		},
 		Done: func(o queue.Outcome) error {
