@@ -12,10 +12,11 @@ const maxPlainDepth = 1 << 10
 
 // copier copies values, so that they share nothing that a machine may change or take notes on.
 type copier struct {
-	x      *execution
-	number func(core.Value) core.Value // may be nil
-	done   map[core.Object]core.Value  // once there have been many, since they may be shared or cyclic
-	values int
+	x            *execution
+	number       func(core.Value) core.Value // may be nil
+	distribution func(core.Value) core.Value // likewise
+	done         map[core.Object]core.Value  // once there have been many, since they may be shared or cyclic
+	values       int
 
 	lost, numbers, taped bool // it has met a function or a distribution, which becomes Nil; a number; one on the tape
 }
@@ -37,7 +38,13 @@ func (x *execution) renumber(v core.Value, number func(core.Value) core.Value) c
 func (c *copier) copy(v core.Value, depth int) core.Value {
 	switch v.Object.(type) {
 	case *core.List, *core.Record, *core.Pair, *core.Tensor:
-	case *core.Closure, *core.Host, *memo, *core.Dist, *core.Compound, core.Law:
+	case *core.Dist, *core.Compound, core.Law:
+		if c.distribution != nil {
+			return c.distribution(v)
+		}
+		c.lost = true
+		return core.Value{}
+	case *core.Closure, *core.Host, *memo:
 		c.lost = true
 		return core.Value{}
 	default:

@@ -127,7 +127,7 @@ func (x *execution) ask(function core.Value) *query {
 
 // Infer implements core.Machine.
 func (x *execution) Infer(function core.Value, question *core.Query) *core.Marginal {
-	if x.rehearsing() {
+	if x.rehearsing() || x.following() {
 		defer x.suspend(function)()
 	}
 	q := x.ask(function)

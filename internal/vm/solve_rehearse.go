@@ -131,6 +131,10 @@ func (r *rehearsal) traced(x *execution, rule *Rule, args []float64, slots []int
 // inspect notes that what happens depends on a value that is on a trace. That ends any trace but a trial's.
 func (x *execution) inspect(slot int32) {
 	switch r := x.tape.rehearsal; {
+	case x.following():
+		if slot != 0 {
+			x.tape.follower.Inspect(slot)
+		}
 	case r != nil && slot < rehearsed:
 	case r != nil && r.trial != nil:
 		r.trial.use(r, slot)
@@ -142,13 +146,15 @@ func (x *execution) inspect(slot int32) {
 	}
 }
 
-// suspend sets a rehearsal aside for a query of a function, which may then read no unknown.
+// suspend sets a rehearsal or a follower aside for a query of a function, and inspects all that the function may read.
 func (x *execution) suspend(function core.Value) (resume func()) {
-	r, d := x.tape.rehearsal, digester{x: x}
+	own, d := x.tape, digester{x: x}
 	d.value(&function)
 	d.store(x.store)
-	x.tape = r.outer
-	return func() { x.tape = &r.tape }
+	if x.tape = nil; own.rehearsal != nil {
+		x.tape = own.rehearsal.outer
+	}
+	return func() { x.tape = own }
 }
 
 // advance is execution.run, one instruction at a time. It notes where terms are made and equalities are decided.
@@ -230,21 +236,20 @@ func (r *rehearsal) choose() bool {
 		fixed, _ = q.Adopt(c, fixed)
 		q.Choose(fixed)
 	default:
-		r.inspectChoice()
+		q.inspectChoice(c)
 	}
 	r.answers = append(r.answers, a)
 	return a.draw != 0 || isFixed
 }
 
-// inspectChoice inspects the parameters of the present choice.
-func (r *rehearsal) inspectChoice() {
-	q := r.q
-	if _, isFamily := q.choice.Of.(*law); !isFamily {
-		q.Digest(core.Of(q.choice.Of))
+// inspectChoice inspects the parameters of a choice that has just been described.
+func (x *execution) inspectChoice(c *view.Choice) {
+	if _, isFamily := c.Of.(*law); !isFamily {
+		x.Digest(core.Of(c.Of))
 		return
 	}
-	for _, slot := range q.slots {
-		q.inspect(slot)
+	for _, slot := range x.slots {
+		x.inspect(slot)
 	}
 }
 

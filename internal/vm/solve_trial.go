@@ -101,7 +101,7 @@ func (s *solver) try(seed uint64, passed map[source.Pos]bool, holds func(place e
 				t.drawn = append(t.drawn, r.term(r.draw(number, !passed[q.position()])).pos)
 				continue
 			}
-			if r.inspectChoice(); c.Kind == view.Finite && even > 0 && q.Size(c) <= evenChoices {
+			if r.q.inspectChoice(&r.q.choice); c.Kind == view.Finite && even > 0 && q.Size(c) <= evenChoices {
 				outcomes := q.Support(c, nil)
 				q.Choose(outcomes[random.IntN(len(outcomes))].Value)
 				even--

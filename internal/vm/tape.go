@@ -5,6 +5,7 @@ import (
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/source"
+	"github.com/hunch/hunch/internal/view"
 )
 
 // maxTapeEdges bounds a tape at 2 GB.
@@ -25,9 +26,10 @@ type tape struct {
 	// A query's coordinates have their slots as it comes to them.
 	coordinates []int32
 	total       core.Value
-	blind       bool       // see core.Machine.Blind
-	trace       *Trace     // in place of the edges, if it is not nil
-	rehearsal   *rehearsal // which takes the place of that trace
+	blind       bool          // see core.Machine.Blind
+	trace       *Trace        // in place of the edges, if it is not nil
+	rehearsal   *rehearsal    // which takes the place of that trace
+	follower    view.Follower // likewise
 }
 
 // edge says that ∂to/∂from is partial. All edges into a slot come before any edge out of it.

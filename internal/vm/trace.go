@@ -67,10 +67,14 @@ func (t *Trace) isLenient(slot int32) bool {
 
 func (x *execution) tracing() bool { return x.tape != nil && x.tape.trace != nil }
 
+func (x *execution) following() bool { return x.tape != nil && x.tape.follower != nil }
+
 // traced records a step, and returns its slot.
 func (x *execution) traced(r *Rule, args []float64, slots []int32) int32 {
 	if x.rehearsing() {
 		return x.tape.rehearsal.traced(x, r, args, slots)
+	} else if x.following() {
+		return x.tape.follower.Apply(r.op, args, slots)
 	}
 	if l := x.tape.trace.lister; l != nil {
 		_, slot := l.apply(r, args, slots)

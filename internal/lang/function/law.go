@@ -11,6 +11,7 @@ import (
 	"github.com/hunch/hunch/internal/families/builtin"
 	factors "github.com/hunch/hunch/internal/form"
 	"github.com/hunch/hunch/internal/lang/native"
+	"github.com/hunch/hunch/internal/view"
 )
 
 // The laws of this package need no machine, and may be given a nil one.
@@ -25,6 +26,17 @@ func Dist[T any](d dist.Distribution[T]) (core.Value, error) {
 	}
 	l, err := lawOf(d, true)
 	return core.Of(l), err
+}
+
+// Law is Dist for a view that has no machine.
+func Law[T any](d dist.Distribution[T]) (view.Law, error) {
+	if err := check(d); err != nil {
+		return nil, err
+	} else if m, is := memberOf(d); is {
+		return &law{member: m}, nil
+	}
+	other, err := lawOf(d, true)
+	return &law{other: other}, err
 }
 
 // FormOf returns that of a distribution which Dist gives as a *core.Dist.

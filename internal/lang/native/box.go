@@ -1,10 +1,7 @@
 package native
 
 import (
-	"fmt"
 	"reflect"
-	"slices"
-	"strings"
 	"sync/atomic"
 
 	"github.com/hunch/hunch/internal/core"
@@ -31,24 +28,7 @@ func (b *box) Digest() core.Digest {
 
 // Unfold implements core.Foreign.
 func (b *box) Unfold(m core.Machine) core.Value {
-	c := Converter{Owner: m.Owner()}
-	switch v := b.value; {
-	case v.Kind() == reflect.Map:
-		record := core.NewRecord(core.NewKeys(), c.Owner)
-		keys := v.MapKeys()
-		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
-		for _, key := range keys {
-			record.Set(fmt.Sprint(key), c.encode(addressable(v.MapIndex(key))))
-		}
-		return core.Of(record)
-	case v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface && !v.IsNil():
-		return c.encode(addressable(v.Elem()))
-	case v.CanInt():
-		return core.Real(float64(v.Int()))
-	case v.CanUint():
-		return core.Real(float64(v.Uint()))
-	}
-	return core.Of(core.Null{})
+	return (&Converter{Owner: m.Owner()}).unfold(b.value)
 }
 
 func addressable(v reflect.Value) reflect.Value {

@@ -25,6 +25,8 @@ type Converter struct {
 	Owner uint64
 	// Number reads a number that has a slot. If it is nil, the slot is ignored.
 	Number func(core.Value) float64
+	// Opening may be nil.
+	Opening *Opening
 
 	keys map[reflect.Type]*core.Keys
 }
@@ -85,6 +87,8 @@ func (c *Converter) encode(v reflect.Value) core.Value {
 			list.Items[i] = c.encode(v.Index(i))
 		}
 		return core.Of(list)
+	case c.Opening != nil && v.Type() == c.Opening.Own:
+		return c.Opening.Encode(v)
 	case kind == reflect.Struct:
 		record := core.NewRecord(c.keysOf(v.Type()), c.Owner)
 		for i := range record.Items {
@@ -93,6 +97,8 @@ func (c *Converter) encode(v reflect.Value) core.Value {
 		return core.Of(record)
 	case kind == reflect.Pointer && v.IsNil():
 		return core.Of(core.Null{})
+	case c.Opening != nil:
+		return c.open(v)
 	case kind == reflect.Pointer:
 		if task, ok := v.Interface().(core.Task); ok {
 			return core.Of(task)
@@ -158,6 +164,11 @@ func (c *Converter) Convert(v core.Value, t reflect.Type) (core.Value, error) {
 }
 
 func (c *Converter) decode(v core.Value, into reflect.Value) error {
+	if c.Opening != nil {
+		if closed, err := c.close(v, into); closed {
+			return err
+		}
+	}
 	if v.Scalar {
 		return c.decodeScalar(v, into)
 	}
