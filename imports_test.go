@@ -16,7 +16,7 @@ const module = "github.com/hunch/hunch"
 // layers lists the packages from the top down. A subpackage belongs to its parent's row.
 var layers = [][]string{
 	{"cmd"},
-	{"learn", "table", "queue", "internal/fill"},
+	{"learn", "monitor", "table", "queue", "internal/fill"},
 	{"element", "trace", "examples", "."},
 	{"internal/ask"},
 	{"internal/plan", "internal/report", "internal/outline"},
@@ -25,7 +25,7 @@ var layers = [][]string{
 	{"internal/vm", "internal/symbol", "internal/graph", "internal/posterior"},
 	{"internal/view"},
 	{"internal/core", "internal/form", "dist", "internal/families", "internal/kernel", "internal/data"},
-	{"internal/expr", "internal/source", "internal/broker", "internal/special", "internal/parallel", "internal/chart", "internal/shelf", "internal/pages", "internal/neural", "raster"},
+	{"internal/expr", "internal/source", "internal/wire", "internal/broker", "internal/special", "internal/parallel", "internal/chart", "internal/shelf", "internal/pages", "internal/neural", "raster"},
 }
 
 func layerOf(folder string) (row int, parent string, _ error) {

@@ -1,0 +1,135 @@
+package filter
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/view"
+)
+
+// maxTicks bounds the steps across one gap. In a longer gap each step spans several ticks.
+const maxTicks = 10_000
+
+// Start adds a node, whose parents the belief must hold.
+func (f *Filter) Start(b *Belief, node int) error {
+	slot := f.open(b, Slot{Node: node})
+	switch n := &f.nodes[node]; n.Role {
+	case view.Parameter:
+		return f.startGrid(b, slot)
+	case view.Input, view.Tuned:
+		f.Set(b, slot, n.Initial)
+		return nil
+	}
+	return f.move(b, slot, &call{node: node, purpose: starting, inputs: f.parents(b, slot, nil)})
+}
+
+// Freeze adds a copy of a slot's present state, which later evidence still informs.
+func (f *Filter) Freeze(b *Belief, slot int) error {
+	node := b.Slots[slot].Node
+	return f.move(b, f.open(b, Slot{Node: node, Frozen: true}), &call{node: node, purpose: copying, inputs: []int{slot}})
+}
+
+// open adds a slot that has no value yet.
+func (f *Filter) open(b *Belief, s Slot) int {
+	f.Join(b, &Belief{Exact: true, parts: []component{{config: newConfig([]*state{newState(core.Value{}, 0, Rival{}, listed)})}}}, []Slot{s})
+	return len(b.Slots) - 1
+}
+
+// parents appends the slots of a node's parents. Those of a borrowed node are borrowed with it.
+func (f *Filter) parents(b *Belief, slot int, slots []int) []int {
+	s := b.Slots[slot]
+	for _, parent := range f.nodes[s.Node].Parents {
+		if s.Borrowed() {
+			slots = append(slots, b.Find(parent, s.Link))
+		} else {
+			slots = append(slots, b.Nearest(parent))
+		}
+	}
+	return slots
+}
+
+// moving lists the slots that take steps, with parents first.
+func (f *Filter) moving(b *Belief) []int {
+	slots := b.where(func(s Slot) bool { return f.nodes[s.Node].Step != nil && !s.Frozen })
+	slices.SortStableFunc(slots, func(i, j int) int { return cmp.Compare(b.Slots[i].Node, b.Slots[j].Node) })
+	return slots
+}
+
+// ticks counts the multiples of a period up to a time, one of which may be off by rounding.
+func ticks(time, every float64) float64 {
+	count := time / every
+	return math.Floor(count + 1e-9 + 1e-15*math.Abs(count))
+}
+
+// onTick reports whether a time is such a multiple.
+func onTick(time, every float64) bool { return ticks(time, every) == -ticks(-time, every) }
+
+// Advance takes a belief on to a later time. A node that has a period steps at its multiples. Any other steps whenever
+// one of those does, and at the end.
+func (f *Filter) Advance(b *Belief, to float64) error {
+	if to <= b.Time {
+		return nil
+	}
+	moving, stride := f.moving(b), (to-b.Time)/maxTicks
+	for b.Time < to {
+		next := to
+		for _, slot := range moving {
+			if every := f.nodes[b.Slots[slot].Node].Every; every > 0 {
+				count := max(ticks(b.Time, every)+1, ticks(b.Time+stride, every))
+				if last := ticks(to, every); (count < last || count == last && !onTick(to, every)) && count*every > b.Time {
+					next = min(next, count*every)
+				}
+			}
+		}
+		for _, slot := range moving {
+			node := b.Slots[slot].Node
+			if elapsed := f.elapsed(node, b.Time, next); elapsed > 0 {
+				if err := f.move(b, slot, &call{node: node, purpose: stepping, inputs: f.parents(b, slot, []int{slot}), elapsed: elapsed}); err != nil {
+					return err
+				}
+			}
+		}
+		b.Time = next
+	}
+	return nil
+}
+
+// elapsed is the length of the step that a node takes between two times, or 0 if it takes none.
+func (f *Filter) elapsed(node int, from, to float64) float64 {
+	if every := f.nodes[node].Every; every > 0 {
+		return (ticks(to, every) - ticks(from, every)) * every
+	}
+	return to - from
+}
+
+// move gives a slot the result of a call.
+func (f *Filter) move(b *Belief, slot int, c *call) error {
+	into := f.gather(len(b.parts))
+	err := f.expand(b, c, func(from *component, at []int, o *outcome, logWeight float64) {
+		g, n, at := f.pinned(from, at, o)
+		next := from.config
+		old := next.states[slot]
+		if old.digest != o.state.digest {
+			next = into.config(from.digestWith(slot, o.state), func() *config { return from.with(slot, o.state) })
+		}
+		if old.dims+o.state.dims > 0 {
+			moved := newNormal(next.dims + o.extra)
+			f.work.splice(moved, g, n, at, &o.affine, o.state.dims, from.first(slot), old.dims)
+			g = moved
+		}
+		into.add(component{logWeight, next, o.unextended(g, next.dims)})
+	})
+	if err == nil {
+		_, err = b.settle(into.parts)
+	}
+	if errors.Is(err, ErrImpossible) {
+		return fmt.Errorf("no state of %s meets its conditions", f.nodes[c.node].Name)
+	} else if err == nil {
+		f.reduce(b, 4) // the next reading will choose among them
+	}
+	return err
+}

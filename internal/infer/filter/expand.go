@@ -1,0 +1,216 @@
+package filter
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/view"
+)
+
+const (
+	maxTabled = 1 << 16 // outcomes that are kept
+	maxPairs  = 1 << 22 // of components and outcomes, in one operation
+	// maxForks is how many runs a particle's finite choices lead to, before they are drawn too.
+	maxForks = 4
+)
+
+// call is a use of one of a node's programs.
+type call struct {
+	node    int
+	purpose purpose
+	inputs  []int // slots: the last state, unless there is none, and then the parents
+	elapsed float64
+	rival   Rival // of the result, if it abduces
+}
+
+type purpose uint8
+
+const (
+	starting purpose = iota
+	reading
+	stepping
+	abducing
+	copying // the node's state, into a frozen slot
+	showing // likewise, as a reading
+)
+
+func (c *call) reads() bool { return c.purpose == reading || c.purpose == showing }
+
+func (f *Filter) program(c *call) view.Transition {
+	switch node := &f.nodes[c.node]; c.purpose {
+	case starting, reading:
+		return node.Start
+	case stepping:
+		return node.Step
+	case abducing:
+		return node.Abduce
+	}
+	return identity{}
+}
+
+type identity struct{}
+
+func (identity) Run(_ context.Context, _ view.Follower, in *view.Arguments) (core.Value, error) {
+	return in.Last, nil
+}
+
+// table lists the outcomes of a call for some states of its inputs. It has none if any is random.
+type table struct {
+	outcomes []*outcome
+	listed   bool
+}
+
+// table returns that of a call in a config.
+func (f *Filter) table(c *call, in *config) (*table, error) {
+	word := uint64(c.node)<<8 | uint64(c.purpose)
+	key := core.Digest{A: word, B: word}.With(core.Digest{A: math.Float64bits(c.elapsed), B: math.Float64bits(c.elapsed)}).With(c.rival.digest())
+	for _, slot := range c.inputs {
+		if in.states[slot].origin == drawn {
+			return nil, nil
+		}
+		key = key.With(in.states[slot].digest)
+	}
+	t := f.tables[key]
+	if t != nil {
+		return t, nil
+	}
+	t = &table{}
+	if err := f.probe(t, c, in); err != nil {
+		return nil, err
+	}
+	if f.tabled += len(t.outcomes) + 1; f.tabled > maxTabled {
+		clear(f.tables)
+		f.tabled = len(t.outcomes)
+	}
+	f.tables[key] = t
+	return t, nil
+}
+
+func (f *Filter) probe(t *table, c *call, in *config) (err error) {
+	defer func() {
+		if cause := recover(); cause == (view.Withdrawal{}) {
+			t.outcomes = nil
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	r := &f.recorder
+	r.probing, r.budget, r.forks = true, maxExact, r.forks[:0]
+	for more := true; more; more = r.nextPath() {
+		o, err := f.run(c, in, func() core.Value { return r.input(0, 0, 1) })
+		if err != nil {
+			return err
+		} else if o != nil {
+			t.outcomes = append(t.outcomes, o)
+		}
+	}
+	t.listed = true
+	return nil
+}
+
+// run makes a call once, at the values that next gives its Gaussian inputs. The outcome is nil if it is impossible.
+func (f *Filter) run(c *call, in *config, next func() core.Value) (*outcome, error) {
+	r := &f.recorder
+	r.begin()
+	arguments, rival := &r.arguments, c.rival
+	*arguments = view.Arguments{Parents: arguments.Parents[:0], Elapsed: c.elapsed}
+	for i, slot := range c.inputs {
+		s := in.states[slot]
+		value := s.value
+		if s.dims > 0 {
+			value = renumbered(value, func(v core.Value) core.Value {
+				if v.Slot == 0 {
+					return v
+				}
+				return next()
+			})
+		}
+		if i > 0 || c.purpose <= reading {
+			arguments.Parents = append(arguments.Parents, value)
+		} else if arguments.Last = value; c.purpose == stepping {
+			rival = s.rival
+		}
+	}
+	value, err := f.program(c).Run(f.ctx, r, arguments)
+	if err != nil || r.impossible() {
+		return nil, err
+	}
+	o, err := r.outcome(value, rival, c.reads())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.nodes[c.node].Name, err)
+	}
+	return o, nil
+}
+
+// visitor is given a component, the places of the call's Gaussian inputs, and an outcome with the log of its weight.
+type visitor func(from *component, at []int, o *outcome, logWeight float64)
+
+// expand makes a call for each component. One whose call is random is first split into its share of the particles.
+func (f *Filter) expand(b *Belief, c *call, visit visitor) error {
+	var (
+		last   *config
+		t      *table
+		at     []int
+		copies []int
+		seed   uint64
+	)
+	for i := range b.parts {
+		from := &b.parts[i]
+		if from.config != last {
+			var err error
+			if t, err = f.table(c, from.config); err != nil {
+				return err
+			}
+			last, at = from.config, from.places(nil, c.inputs)
+		}
+		if t != nil && t.listed && len(t.outcomes)*len(b.parts) <= maxPairs {
+			for _, o := range t.outcomes {
+				visit(from, at, o, from.logWeight+o.logWeight)
+			}
+			continue
+		}
+		if copies == nil {
+			copies, seed = f.shares(b), b.nextSeed()
+		}
+		drew, err := f.sample(c, from, at, copies[i], core.Mix(seed, uint64(i)), visit)
+		if b.Exact = b.Exact && !drew && !f.recorder.rounded; err != nil {
+			return err
+		}
+	}
+	return f.ctx.Err()
+}
+
+// sample makes a call for some copies of a component, or for one if nothing in it is random.
+func (f *Filter) sample(c *call, from *component, at []int, copies int, seed uint64, visit visitor) (drew bool, _ error) {
+	r, m := &f.recorder, len(at)
+	r.probing, r.budget, r.rounded = false, maxForks, false
+	scratch := f.work.take(m*m + m)
+	from.normal.root(scratch, from.dims, at)
+	r.root = append(r.root[:0], scratch...)
+	root, standard := r.root[:m*m], r.root[m*m:]
+	for turn := 0; turn < copies && (turn == 0 || drew); turn++ {
+		r.forks = r.forks[:0]
+		for more := true; more; more = r.nextPath() {
+			random := f.seeded(seed, uint64(turn)) // the paths share their draws
+			o, err := f.run(c, from.config, func() core.Value {
+				i, deviation := r.inputs, 0.0
+				standard[i] = random.NormFloat64()
+				for j, z := range standard[:i+1] {
+					deviation += root[i*m+j] * z
+				}
+				return r.input(from.normal[at[i]], deviation, math.Sqrt(from.normal.variance(from.dims, at[i])))
+			})
+			switch drew = drew || r.drew; {
+			case err != nil:
+				return drew, err
+			case o != nil && r.drew:
+				visit(from, at, o, from.logWeight+o.logWeight-math.Log(float64(copies)))
+			case o != nil && turn == 0:
+				visit(from, at, o, from.logWeight+o.logWeight)
+			}
+		}
+	}
+	return drew, nil
+}

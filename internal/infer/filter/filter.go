@@ -1,0 +1,57 @@
+// Package filter follows the states of some nodes through time, in bounded memory.
+//
+// A belief is a mixture. Each component gives every node a state, and all the Gaussian numbers in those states one joint
+// normal distribution. Finite choices are listed, and normal ones stay symbolic while they are used linearly. Anything
+// else is drawn, and makes the components particles. So one algorithm is the forward algorithm, the Kalman filter, and
+// the Rao-Blackwellised particle filter.
+package filter
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/view"
+)
+
+// maxExact is the most components that a belief has without being resampled, and the most runs that a table lists.
+const maxExact = 1 << 13
+
+// ErrImpossible is the error of evidence that has no probability under any component.
+var ErrImpossible = errors.New("it is impossible under the model")
+
+// Filter holds a model's nodes, and working memory for one goroutine. No result depends on what it did before.
+type Filter struct {
+	ctx       context.Context
+	nodes     []view.Node
+	particles int
+
+	tables   map[core.Digest]*table
+	tabled   int // outcomes in them all
+	lanes    []lane
+	grids    [][]*outcome // the first of each parameter
+	recorder recorder
+	source   rand.PCG
+	random   *rand.Rand
+
+	work             workspace
+	prior, posterior normal // of the last Glide
+	leaves           []leaf
+	inputs           []int
+	configs, merged  core.Numbering
+}
+
+// New returns a filter that keeps about so many particles, where it needs any. The context bounds all its work.
+func New(ctx context.Context, nodes []view.Node, particles int) *Filter {
+	f := &Filter{ctx: ctx, nodes: nodes, particles: particles, tables: map[core.Digest]*table{}, lanes: make([]lane, 2*len(nodes)), grids: make([][]*outcome, len(nodes)), inputs: make([]int, 0, 16)}
+	f.random = rand.New(&f.source)
+	f.recorder.random = f.random
+	return f
+}
+
+// seeded returns the filter's random numbers, from the start of one stream.
+func (f *Filter) seeded(seed, stream uint64) *rand.Rand {
+	f.source.Seed(core.Mix(seed, stream), core.Mix(stream, seed+1))
+	return f.random
+}

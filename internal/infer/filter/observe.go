@@ -1,0 +1,183 @@
+package filter
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/view"
+)
+
+// Source is where a reading comes from: a sensor with the slots of its parents, or any other node with its own slot.
+type Source struct {
+	Node  int
+	Slots []int
+}
+
+func (f *Filter) callOf(s Source) *call {
+	c := &call{node: s.Node, purpose: showing, inputs: s.Slots}
+	if f.nodes[s.Node].Role == view.Sensor {
+		c.purpose = reading
+	}
+	return c
+}
+
+// Fit is how well a reading was predicted.
+type Fit struct {
+	LogLikelihood float64
+	// Surprise is the log of how much likelier a typical reading was. For a normal prediction it is z²/2.
+	Surprise float64
+	Numbers  int // in the reading
+
+	densities int
+}
+
+// prediction is a component's view of a reading.
+type prediction struct {
+	logWeight float64
+	*config
+	*outcome
+	normal normal // with the outcome's extra inputs
+	at     []int
+}
+
+func (p *prediction) size() int { return p.dims + p.extra }
+
+// moments are those of one of its Gaussian numbers.
+func (f *Filter) moments(p *prediction, row int) (mean, variance float64) {
+	mean, variance = f.work.project(p.normal, p.size(), p.at, p.row(row))
+	return mean + p.offset[row], variance + p.noise[row*p.rows+row]
+}
+
+func (f *Filter) predict(b *Belief, s Source) (all []prediction, err error) {
+	all = make([]prediction, 0, len(b.parts))
+	err = f.expand(b, f.callOf(s), func(from *component, at []int, o *outcome, logWeight float64) {
+		g, _, at := f.pinned(from, at, o)
+		all = append(all, prediction{logWeight, from.config, o, g, at})
+	})
+	return all, err
+}
+
+// leaf is a part of a reading, and its prediction: a Gaussian number or a view.Pending.
+type leaf struct{ predicted, value core.Value }
+
+// match appends the leaves of a reading, and reports whether the rest of it is as predicted. A null part is left out.
+func (f *Filter) match(predicted, value core.Value) bool {
+	if value.Object == (core.Null{}) {
+		return true
+	}
+	switch o := predicted.Object.(type) {
+	case nil:
+		if predicted.Slot == 0 {
+			return value.Scalar && value.Number == predicted.Number
+		} else if !value.IsNumber() {
+			return false
+		}
+	case *view.Pending:
+	case *core.Record:
+		given, is := value.Object.(*core.Record)
+		for i := 0; is && i < len(given.Items); i++ {
+			place := o.Keys.Find(given.Keys.Names[i])
+			is = place >= 0 && f.match(o.Items[place], given.Items[i])
+		}
+		return is
+	case *core.List, *core.Tensor:
+		given, is := value.Object.(*core.List)
+		return is && slices.EqualFunc(partsOf(predicted), given.Items, f.match)
+	default:
+		return value.Object == o
+	}
+	f.leaves = append(f.leaves, leaf{predicted, value})
+	return true
+}
+
+// score is the probability of a reading under one prediction.
+type score struct {
+	log       float64
+	densities int     // that it is the product of. A probability with fewer is infinitely greater
+	squares   float64 // of the standardised residuals
+	pending   bool    // some leaf was
+}
+
+// weigh scores a reading on a copy of the prediction's normal, which it leaves conditioned on the reading if it updates.
+func (f *Filter) weigh(p *prediction, g normal, value core.Value, updates bool) (s score) {
+	never := score{log: math.Inf(-1)}
+	if f.leaves = f.leaves[:0]; !f.match(p.state.value, value) {
+		return never
+	}
+	for i, l := range f.leaves {
+		if pending, is := l.predicted.Object.(*view.Pending); is {
+			_, log := pending.Law.Adopt(l.value)
+			if s.log, s.pending = s.log+log, true; pending.Law.Kind().Real() {
+				s.densities++
+			}
+			continue
+		}
+		row := int(l.predicted.Slot) - 1
+		mean, variance := f.work.project(g, p.size(), p.at, p.row(row))
+		noise, residual := p.noise[row*p.rows+row], l.value.Number-mean-p.offset[row]
+		if variance+noise == 0 {
+			if math.Abs(residual) > 1e-9*math.Abs(l.value.Number) {
+				return never
+			}
+			continue
+		}
+		if updates || i < len(f.leaves)-1 {
+			f.work.update(g, p.size(), p.at, p.row(row), noise, variance+noise, residual)
+		}
+		s.log, s.densities, s.squares = s.log+logNormal(residual, variance+noise), s.densities+1, s.squares+residual*residual/(variance+noise)
+	}
+	if !(math.Abs(s.log) <= math.MaxFloat64) {
+		return never
+	}
+	return s
+}
+
+// Observe conditions a belief on a reading.
+func (f *Filter) Observe(b *Belief, s Source, value core.Value) (fit Fit, err error) {
+	predictions, err := f.predict(b, s)
+	if err != nil {
+		return fit, err
+	}
+	into, best, total := f.gather(len(predictions)), score{densities: math.MaxInt}, sum{}
+	for i := range predictions {
+		p := &predictions[i]
+		if p.unlisted && f.nodes[s.Node].Role == view.Sensor && !holdsLeaf(p.state.value) {
+			return fit, fmt.Errorf("%s gives a drawn value, which no reading can be weighed against; give the distribution in place of the draw",
+				f.nodes[s.Node].Name)
+		}
+		g := slices.Clone(p.normal)
+		scored := f.weigh(p, g, value, true)
+		if total.add(p.logWeight); math.IsInf(scored.log, -1) || scored.densities > best.densities {
+			continue
+		} else if scored.densities < best.densities {
+			into = f.gather(len(predictions))
+		}
+		best, fit.Numbers, fit.densities = scored, len(f.leaves), scored.densities
+		into.add(component{p.logWeight + scored.log, p.config, p.unextended(g, p.dims)})
+	}
+	logLikelihood, err := b.settle(into.parts)
+	if err != nil {
+		return fit, err
+	}
+	if fit.LogLikelihood, fit.Surprise = logLikelihood-total.log(), best.squares/2; len(predictions) > 1 || best.pending {
+		fit.Surprise = max(0, f.peak(predictions, value, best.densities)-logLikelihood)
+	}
+	f.reduce(b, 1)
+	return fit, nil
+}
+
+// Likelihood is the log likelihood that Observe would give, where it has given a fit for a belief that is much the same.
+func (f *Filter) Likelihood(b *Belief, s Source, value core.Value, like Fit) (float64, error) {
+	predictions, err := f.predict(b.Clone(), s)
+	if err != nil {
+		return math.NaN(), err
+	}
+	return f.logLikelihood(predictions, value, like.densities), nil
+}
+
+func holdsLeaf(v core.Value) bool {
+	_, pending := v.Object.(*view.Pending)
+	return pending || v.Slot != 0 || slices.ContainsFunc(partsOf(v), holdsLeaf)
+}

@@ -1,0 +1,187 @@
+package filter
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/hunch/hunch/internal/core"
+)
+
+// outcome is what one run makes of any normal distribution of its inputs.
+type outcome struct {
+	logWeight float64
+	state     *state
+	// The rows are the state's Gaussian numbers, and then those that were pinned. A row that is to be conditioned on has
+	// noise of its own. Noise that it shares is made into extra inputs, which are standard normal.
+	affine
+	pins     []float64
+	extra    int
+	unlisted bool // see recorder
+}
+
+// forms holds the affine functions of a run, each as a coefficient for every slot that is a variable.
+type forms struct {
+	adjoints []float64
+	rows     []form
+	entries  []entry
+	columns  []int // by slot: how many rows have some noise, and then its column
+}
+
+type form struct {
+	offset  float64
+	entries []entry
+}
+
+type entry struct {
+	slot int32
+	gain float64
+}
+
+var errNotFinite = errors.New("it gives a number that is not finite")
+
+// expand adds the function of one slot as a row, unless it is constant. All other pinned terms count as constants.
+func (r *recorder) expand(slot int32) bool {
+	f := &r.forms
+	if len(f.adjoints) < len(r.terms) {
+		f.adjoints = make([]float64, 2*len(r.terms))
+	}
+	first, offset := len(f.entries), r.terms[slot].number
+	f.adjoints[slot] = 1
+	for s := slot; s > 0; s-- {
+		k, t := f.adjoints[s], &r.terms[s]
+		if f.adjoints[s] = 0; k == 0 || t.pinned && s != slot {
+			continue
+		} else if t.a|t.b == 0 {
+			f.entries, offset = append(f.entries, entry{s, k}), offset-k*t.number
+		}
+		f.adjoints[t.a] += k * t.ka
+		f.adjoints[t.b] += k * t.kb
+	}
+	if len(f.entries) > first {
+		f.rows = append(f.rows, form{offset, f.entries[first:]})
+	}
+	return len(f.entries) > first
+}
+
+// outcome reads off that of a run which has given a value. Every row of a reading is conditioned on.
+func (r *recorder) outcome(value core.Value, rival Rival, reads bool) (*outcome, error) {
+	f := &r.forms
+	f.rows, f.entries = f.rows[:0], f.entries[:0]
+	from, sum := listed, 0.0
+	value = renumbered(value, func(v core.Value) core.Value {
+		if sum += v.Number * 0; r.varies(v.Slot) && r.expand(v.Slot) {
+			return core.Taped(0, int32(len(f.rows)))
+		} else if v.Slot = 0; !r.probing && v.Number != math.Trunc(v.Number) {
+			from = drawn
+		}
+		return v
+	})
+	o := &outcome{logWeight: r.logWeight, state: newState(value, len(f.rows), rival, from), unlisted: r.unlisted}
+	for _, slot := range r.pins {
+		if r.expand(slot) {
+			o.pins = append(o.pins, r.terms[slot].number)
+		}
+	}
+	free := o.state.dims
+	if reads {
+		free = 0
+	}
+	r.fill(o, free)
+	for _, numbers := range [][]float64{o.offset, o.gain, o.noise} {
+		for _, x := range numbers {
+			sum += x * 0
+		}
+	}
+	if sum != 0 {
+		return nil, errNotFinite
+	}
+	return o, nil
+}
+
+// fill writes the rows into an outcome. Those after the free ones are to be conditioned on.
+func (r *recorder) fill(o *outcome, free int) {
+	const private = -1
+	f := &r.forms
+	f.columns = slices.Grow(f.columns[:0], len(r.terms))[:len(r.terms)]
+	clear(f.columns)
+	for _, e := range f.entries {
+		f.columns[e.slot]++
+	}
+	shared := func(e entry) bool { return int(e.slot) > r.inputs && f.columns[e.slot] > 1 }
+	var promoted []int32
+	for _, row := range f.rows[free:] {
+		for _, e := range row.entries {
+			if shared(e) && !slices.Contains(promoted, e.slot) {
+				promoted = append(promoted, e.slot)
+			}
+		}
+	}
+	for slot := range f.columns {
+		if f.columns[slot] = private; slot <= r.inputs {
+			f.columns[slot] = slot - 1
+		}
+	}
+	for i, slot := range promoted {
+		f.columns[slot] = r.inputs + i
+	}
+	rows, width := len(f.rows), r.inputs+len(promoted)
+	numbers := make([]float64, rows*(1+width+rows))
+	o.extra, o.affine = len(promoted), affine{rows, width, numbers[:rows], numbers[rows:][:rows*width], numbers[rows*(1+width):]}
+	for i, row := range f.rows {
+		o.offset[i] = row.offset
+		for _, e := range row.entries {
+			if column := f.columns[e.slot]; column == private {
+				f.adjoints[e.slot] = e.gain
+			} else {
+				o.gain[i*width+column] = e.gain
+			}
+		}
+		for j, other := range f.rows[:i+1] {
+			for _, e := range other.entries {
+				o.noise[i*rows+j] += f.adjoints[e.slot] * e.gain
+			}
+		}
+		for _, e := range row.entries {
+			f.adjoints[e.slot] = 0
+		}
+	}
+}
+
+// pinned returns a component's normal with an outcome's extra inputs after its own n variables, given what was pinned.
+// It adds their places to those of the inputs.
+func (f *Filter) pinned(c *component, at []int, o *outcome) (_ normal, n int, _ []int) {
+	g, n := c.normal, c.dims+o.extra
+	if o.extra > 0 {
+		g, at = g.beside(c.dims, standardNormal(o.extra), o.extra), slices.Clip(at)
+		for i := range o.extra {
+			at = append(at, c.dims+i)
+		}
+	} else if len(o.pins) > 0 {
+		g = slices.Clone(g)
+	}
+	for i, value := range o.pins {
+		row := o.state.dims + i
+		mean, variance := f.work.project(g, n, at, o.row(row))
+		if noise := o.noise[row*o.rows+row]; variance > 0 {
+			f.work.update(g, n, at, o.row(row), noise, variance+noise, value-mean-o.offset[row])
+		}
+	}
+	return g, n, at
+}
+
+// unextended takes an outcome's extra inputs off the end of a normal that has n other variables.
+func (o *outcome) unextended(g normal, n int) normal {
+	if o.extra == 0 {
+		return g
+	}
+	return g.marginal(n+o.extra, span(n))
+}
+
+func span(n int) []int {
+	all := make([]int, n)
+	for i := range all {
+		all[i] = i
+	}
+	return all
+}

@@ -1,0 +1,160 @@
+package relay
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/infer/filter"
+)
+
+// The reasons to set an observation aside.
+var (
+	ErrDuplicate  = errors.New("it has been seen before")
+	ErrLate       = errors.New("it is late")
+	ErrImpossible = filter.ErrImpossible
+	ErrFarAhead   = errors.New("it is far ahead of all the others")
+)
+
+// maxRecent is how many names of observations, and of keys that have left, are remembered.
+const maxRecent = 1 << 16
+
+// recent remembers a time for each of the latest digests.
+type recent struct {
+	times map[core.Digest]float64
+	order []core.Digest
+}
+
+func (r *recent) add(d core.Digest, time float64) {
+	if old, known := r.times[d]; known {
+		r.times[d] = max(old, time)
+		return
+	} else if r.times == nil {
+		r.times = map[core.Digest]float64{}
+	} else if len(r.order) == maxRecent {
+		delete(r.times, r.order[0])
+		r.order = r.order[1:]
+	}
+	r.times[d], r.order = time, append(r.order, d)
+}
+
+// clock is the span of the observations' times. It keeps one wrong time from making all later ones late.
+type clock struct {
+	first, latest float64
+	ticks         int     // how often it has moved
+	suspect       float64 // the last time that it refused, less the latest, or 0
+	swept         float64
+}
+
+// admits refuses a leap of a thousand times the whole span so far, unless the one before made much the same leap.
+func (c *clock) admits(time float64) bool {
+	const established, leap = 4, 1000
+	ahead := time - c.latest
+	if c.ticks < established || ahead <= leap*(c.latest-c.first) || ahead != c.suspect && math.Abs(ahead-c.suspect) < ahead/2 {
+		return true
+	}
+	c.suspect = ahead
+	return false
+}
+
+func (c *clock) note(time float64) {
+	if c.suspect = 0; math.IsNaN(c.first) {
+		c.first, c.latest, c.swept = time, time, time
+	} else if time > c.latest {
+		c.latest, c.ticks = time, c.ticks+1
+	}
+}
+
+// sighting stands for an observation that was used.
+type sighting struct {
+	time   float64
+	digest core.Digest
+}
+
+// identity is an observation's name, or else its content.
+func (o *Observation) identity(g *group) core.Digest {
+	if o.ID != "" {
+		return digestOf(filter.Link{Group: g.number, Key: o.ID})
+	} else if first := &o.Readings[0]; len(o.Readings) == 1 && len(o.Keys) <= 1 && first.Value.Scalar {
+		return core.Digest{A: math.Float64bits(first.Value.Number), B: uint64(first.Node)}
+	}
+	var digest core.Digest
+	for _, key := range o.Keys {
+		digest = digest.With(core.TextDigest(key))
+	}
+	for _, reading := range o.Readings {
+		digest = digest.With(core.Digest{A: uint64(reading.Node), B: uint64(reading.Node)}).With(filter.Digest(reading.Value))
+	}
+	return digest
+}
+
+// admit says why a part cannot take an observation, if it cannot.
+func (r *Relay) admit(p *part, o *Observation, identity core.Digest) error {
+	if o.ID != "" {
+		if _, seen := r.ids.times[identity]; seen {
+			return ErrDuplicate
+		}
+	}
+	if !r.clock.admits(o.Time) {
+		return fmt.Errorf("%w, which reach only %v; a second such time will be believed", ErrFarAhead, r.clock.latest)
+	}
+	if !p.born() {
+		if left, has := r.departed.times[digestOf(p.address())]; has && o.Time <= left {
+			return fmt.Errorf("%w: %s %q left at %v", ErrLate, r.Kinds[p.kind], p.key, left)
+		}
+		return r.checkRoom(p)
+	}
+	now := p.now.belief.Time
+	if o.Time > now {
+		return nil
+	}
+	for i := p.seenUpTo(o.Time) - 1; i >= 0 && p.seen[i].time == o.Time; i-- {
+		if p.seen[i].digest == identity {
+			return ErrDuplicate
+		}
+	}
+	if o.Time < now-r.options.Lag || o.Time < now && !p.history.reaches(o.Time) {
+		return fmt.Errorf("%w: its nodes have reached the time %v, and the lag is %v", ErrLate, now, r.options.Lag)
+	}
+	return nil
+}
+
+func (p *part) seenUpTo(time float64) int {
+	return sort.Search(len(p.seen), func(i int) bool { return p.seen[i].time > time })
+}
+
+// remember notes that an observation has been used.
+func (r *Relay) remember(p *part, o *Observation, identity core.Digest) {
+	if o.ID != "" {
+		r.ids.add(identity, o.Time)
+	}
+	s, since := sighting{o.Time, identity}, p.now.belief.Time-r.options.Lag
+	if n := len(p.seen); n > 0 && p.seen[n-1].time < since {
+		p.seen = append(p.seen[:0], s)
+	} else {
+		p.seen = slices.Insert(p.seen, p.seenUpTo(o.Time), s)
+		for p.seen[0].time < since || len(p.seen) > 4*maxEvents {
+			p.seen = p.seen[1:]
+		}
+	}
+	r.Counts.Used++
+	if r.clock.note(o.Time); r.options.Idle > 0 && r.clock.latest-r.clock.swept > r.options.Idle/2 {
+		r.sweep()
+	}
+}
+
+func (r *Relay) count(err error) {
+	switch {
+	case errors.Is(err, ErrDuplicate):
+		r.Counts.Duplicate++
+	case errors.Is(err, ErrLate):
+		r.Counts.Late++
+	case errors.Is(err, ErrImpossible):
+		r.Counts.Impossible++
+	default:
+		r.Counts.Failed++
+	}
+}

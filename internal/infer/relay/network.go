@@ -1,0 +1,242 @@
+package relay
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/infer/filter"
+	"github.com/hunch/hunch/internal/view"
+)
+
+// maxParameters is the most grids in one belief, which has a component for each combination of their points.
+const maxParameters = 3
+
+// Network is some nodes, divided into the groups that are filtered together.
+type Network struct {
+	Nodes []view.Node
+	Kinds []string // of key
+
+	groups    []*group
+	home      []*group // of each node. A sensor's is the one that takes its readings
+	ancestors [][]int  // of each node, with itself, in order
+}
+
+// group is nodes of one kind that depend on one another, or are parents of one node. It has a belief for each key.
+type group struct {
+	number int // from 1
+	kind   int // the place in Kinds, or −1
+	nodes  []int
+	links  []*link
+	moves  bool // some node that it holds or borrows takes steps
+	plain  bool // it has no links, and does not adapt
+}
+
+// link joins a group to another that has some of its parents. The child borrows those, and whatever their steps depend on.
+type link struct {
+	to       *group
+	nodes    []int
+	lifelong bool // or else only a sensor needs it, and it has a key of its own
+	moves    bool
+}
+
+// NewNetwork checks and groups some nodes. A node that has no kind is given its parents'.
+func NewNetwork(nodes []view.Node) (*Network, error) {
+	n := &Network{Nodes: slices.Clone(nodes), home: make([]*group, len(nodes))}
+	for i := range n.Nodes {
+		if err := n.check(i); err != nil {
+			return nil, fmt.Errorf("%s: %w", n.Nodes[i].Name, err)
+		}
+	}
+	n.divide()
+	for i := range n.Nodes {
+		n.connect(i)
+	}
+	for _, g := range n.groups {
+		if err := n.finish(g); err != nil {
+			return nil, err
+		}
+	}
+	return n, nil
+}
+
+func (n *Network) check(i int) error {
+	node, ancestors := &n.Nodes[i], []int{i}
+	for _, p := range node.Parents {
+		parent := &n.Nodes[p]
+		if ancestors = append(ancestors, n.ancestors[p]...); parent.Role == view.Sensor {
+			return fmt.Errorf("its parent %s is a sensor, which has no state", parent.Name)
+		}
+		if node.Kind = cmp.Or(node.Kind, parent.Kind); parent.Kind != "" && parent.Kind != node.Kind && node.Role != view.Sensor {
+			return fmt.Errorf("there is one for each %s, but its parent %s is one for each %s; only a sensor may join two kinds", node.Kind, parent.Name, parent.Kind)
+		}
+	}
+	slices.Sort(ancestors)
+	if n.ancestors = append(n.ancestors, slices.Compact(ancestors)); node.Kind != "" && !slices.Contains(n.Kinds, node.Kind) {
+		n.Kinds = append(n.Kinds, node.Kind)
+	}
+	switch node.Chance = cmp.Or(node.Chance, defaultChance); {
+	case node.Role == view.Sensor && len(node.Parents) == 0:
+		return fmt.Errorf("a sensor needs a parent")
+	case !(node.Every >= 0 && node.Every <= math.MaxFloat64):
+		return fmt.Errorf("every is %v, but it must be a positive time", node.Every)
+	case !(node.Chance > 0 && node.Chance <= 0.1):
+		return fmt.Errorf("chance is %v, but it must be above 0, and at most 0.1", node.Chance)
+	case node.Role == view.Tuned && !(node.Rate > 0 && node.Rate <= math.MaxFloat64 && node.Lo < node.Hi):
+		return fmt.Errorf("it needs a positive rate, and a least value below its greatest")
+	case node.Role == view.Tuned && !(node.Initial.IsNumber() && node.Lo <= node.Initial.Number && node.Initial.Number <= node.Hi):
+		return fmt.Errorf("it starts at %s, but must start at a number within its bounds", core.Describe(node.Initial))
+	case node.Role == view.Input && node.Initial.IsNil():
+		return fmt.Errorf("it must start at a value, and not with a function")
+	case node.Role == view.Parameter && node.Prior.Kind() != view.Continuous:
+		return fmt.Errorf("its prior must be of one continuous number; any other constant is a node that has no step")
+	}
+	return nil
+}
+
+// divide makes the groups.
+func (n *Network) divide() {
+	leader := make([]int, len(n.Nodes))
+	find := func(i int) int {
+		for leader[i] != i {
+			i = leader[i]
+		}
+		return i
+	}
+	for i, node := range n.Nodes {
+		leader[i] = i
+		first := map[string]int{}
+		for _, member := range append(slices.Clone(node.Parents), i) {
+			if m := &n.Nodes[member]; m.Apart || m.Role == view.Sensor {
+				continue
+			} else if other, met := first[m.Kind]; met {
+				a, b := find(other), find(member)
+				leader[max(a, b)] = min(a, b)
+			} else {
+				first[m.Kind] = member
+			}
+		}
+	}
+	for i, node := range n.Nodes {
+		switch {
+		case node.Role == view.Sensor:
+			deepest := -1
+			for _, p := range node.Parents {
+				if n.Nodes[p].Kind == node.Kind {
+					deepest = max(deepest, p)
+				}
+			}
+			n.home[i] = n.home[deepest]
+			continue
+		case find(i) == i:
+			n.home[i] = &group{number: len(n.groups) + 1, kind: slices.Index(n.Kinds, node.Kind)}
+			n.groups = append(n.groups, n.home[i])
+		default:
+			n.home[i] = n.home[find(i)]
+		}
+		n.home[i].nodes = append(n.home[i].nodes, i)
+	}
+}
+
+// connect gives a node's group the links that it needs.
+func (n *Network) connect(i int) {
+	g := n.home[i]
+	for _, p := range n.Nodes[i].Parents {
+		to := n.home[p]
+		if to == g {
+			continue
+		}
+		l := g.link(to.number)
+		if l == nil {
+			l = &link{to: to, lifelong: to.kind < 0 || to.kind == g.kind}
+			g.links = append(g.links, l)
+		}
+		n.borrow(l, p)
+		slices.Sort(l.nodes)
+	}
+}
+
+func (n *Network) borrow(l *link, node int) {
+	if slices.Contains(l.nodes, node) {
+		return
+	}
+	if l.nodes = append(l.nodes, node); n.Nodes[node].Step != nil {
+		l.moves = true
+		for _, parent := range n.Nodes[node].Parents {
+			n.borrow(l, parent)
+		}
+	}
+}
+
+func (g *group) link(to int) *link {
+	for _, l := range g.links {
+		if l.to.number == to {
+			return l
+		}
+	}
+	return nil
+}
+
+func (g *group) reaches(other *group, met map[*group]bool) bool {
+	met[g] = true
+	return slices.ContainsFunc(g.links, func(l *link) bool { return l.to == other || !met[l.to] && l.to.reaches(other, met) })
+}
+
+func (n *Network) finish(g *group) error {
+	if g.reaches(g, map[*group]bool{}) {
+		return fmt.Errorf("messages from %s would come back to it, through a node that is apart or through sensors that list two kinds "+
+			"in different orders; keep the nodes on that loop together, or all apart", n.Nodes[g.nodes[0]].Name)
+	}
+	held, grids := slices.Clone(g.nodes), 0
+	for _, l := range g.links {
+		held = append(held, l.nodes...)
+	}
+	g.plain = len(g.links) == 0
+	for _, i := range held {
+		node := &n.Nodes[i]
+		if g.moves, g.plain = g.moves || node.Step != nil, g.plain && filter.CanGlide(node); node.Role == view.Parameter {
+			if grids++; grids > maxParameters {
+				return fmt.Errorf("%s is one of more than %d parameters that bear on the same nodes; tune it by gradient steps, or if it is "+
+					"normal and enters linearly, make it a node that has no step", node.Name, maxParameters)
+			}
+		}
+	}
+	return nil
+}
+
+// Group numbers the nodes whose readings are taken together.
+func (n *Network) Group(node int) int { return n.home[node].number }
+
+// Needs lists the kinds of key that pick out a node.
+func (n *Network) Needs(node int) (kinds []int) {
+	for _, i := range append([]int{node}, n.Nodes[node].Parents...) {
+		if kind := n.home[i].kind; kind >= 0 && !slices.Contains(kinds, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
+	return kinds
+}
+
+// Keys holds one of each kind, or "".
+type Keys []string
+
+func (g *group) address(keys Keys) filter.Link {
+	if g.kind < 0 {
+		return filter.Link{Group: g.number}
+	}
+	return filter.Link{Group: g.number, Key: keys[g.kind]}
+}
+
+// Shard says which of some shards holds a node.
+func (n *Network) Shard(node int, keys Keys, shards int) int {
+	return shardOf(n.home[node].address(keys), shards)
+}
+
+func shardOf(address filter.Link, shards int) int {
+	if shards == 1 {
+		return 0
+	}
+	return int((core.TextDigest(address.Key).A + uint64(address.Group)) % uint64(shards))
+}

@@ -1,0 +1,173 @@
+package relay
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/hunch/hunch/internal/infer/filter"
+	"github.com/hunch/hunch/internal/view"
+)
+
+// Estimate is what is believed of one node.
+type Estimate struct {
+	Node       int
+	Key        string
+	Time       float64
+	Exact      bool
+	Exhausted  bool // it is a constant, of which the particles have few values left
+	Parts      []filter.Summary
+	Hypotheses []Hypothesis // if there are rivals, or the only one was abduced
+}
+
+// Hypothesis is a rival, and the node under it.
+type Hypothesis struct {
+	filter.Weighed
+	Parts []filter.Summary
+}
+
+// Now stands for the time that a node has reached.
+func Now() float64 { return math.NaN() }
+
+// The errors of a question about a key that has had no evidence or has left, and about a time beyond the lag.
+var (
+	ErrAbsent    = errors.New("it is unknown")
+	ErrForgotten = errors.New("that time is not remembered")
+)
+
+// Estimate gives what is believed of some nodes of one group at a time, given all the evidence. It changes nothing.
+func (r *Relay) Estimate(nodes []int, keys Keys, time float64) (all []Estimate, err error) {
+	p := r.part(r.home[nodes[0]].address(keys))
+	switch {
+	case p.kind >= 0 && !p.born():
+		return nil, fmt.Errorf("%w: there is no %s %q", ErrAbsent, r.Kinds[p.kind], p.key)
+	case math.IsNaN(time) && p.born():
+		time = p.now.belief.Time
+	case math.IsNaN(time):
+		time = r.clock.latest
+	}
+	if p.born() && time < p.now.belief.Time {
+		for i := 0; i < len(nodes) && err == nil; i++ {
+			var e Estimate
+			e, err = r.smooth(p, nodes[i], time)
+			all = append(all, e)
+		}
+		return all, err
+	}
+	var links []filter.Link
+	for _, node := range nodes {
+		links = r.passing(links, node, keys)
+	}
+	b, err := r.peekFrom(p, p.now, time, links)
+	for i := 0; i < len(nodes) && err == nil; i++ {
+		if r.Nodes[nodes[i]].Role != view.Sensor {
+			all = append(all, r.estimate(p, b, b.Nearest(nodes[i])))
+			continue
+		}
+		e := Estimate{Node: nodes[i], Key: p.key, Time: time, Exact: b.Exact}
+		e.Parts, err = r.filter.Expect(b, r.source(b, nodes[i], links))
+		all = append(all, e)
+	}
+	return all, err
+}
+
+// peek is refresh, but leaves the part as it is.
+func (r *Relay) peek(p *part, time float64) (*filter.Belief, error) {
+	return r.peekFrom(p, p.now, p.timeOf(time), nil)
+}
+
+// peekFrom takes the parents' π first, since their future is no more known to them than to the child.
+func (r *Relay) peekFrom(p *part, s standing, time float64, links []filter.Link) (*filter.Belief, error) {
+	for _, l := range p.passingLinks() {
+		if !slices.Contains(links, l) && (r.part(l).born() || !r.holds(l)) {
+			links = append(slices.Clip(links), l)
+		}
+	}
+	e := &event{time: time, links: links}
+	err := r.pull(p, e, r.peek)
+	if err == nil {
+		s, _, err = r.evolve(p, s, e, false)
+	}
+	return s.belief, err
+}
+
+// smooth replays the history with a frozen copy of the node, which it takes at the last event up to a time.
+func (r *Relay) smooth(p *part, node int, time float64) (Estimate, error) {
+	h := &p.history
+	place := h.upTo(time)
+	if r.Nodes[node].Role == view.Sensor {
+		return Estimate{}, fmt.Errorf("%s is a sensor, and has no past state", r.Nodes[node].Name)
+	} else if r.options.Lag == 0 || !h.reaches(time) || place == 0 && h.base.belief == nil {
+		return Estimate{}, fmt.Errorf("%w: %s has reached the time %v, and the lag is %v", ErrForgotten, r.Nodes[node].Name, p.now.belief.Time, r.options.Lag)
+	}
+	s, err := r.rewind(p, place)
+	if err != nil {
+		return Estimate{}, err
+	}
+	then, frozen := s.belief.Time, r.Nodes[node].Role != view.Parameter
+	if frozen {
+		if err = r.filter.Freeze(s.belief, s.belief.Nearest(node)); err == nil {
+			s, err = r.replay(p, s, h.events[place:])
+		}
+	} else {
+		s = p.now
+	}
+	var b *filter.Belief
+	if err == nil {
+		b, err = r.peekFrom(p, s, p.now.belief.Time, nil)
+	}
+	if err != nil {
+		return Estimate{}, err
+	}
+	slot := slices.IndexFunc(b.Slots, func(s filter.Slot) bool { return s.Node == node && s.Frozen == frozen })
+	return Estimate{Node: node, Key: p.key, Time: then, Exact: b.Exact, Parts: r.filter.Summarise(b, slot, true)}, nil
+}
+
+func (r *Relay) estimate(p *part, b *filter.Belief, slot int) Estimate {
+	s := b.Slots[slot]
+	node := &r.Nodes[s.Node]
+	e := Estimate{Node: s.Node, Key: p.key, Time: b.Time, Exact: b.Exact, Parts: r.filter.Summarise(b, slot, true)}
+	if e.Exhausted = node.Step == nil && b.Exhausted(slot); s.Borrowed() {
+		e.Key = s.Link.Key
+	}
+	if node.Abduce == nil {
+		return e
+	}
+	if rivals := b.Rivals(slot); len(rivals) > 1 || rivals[0].Born > 0 {
+		for _, rival := range rivals {
+			e.Hypotheses = append(e.Hypotheses, Hypothesis{rival, r.filter.Summarise(b.Given(slot, rival.Rival), slot, true)})
+		}
+	}
+	return e
+}
+
+// shown lists a belief's own slots, and those of the parents that it last used, in the order of the nodes.
+func (r *Relay) shown(b *filter.Belief, links []filter.Link) (slots []int) {
+	for node := range r.Nodes {
+		slot := b.Find(node, filter.Link{})
+		for _, l := range links {
+			if borrowed := b.Find(node, l); borrowed >= 0 && l.Group == r.home[node].number {
+				slot = borrowed
+			}
+		}
+		if slot >= 0 {
+			slots = append(slots, slot)
+		}
+	}
+	return slots
+}
+
+// Latest gives what the part that took the last observation now believes of its nodes and of their parents. It is nil if
+// that observation was set aside.
+func (r *Relay) Latest() (all []Estimate) {
+	if p := r.latest.part; p != nil {
+		for _, slot := range r.shown(p.now.belief, p.now.links) {
+			all = append(all, r.estimate(p, p.now.belief, slot))
+		}
+	}
+	return all
+}
+
+// Members lists the nodes of a node's group that have a state.
+func (n *Network) Members(node int) []int { return n.home[node].nodes }
