@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -52,6 +53,13 @@ func probabilityFlag(target *float64) checkedFlag {
 		p, err := strconv.ParseFloat(text, 64)
 		*target = p
 		return err == nil && p > 0 && p < 1
+	}}
+}
+
+func positiveFlag(target *float64, placeholder string) checkedFlag {
+	return checkedFlag{placeholder, "a positive number", func(text string) bool {
+		*target, _ = strconv.ParseFloat(text, 64) // which gives 0 or ±∞ with an error
+		return *target > 0 && *target <= math.MaxFloat64
 	}}
 }
 

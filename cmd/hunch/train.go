@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"os"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -43,10 +41,7 @@ By default training stops when it gains no more. Ctrl-C saves the guide so far.`
 	flags.Var(pathFlag(&c.output), "output", "save the guide here")
 	flags.Var(namesFlag(&t.Observed), "observed", "the variables that each run will observe")
 	flags.Var(nameFlag(&t.Encoder), "encoder", "dense, convolutional, recurrent or pooled")
-	flags.Var(checkedFlag{"SD", "a positive number", func(text string) bool {
-		t.Tolerance, _ = strconv.ParseFloat(text, 64) // which gives 0 or ±∞ with an error
-		return t.Tolerance > 0 && t.Tolerance <= math.MaxFloat64
-	}}, "tolerance", "noise to assume in variables with no likelihood")
+	flags.Var(positiveFlag(&t.Tolerance, "SD"), "tolerance", "noise to assume in variables with no likelihood")
 	flags.Var(countFlag(&t.Simulations, 1), "simulations", "how many to learn from (default: until settled)")
 	flags.Var(durationFlag(&c.limit), "time", "stop after this long, with the guide so far")
 	flags.Var(seedFlag(&c.seed), "seed", "repeat a training exactly (default: chosen and shown)")

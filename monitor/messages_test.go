@@ -1,0 +1,191 @@
+package monitor_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hunch/hunch/monitor"
+)
+
+// cluster is the shards of one network, whose messages come in any order, and some of them twice.
+type cluster struct {
+	t      *testing.T
+	shards []*monitor.Monitor
+	flying []parcel
+	random *rand.Rand
+}
+
+type parcel struct {
+	to      int
+	message []byte
+}
+
+func newCluster(t *testing.T, network *monitor.Network, shards int, seed uint64) *cluster {
+	c := &cluster{t: t, random: rand.New(rand.NewPCG(seed, 9))}
+	for i := range shards {
+		c.shards = append(c.shards, start(t, network, monitor.Options{Shard: i, Shards: shards, Send: func(to int, message []byte) {
+			c.flying = append(c.flying, parcel{to, message})
+		}}))
+	}
+	return c
+}
+
+func (c *cluster) deliver(most int) {
+	for ; most > 0 && len(c.flying) > 0; most-- {
+		i := c.random.IntN(len(c.flying))
+		p := c.flying[i]
+		if c.random.IntN(4) > 0 {
+			c.flying = slices.Delete(c.flying, i, i+1)
+		}
+		if err := c.shards[p.to].Receive(p.message); err != nil {
+			c.t.Fatal(err)
+		}
+	}
+}
+
+func (c *cluster) say(line string) (report *monitor.Report) {
+	for _, shard := range c.shards[0].Route([]byte(line)) {
+		report = say(c.t, c.shards[shard], "%s", line)
+	}
+	return report
+}
+
+func (c *cluster) settle() {
+	for quiet, rounds := 0, 0; quiet < 2; rounds++ {
+		quiet++
+		for _, m := range c.shards {
+			if must(m.Settle()) {
+				quiet = 0
+			}
+			c.deliver(c.random.IntN(3))
+		}
+		if c.deliver(math.MaxInt); rounds > 50 {
+			c.t.Fatal("the messages do not settle")
+		}
+	}
+}
+
+// randomPolytree returns a file in which APART stands for whether each node is, and some evidence.
+func randomPolytree(r *rand.Rand, gaussian bool) (text string, names, lines []string) {
+	trees := []int(nil) // of each node
+	for i := range 7 {
+		var parents, terms []string
+		trees = append(trees, i)
+		for range 2 {
+			if p := r.IntN(i + 1); trees[p] != i {
+				for j, old := 0, trees[p]; j < i; j++ {
+					if trees[j] == old {
+						trees[j] = i
+					}
+				}
+				parents, terms = append(parents, fmt.Sprint("x", p)), append(terms, fmt.Sprintf("%.2f * x%d", r.NormFloat64(), p))
+			}
+		}
+		sum := strings.Join(append(terms, fmt.Sprintf("%.2f", r.NormFloat64())), " + ")
+		start, read, value := "discrete([1, Math.exp("+sum+"), 0.5])", "Bernoulli({p: 0.1 + 0.4 * x})", fmt.Sprint(r.IntN(2) == 0)
+		if gaussian {
+			start, read, value = "gaussian("+sum+", 1)", "Gaussian({mu: x, sigma: 1})", fmt.Sprint(r.NormFloat64())
+		}
+		text += fmt.Sprintf("const x%d = Node({apart: APART, parents: {%s}, start: ({%[2]s}) => %s})\n", i, strings.Join(parents, ", "), start)
+		text += fmt.Sprintf("const y%d = Sensor({parents: {x: x%[1]d}, read: ({x}) => %s})\n", i, read)
+		names = append(names, fmt.Sprint("x", i))
+		for k := range 1 + r.IntN(2) {
+			lines = append(lines, fmt.Sprintf(`{"time": 0, "id": "%d-%d", "y%[1]d": %[3]s}`, i, k, value))
+		}
+	}
+	return text, names, lines
+}
+
+// The joint filter is the reference. Other tests hold it to independent answers.
+func TestOnATreeMessagesInAnyOrderSettleOnTheExactMarginals(t *testing.T) {
+	for seed := range uint64(24) {
+		r := rand.New(rand.NewPCG(seed, 4))
+		text, names, lines := randomPolytree(r, seed%2 == 0)
+		joint := start(t, parse(t, strings.ReplaceAll(text, "APART", "false")), monitor.Options{})
+		c := newCluster(t, parse(t, strings.ReplaceAll(text, "APART", "true")), []int{1, 3, 7}[seed%3], seed)
+		for _, i := range r.Perm(len(lines)) {
+			say(t, joint, "%s", lines[i])
+			c.say(lines[i])
+			c.deliver(r.IntN(4))
+		}
+		c.settle()
+		for _, name := range names {
+			question := fmt.Sprintf(`{"ask": %q}`, name)
+			got, want := c.say(question).Beliefs[name], say(t, joint, "%s", question)
+			near(t, fmt.Sprint("seed ", seed, ", mean of ", name), got.Mean, want.Beliefs[name].Mean, 1e-9)
+			near(t, fmt.Sprint("seed ", seed, ", SD of ", name), got.SD, want.Beliefs[name].SD, 1e-9)
+			if !want.Exact {
+				t.Fatal("the reference is not exact")
+			}
+		}
+	}
+}
+
+const sharedOffset = `
+	const offset = Node({start: () => gaussian(0, 2)})
+	const position = Node({each: 'cart', start: () => gaussian(0, 1), step: ({last, dt}) => gaussian(last, Math.sqrt(dt))})
+	const seen = Sensor({parents: {position, offset}, read: ({position, offset}) => Gaussian({mu: position + offset, sigma: 0.5})})`
+
+// A cart's later readings say nothing more of the offset than its first did, but for the noise.
+func TestAConstantThatManyKeysShareCountsEachReadingOnce(t *testing.T) {
+	for _, shards := range []int{1, 4} {
+		c, r := newCluster(t, parse(t, sharedOffset), shards, 1), rand.New(rand.NewPCG(5, 5))
+		const carts, steps = 6, 40
+		readings := [carts][steps]float64{}
+		for time := range steps {
+			for cart := range carts {
+				readings[cart][time] = 3 + r.NormFloat64()
+				c.say(fmt.Sprintf(`{"time": %d, "cart": %d, "seen": %v}`, time, cart, readings[cart][time]))
+				c.deliver(r.IntN(3))
+			}
+		}
+		c.settle()
+		precision, weighted := 0.25, 0.0
+		for cart := range carts { // a backward filter gives the likelihood of the first position plus the offset
+			mean, variance := readings[cart][steps-1], 0.25
+			for time := steps - 2; time >= 0; time-- {
+				gain := (variance + 1) / (variance + 1.25)
+				mean, variance = mean+gain*(readings[cart][time]-mean), gain*0.25
+			}
+			precision, weighted = precision+1/(variance+1), weighted+mean/(variance+1)
+		}
+		offset := c.say(`{"ask": "offset"}`).Beliefs["offset"]
+		near(t, "mean", offset.Mean, weighted/precision, 1e-9)
+		near(t, "SD", offset.SD, 1/math.Sqrt(precision), 1e-9)
+	}
+}
+
+// A filter that forgot how the two are correlated would grow sure of both.
+func TestAParentThatMovesKeepsItsCorrelationWithItsChild(t *testing.T) {
+	moving := strings.Replace(sharedOffset, "gaussian(0, 2)", "gaussian(0, 2), step: ({last, dt}) => gaussian(last, 0.1 * Math.sqrt(dt))", 1)
+	apart, joint := start(t, parse(t, moving), monitor.Options{}), start(t, parse(t, strings.Replace(moving, "each: 'cart', ", "", 1)), monitor.Options{})
+	for time, r := 0, rand.New(rand.NewPCG(6, 6)); time < 100; time++ {
+		y := 3 + r.NormFloat64()
+		got, want := say(t, apart, `{"time": %d, "cart": 1, "seen": %v}`, time, y), say(t, joint, `{"time": %d, "seen": %v}`, time, y)
+		for name, belief := range want.Beliefs {
+			near(t, name+" mean", got.Beliefs[name].Mean, belief.Mean, 1e-8)
+			near(t, name+" SD", got.Beliefs[name].SD, belief.SD, 1e-8)
+		}
+	}
+}
+
+func TestAMessageThatIsDamagedOrFromAnotherModelIsRefused(t *testing.T) {
+	c, other := newCluster(t, parse(t, sharedOffset), 2, 1), newCluster(t, parse(t, sharedOffset+"// changed"), 2, 1)
+	for cart := 0; len(c.flying) == 0; cart++ {
+		c.say(fmt.Sprintf(`{"time": 0, "cart": %d, "seen": 1}`, cart))
+	}
+	p := c.flying[0]
+	damaged := slices.Clone(p.message)
+	damaged[len(damaged)/2] ^= 1
+	for want, err := range map[string]error{
+		"damaged": c.shards[p.to].Receive(damaged), "another model": other.shards[p.to].Receive(p.message), "has come to shard": c.shards[1-p.to].Receive(p.message),
+	} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

@@ -1,0 +1,248 @@
+package monitor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/infer/relay"
+	"github.com/hunch/hunch/internal/source"
+	"github.com/hunch/hunch/internal/view"
+)
+
+// An observation that is set aside has an error which wraps one of these, unless a node's program failed.
+var (
+	ErrMalformed  = errors.New("it is malformed")
+	ErrUnknown    = relay.ErrAbsent
+	ErrDuplicate  = relay.ErrDuplicate
+	ErrLate       = relay.ErrLate
+	ErrImpossible = relay.ErrImpossible
+	ErrFarAhead   = relay.ErrFarAhead
+)
+
+// Term is a part of an observation or of a question.
+type Term struct {
+	number float64
+	node   place
+	rest   *rest // nil for a reading of one number
+}
+
+type rest struct {
+	sort       termSort
+	name, text string
+	value      core.Value
+	err        error
+}
+
+type termSort uint8
+
+const (
+	reading termSort = iota
+	key
+	identifier
+	subject
+	moment
+)
+
+// Is returns a reading of the sensor.
+func (s Sensor[T]) Is(value T) Term {
+	if number, is := any(value).(float64); is {
+		return Term{number: number, node: s.place}
+	}
+	return readingOf(s.place, "", value)
+}
+
+// Is returns a reading of the node's very state, or the value of an input.
+func (n Node[T]) Is(value T) Term { return readingOf(n.place, "", value) }
+
+// Reading is Is by a node's name.
+func Reading[T any](name string, value T) Term { return readingOf(place{}, name, value) }
+
+func readingOf[T any](node place, name string, value T) Term {
+	r := &rest{name: name}
+	func() {
+		defer catch(&r.err)
+		r.value = encode(newConverter(), value)
+	}()
+	return Term{node: node, rest: r}
+}
+
+// For says which key of a kind is meant, as in For("vehicle", "a7").
+func For(kind, name string) Term { return Term{rest: &rest{sort: key, name: kind, text: name}} }
+
+// ID names an observation. Two with one name count once, and two that are otherwise equal count twice.
+func ID(id string) Term { return Term{rest: &rest{sort: identifier, text: id}} }
+
+// Fit is how well an observation was predicted.
+type Fit struct {
+	LogLikelihood float64
+	// Surprise is the log of how much likelier a typical reading was. For a normal prediction it is z²/2.
+	Surprise float64
+}
+
+// Observe takes some readings that were made at one time. If it fails, the observation is set aside and the monitor goes on.
+// Readings of nodes that are not filtered together count as separate observations, and the first failure is returned.
+func (m *Monitor) Observe(time float64, terms ...Term) (fit Fit, err error) {
+	defer catch(&err)
+	if err := m.gather(time, terms); err != nil {
+		m.relay.Counts.Failed++
+		return fit, err
+	} else if len(m.last.Readings) == 1 && m.options.Shards == 1 {
+		err = m.take()
+		return m.fit, err
+	}
+	m.eachGroup(func() {
+		if err = cmp.Or(err, m.take()); m.taken {
+			fit.LogLikelihood, fit.Surprise = fit.LogLikelihood+m.fit.LogLikelihood, fit.Surprise+m.fit.Surprise
+		}
+	}, func(node int) { err = cmp.Or(err, m.elsewhere(node)) })
+	return fit, err
+}
+
+func (m *Monitor) elsewhere(node int) error {
+	return fmt.Errorf("%w: %s is in shard %d", ErrUnknown, m.relay.Nodes[node].Name, m.shard(node))
+}
+
+func (m *Monitor) shard(node int) int { return m.relay.Shard(node, m.last.Keys, m.options.Shards) }
+
+// take uses the last observation, whose readings are of one group.
+func (m *Monitor) take() error {
+	fit, err := m.relay.Observe(&m.last)
+	if m.fit, m.taken = (Fit{fit.LogLikelihood, fit.Surprise}), err == nil; err != nil && errors.Is(err, ErrImpossible) {
+		first := m.last.Readings[0]
+		return fmt.Errorf("%s is %s: %w", m.relay.Nodes[first.Node].Name, core.Describe(first.Value), err)
+	}
+	return err
+}
+
+// eachGroup narrows the last observation to each group of this shard in turn. Inputs come first.
+func (m *Monitor) eachGroup(visit func(), other func(node int)) {
+	all, group := m.last.Readings, m.relay.Group
+	rank := func(r relay.Reading) int {
+		if m.relay.Nodes[r.Node].Role == view.Input {
+			return 0
+		}
+		return 1
+	}
+	slices.SortStableFunc(all, func(a, b relay.Reading) int {
+		return cmp.Or(group(a.Node)-group(b.Node), rank(a)-rank(b), a.Node-b.Node)
+	})
+	var groups [][]relay.Reading
+	for rest := all; len(rest) > 0; {
+		size := 1
+		for size < len(rest) && group(rest[size].Node) == group(rest[0].Node) {
+			size++
+		}
+		groups, rest = append(groups, rest[:size]), rest[size:]
+	}
+	slices.SortStableFunc(groups, func(a, b []relay.Reading) int { return rank(a[0]) - rank(b[0]) })
+	for _, readings := range groups {
+		if m.last.Readings = readings; m.shard(readings[0].Node) == m.options.Shard {
+			visit()
+		} else {
+			other(readings[0].Node)
+		}
+	}
+}
+
+// gather makes some terms the last observation.
+func (m *Monitor) gather(time float64, terms []Term) error {
+	o := &m.last
+	o.Time, o.Readings, m.taken = time, o.Readings[:0], false
+	if len(o.Keys) > 0 || o.ID != "" {
+		o.ID = ""
+		clear(o.Keys)
+	}
+	for i := range terms {
+		t, value := &terms[i], core.Real(terms[i].number)
+		if t.rest != nil && t.rest.sort != reading {
+			if err := m.qualify(t.rest); err != nil {
+				return err
+			}
+			continue
+		}
+		node, err := m.node(t)
+		if t.rest != nil {
+			value, err = t.rest.value, cmp.Or(err, t.rest.err)
+		}
+		if err != nil {
+			return err
+		}
+		o.Readings = append(o.Readings, relay.Reading{Node: node, Value: value})
+	}
+	if len(o.Readings) == 0 || !(math.Abs(time) <= math.MaxFloat64) {
+		return fmt.Errorf("%w: an observation needs a reading and a finite time", ErrMalformed)
+	}
+	for i := range o.Readings {
+		if err := m.check(&o.Readings[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *Monitor) qualify(t *rest) error {
+	switch t.sort {
+	case key:
+		kind, err := m.kind(t.name)
+		if err == nil {
+			m.last.Keys[kind] = t.text
+		}
+		return err
+	case identifier:
+		m.last.ID = t.text
+		return nil
+	}
+	return fmt.Errorf("%w: About and At are for questions", ErrMalformed)
+}
+
+func (m *Monitor) kind(name string) (int, error) {
+	if place := slices.Index(m.relay.Kinds, name); place >= 0 {
+		return place, nil
+	}
+	return 0, fmt.Errorf("%w: there is no kind of key %q; %s", ErrUnknown, name, source.Suggest(name, m.relay.Kinds))
+}
+
+func (m *Monitor) node(t *Term) (int, error) {
+	if t.node.network == m.network {
+		return t.node.index, nil
+	} else if t.rest == nil || t.node.network != nil {
+		return 0, fmt.Errorf("%w: the node is not of this network", ErrUnknown)
+	} else if node, known := m.names[t.rest.name]; known {
+		return node, nil
+	}
+	return 0, fmt.Errorf("%w: %s", ErrUnknown, m.unknown(t.rest.name))
+}
+
+func (m *Monitor) unknown(name string) string {
+	known := slices.Clone(m.relay.Kinds)
+	for _, node := range m.relay.Nodes {
+		known = append(known, node.Name)
+	}
+	return source.Plain(fmt.Sprintf("there is no node %.60q; %s", name, source.Suggest(name, known)))
+}
+
+// check says what a reading lacks.
+func (m *Monitor) check(r *relay.Reading) error {
+	if node := &m.relay.Nodes[r.Node]; !node.Initial.IsNil() && (!alike(r.Value, node.Initial) || r.Value.Number*0 != 0) {
+		return fmt.Errorf("%w: %s is %s, but it began as %s", ErrMalformed, node.Name, core.Describe(r.Value), core.Describe(node.Initial))
+	}
+	return m.checkKeys(r.Node)
+}
+
+func alike(a, b core.Value) bool {
+	_, isTensor := b.Object.(*core.Tensor)
+	return isTensor || b.Object == (core.Null{}) || a.Scalar == b.Scalar && a.IsNumber() == b.IsNumber() && (a.Scalar || a.Object != nil && a.Object.Kind() == b.Object.Kind())
+}
+
+func (m *Monitor) checkKeys(node int) error {
+	for _, kind := range m.needs[node] {
+		if m.last.Keys[kind] == "" {
+			return fmt.Errorf("%w: it does not say which %s, and %s needs that", ErrMalformed, m.relay.Kinds[kind], m.relay.Nodes[node].Name)
+		}
+	}
+	return nil
+}
