@@ -41,7 +41,7 @@ func (a *Answer) LogEvidence() (_ float64, known bool) {
 	return a.found().LogEvidence, !math.IsNaN(a.found().LogEvidence)
 }
 
-// EvidenceError is the standard error of the log evidence of a fit that [Prefer] has mended.
+// EvidenceError is the standard error of the log evidence that comes with Prefer("vmp").
 func (a *Answer) EvidenceError() (_ float64, known bool) { return ask.Known(a.found().EvidenceError) }
 
 // LogProbability is that of the values which [Model.MostProbable] found and the evidence together, if the method gives it.

@@ -114,91 +114,73 @@ func weight[T any](missing bool, logOf func(T) float64) (core.Value, error) {
 }
 
 // Option steers the inference. A later one replaces an earlier one of its kind.
-type Option struct{ set func(*typed.Question) }
+type Option typed.Option
 
-func (o Option) addTo(q *typed.Question) {
-	if o.set != nil {
-		o.set(q)
-	}
-}
+func (o Option) addTo(q *typed.Question) { typed.Option(o).Apply(q) }
+
+func option(set func(*typed.Question)) Option { return Option(typed.NewOption(set)) }
 
 // Seed fixes a sampled answer on one machine, whatever the number of threads. It is 0 by default.
-func Seed(seed uint64) Option { return Option{func(q *typed.Question) { q.Seed = seed }} }
+func Seed(seed uint64) Option { return option(func(q *typed.Question) { q.Seed = seed }) }
 
 // Draws is how many to make. By default there are 4,000, or more if the diagnostics need them.
-func Draws(count int) Option { return Option{func(q *typed.Question) { q.Draws = count }} }
+func Draws(count int) Option { return option(func(q *typed.Question) { q.Draws = count }) }
 
 // Threads is the number of cores by default.
-func Threads(count int) Option { return Option{func(q *typed.Question) { q.Threads = count }} }
+func Threads(count int) Option { return option(func(q *typed.Question) { q.Threads = count }) }
 
 // Method names the inference, as the root package's Question does: "enumerate", "rejection", "mcmc", "nuts" and so on.
 func Method(name string) Option {
-	return Option{func(q *typed.Question) { q.Method, q.Preferred = name, false }}
+	return option(func(q *typed.Question) { q.Method, q.Preferred = name, false })
 }
 
 // Prefer is [Method] with leave to work on until the checks pass: "gibbs" makes more sweeps, and a poor fit by "vmp" is
 // mended by Gibbs sampling from its draws.
 func Prefer(name string) Option {
-	return Option{func(q *typed.Question) { q.Method, q.Preferred = name, true }}
-}
-
-// Brief stops [Prefer] after its first round of draws, which is often enough to show that a model has no weight.
-func Brief() Option { return Option{func(q *typed.Question) { q.Brief = true }} }
-
-// Caption says what problems and warnings are to call some elements that have no name.
-func Caption(text string, of Term) Option {
-	return Option{func(q *typed.Question) {
-		for _, n := range nodesOf(of) {
-			q.Captions = append(slices.Clip(q.Captions), typed.Caption{Node: n, Text: text})
-		}
-	}}
+	return option(func(q *typed.Question) { q.Method, q.Preferred = name, true })
 }
 
 // Alike is [Answer.Align] before the checks, which then do not take an exchange of labels for a disagreement. Give it once
 // for each set of groups, inner ones first.
 func Alike(groups ...Term) Option {
-	return Option{func(q *typed.Question) { q.Alike = append(slices.Clip(q.Alike), nodesOfEach(groups)) }}
-}
-
-func nodesOf(term Term) []*elements.Node {
-	var q typed.Question
-	tell(&q, []Term{term})
-	return q.Wanted
+	return option(func(q *typed.Question) { q.Alike = append(slices.Clip(q.Alike), nodesOfEach(groups)) })
 }
 
 func nodesOfEach(terms []Term) (nodes [][]*elements.Node) {
-	for _, term := range terms {
-		nodes = append(nodes, nodesOf(term))
+	for i := range terms {
+		var q typed.Question
+		tell(&q, terms[i:i+1])
+		nodes = append(nodes, q.Wanted)
 	}
 	return nodes
 }
 
 // Tolerance asks for lazy inference, with [Marginal.Bounds] that are at most so far apart.
-func Tolerance(width float64) Option { return Option{func(q *typed.Question) { q.Tolerance = width }} }
+func Tolerance(width float64) Option { return option(func(q *typed.Question) { q.Tolerance = width }) }
 
 // MaxScore is for lazy inference with weights above 1: it bounds the sum of their logarithms in a run.
-func MaxScore(bound float64) Option { return Option{func(q *typed.Question) { q.MaxScore = bound }} }
+func MaxScore(bound float64) Option { return option(func(q *typed.Question) { q.MaxScore = bound }) }
 
 // LogEvidence asks for [Answer.LogEvidence] even where that takes more work.
-func LogEvidence() Option { return Option{func(q *typed.Question) { q.LogEvidence = true }} }
+func LogEvidence() Option { return option(func(q *typed.Question) { q.LogEvidence = true }) }
 
 // Only asks about some terms' elements in place of all others, and not about their causes. Exact inference may then be
 // possible where it was not, and [Model.MostProbable] sums out the rest.
 func Only(terms ...Term) Option {
-	return Option{func(q *typed.Question) {
+	return option(func(q *typed.Question) {
 		q.Wanted, q.Only = nil, true
 		tell(q, terms)
-	}}
+	})
 }
 
 // All makes one term of a slice of them, such as a []Evidence.
 func All[T Term](terms []T) Option {
-	return Option{func(q *typed.Question) {
+	return option(func(q *typed.Question) {
 		if evidence, is := any(terms).([]Evidence); is {
 			q.Evidence = slices.Grow(q.Evidence, len(evidence))
 		}
 		tell(q, terms)
-	}}
+	})
 }
 
 func tell[T Term](q *typed.Question, terms []T) {

@@ -13,17 +13,19 @@ import (
 	"github.com/hunch/hunch/learn"
 )
 
+// With four clusters, a collapsed sampler over partitions gives the truth 0.955. Its bound alone would give it 0.88.
 func TestChoiceByEvidenceFindsTheNumberOfClusters(t *testing.T) {
 	centres := [][]float64{{-4, 0}, {0, 4}, {4, 0}, {0, -4}}
-	for count := 1; count <= len(centres); count++ {
+	for i, sizes := range [][]int{{1, 2, 3, 5}, {1, 2, 3}, {2, 3, 4}, {3, 4, 5, 7}} {
+		count := i + 1
 		t.Run(fmt.Sprint(count), func(t *testing.T) {
 			_, points := simulate(t, learn.GaussianMixture(count, 2).Given(blobs(centres[:count]...)), make([]learn.None, 150))
 			var rivals []learn.Model[clusters, learn.None, []float64]
-			for k := 1; k <= count+1; k++ {
+			for _, k := range sizes {
 				rivals = append(rivals, learn.GaussianMixture(k, 2))
 			}
 			_, p := train(t, learn.Choose(rivals...).Learner(learn.Options{Draws: 400}), nil, points)
-			if chance := p.Parameters.Which.In(p.Answer).Probability(count - 1); !(chance > 0.8) || !p.Trusted() { // a fifth cluster has about 0.12
+			if chance := p.Parameters.Which.In(p.Answer).Probability(slices.Index(sizes, count)); !(chance > 0.9) || !p.Trusted() {
 				t.Errorf("the true number has the probability %g, and the problems are %v", chance, p.Problems)
 			}
 		})

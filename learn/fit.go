@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/hunch/hunch/element"
+	"github.com/hunch/hunch/internal/ask/typed"
 	"github.com/hunch/hunch/internal/source"
 )
 
@@ -25,7 +26,7 @@ type Options struct {
 	// Evidence asks for [Posterior.LogEvidence] even where that takes more work.
 	Evidence bool
 
-	brief bool // see element.Brief
+	brief bool // see typed.Briefly
 }
 
 // fit is the posterior of some parameters.
@@ -106,7 +107,7 @@ func (m Model[W, X, Y]) fitWhole(ctx context.Context, w W, seen rows[X, Y], opti
 		terms = append(terms, element.LogEvidence())
 	}
 	if options.brief {
-		terms = append(terms, element.Brief())
+		terms = append(terms, element.Option(typed.Briefly()))
 	}
 	answer, err := answerOf(ctx, terms)
 	f := fit{answer: answer, Verdict: verdictOf(answer)}

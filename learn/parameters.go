@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"github.com/hunch/hunch/element"
+	"github.com/hunch/hunch/internal/ask/typed"
 	"github.com/hunch/hunch/internal/lang/native"
 	"github.com/hunch/hunch/internal/special"
 )
@@ -68,9 +69,9 @@ func (in *inventory) add(v reflect.Value, path string, depth int) error {
 
 // terms ask about the parameters, by their paths.
 func (in *inventory) terms() []element.Term {
-	terms := []element.Term{element.Only(in.elements...)}
+	terms := []element.Term{element.Only()}
 	for i, e := range in.elements {
-		terms = append(terms, element.Caption(in.paths[i], e))
+		terms = append(terms, e, element.Option(typed.Captioned(in.paths[i])))
 	}
 	return terms
 }

@@ -37,7 +37,8 @@ type Posterior[W any] struct {
 	logEvidence float64
 }
 
-// LogEvidence is the log probability of the training outputs, if the method gives it. From "vmp" it is a lower bound.
+// LogEvidence is the log probability of the training outputs, if the method gives it. From "vmp" it is a lower bound,
+// unless the Answer has an EvidenceError.
 func (p Posterior[W]) LogEvidence() (_ float64, known bool) {
 	if p.Answer == nil {
 		return math.NaN(), false

@@ -21,6 +21,8 @@ const (
 	auditWork, auditShare, closerLook = 10_000_000, 4, 16
 	// The least audit may go over that, up to leastAuditLimit. Planning may take as much as planningSweeps of it could.
 	leastAuditLimit, planningSweeps = 4 * auditWork, 16
+	// A fit that would be mended is audited at any size, if a sweep takes no more than this for each factor.
+	mendedFactorWork = 1000
 	// It has as many chains as can make chainSweeps each, but no fewer than can make leastSweeps.
 	fewestAuditors, mostAuditors, chainSweeps, leastSweeps = 4, 32, 8, 2
 	auditDraws                                             = 128 // the most that a chain keeps of one round
@@ -42,7 +44,8 @@ type audit struct {
 	fit     *form.Fit
 	threads int
 	seed    uint64
-	moved   bool // the chains have shown a drift, if only a likely one
+	least   int64 // work that a sweep may take, whatever the budget
+	moved   bool  // the chains have shown a drift, if only a likely one
 	// compare is given the points of some chains, one after another.
 	compare func(points [][]float64, chains int) ([]posterior.Drift, error)
 }
@@ -86,7 +89,7 @@ func (a *audit) search(ctx context.Context) ([]posterior.Drift, error) {
 		return nil, err
 	}
 	f, budget := a.form.Unmixed(), auditWork+a.fit.Work/auditShare
-	most := max(budget, leastAuditLimit) / (fewestAuditors * leastSweeps) // for one sweep
+	most := max(max(budget, leastAuditLimit)/(fewestAuditors*leastSweeps), a.least) // for one sweep
 	if planning, sweeping := sweep.Forecast(f); sweeping > most || planning > planningSweeps*most {
 		return nil, errUnaffordable
 	}
@@ -185,6 +188,9 @@ func (m *Model) auditFit(ctx context.Context, fit *form.Fit, fitted *posterior.D
 // It says nothing of a fit that is to be mended.
 func (q *question) auditFit(f *form.Form, fit *form.Fit, valueAt func(point []float64) core.Value, draws []core.Draw) (toMend bool) {
 	a := audit{form: f, fit: fit, threads: q.threads, seed: q.r.Uint64()}
+	if q.mends() {
+		a.least = mendedFactorWork * int64(len(f.Factors))
+	}
 	a.compare = func(points [][]float64, chains int) ([]posterior.Drift, error) {
 		values := make([]core.Value, 0, len(draws)+len(points))
 		for _, draw := range draws {

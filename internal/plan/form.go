@@ -108,8 +108,14 @@ func (q *question) byForm() (*core.Marginal, error) {
 	} else if hurried {
 		q.offer(func() attempt { return attempt{answer: answer, fault: fit.Fault} })
 		return nil, ctx.Err()
-	} else if fit.Fault != "" {
+	}
+	if fit.Fault != "" {
 		q.problems = once(q.problems, q.errorf("the answer to this query is not to be trusted: %s", fit.Fault).WithHint(sampleInstead))
+	} else if q.mends() && q.asker().Weighs {
+		q.note(attempt{answer: answer, ess: answer.Worth})
+		if err := q.weighFit(answer, f, fit); isInterruption(err) { // after any other error the bound stands
+			return nil, err
+		}
 	}
 	return answer, nil
 }

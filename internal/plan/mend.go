@@ -7,50 +7,55 @@ import (
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/form"
-	"github.com/hunch/hunch/internal/infer/bridge"
 	"github.com/hunch/hunch/internal/infer/sweep"
 	"github.com/hunch/hunch/internal/posterior"
 )
 
-const (
-	// A mended fit is held to the tolerance of the audit that it failed. With mendedESS effective draws, a quarter of a
-	// deviation is 2.5 standard errors of the mean that mixes worst.
-	mendedESS = 100
-	// An evidence is estimated from some thousands of draws, which describe no more coordinates than these.
-	mostBridged = 100
-)
+// A mended fit is held to the tolerance of the audit that it failed. With mendedESS effective draws, a quarter of a
+// deviation is 2.5 standard errors of the mean that mixes worst.
+const mendedESS = 100
+
+// Fewer than manyLabels leave a mixture's weights loose enough to move by themselves.
+const manyLabels = 200
 
 func (q *question) mends() bool { return q.Method == core.VMP && q.onlyPreferred() }
 
-// mend answers by Gibbs sampling from the draws of a poor fit, so that the chains share its mode and its labels.
-func (q *question) mend(f *form.Form, fit *form.Fit, valueAt func(point []float64) core.Value) (*core.Marginal, error) {
-	ctx, unmixed := q.x.Context(), f.Unmixed()
-	planned, err := sweep.Prepare(ctx, unmixed)
-	if err != nil {
-		return nil, err
-	}
-	s := newSweeper(unmixed, fewestAuditors)
-	if s.Chains, err = planned.Resume(ctx, sourceOf(f, fit), fewestAuditors, q.threads, q.r.Uint64()); err != nil {
-		return nil, err
-	} else if err := s.Advance(ctx, firstRound, nil); err != nil {
+// resume starts chains at a fit's draws, so that they share its mode and its labels, and warms them.
+func (q *question) resume(planned *sweep.Plan, f *form.Form, fit *form.Fit) (s *sweeper, err error) {
+	s = newSweeper(planned.Form, fewestAuditors)
+	if s.Chains, err = planned.Resume(q.x.Context(), sourceOf(f, fit), fewestAuditors, q.threads, q.r.Uint64()); err != nil {
 		return nil, err
 	}
 	s.made = firstRound
+	return s, s.Advance(q.x.Context(), firstRound, nil)
+}
+
+// mend answers by Gibbs sampling from the draws of a poor fit.
+func (q *question) mend(f *form.Form, fit *form.Fit, valueAt func(point []float64) core.Value) (*core.Marginal, error) {
+	planned, err := sweep.Prepare(q.x.Context(), f.Unmixed())
+	if err != nil {
+		return nil, err
+	}
+	s, err := q.resume(planned.SumShares(manyLabels), f, fit)
+	if err != nil {
+		return nil, err
+	}
 	samples := cmp.Or(q.asked, preferredDraws)
 	made, err := q.persist(s, valueAt, samples, mendedESS, q.checkMended)
 	if err != nil {
 		return nil, err
-	} else if made.fault != "" {
+	}
+	if made.fault != "" {
 		q.failCheck("vmp fits poorly, and Gibbs sampling from its fit has not settled: %s; more draws would allow it more work", made.fault)
+	} else if made.ess < posterior.MinESS {
+		q.warn("the slowest mean has about %.0f effective draws, which is enough for means but leaves quantiles rough", made.ess)
 	}
 	answer := core.Empirical(core.Gibbs, spaced(made.answer.Draws, samples), math.NaN())
-	if summed := planned.Summed(); q.asker().Weighs && summed != nil && summed.Dimension() <= mostBridged {
-		mass, err := q.massOf(s, summed)
-		if err != nil {
-			return nil, err
-		} else if !math.IsInf(mass.Error, 0) {
-			answer.LogEvidence, q.evidenceError = mass.Log, &mass.Error
-		}
+	if summed := q.toBridge(planned); summed != nil {
+		err = q.weighMended(answer, s, summed)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return answer, nil
 }
@@ -70,21 +75,4 @@ func (q *question) checkMended(answer *core.Marginal) attempt {
 		}
 	}
 	return made
-}
-
-// massOf estimates the mass of the modes that some chains visit, from further draws. It takes more if they overlap too
-// little with the proposal.
-func (q *question) massOf(s *sweeper, summed *sweep.Summed) (mass bridge.Mass, err error) {
-	const growth, most = 3, 27 * bridgedDraws
-	trails, before := make([][]float64, len(s.points)), s.Work()
-	mass.Error = math.Inf(1)
-	for made, wanted := 0, bridgedDraws; math.IsInf(mass.Error, 0) && err == nil && wanted <= most && growth*(s.Work()-before) < sweepBudget; wanted *= growth {
-		if err = s.Advance(q.x.Context(), (wanted-made)/len(trails), func(chain int, state sweep.State) {
-			trails[chain] = summed.AppendCoordinates(trails[chain], state.Point())
-		}); err == nil {
-			mass, err = bridge.Estimate(q.x.Context(), summed, trails, q.r)
-		}
-		made = wanted
-	}
-	return mass, err
 }

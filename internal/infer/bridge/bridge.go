@@ -23,7 +23,12 @@ const (
 )
 
 // Mass is the log of an integral, and the standard error of that log.
-type Mass struct{ Log, Error float64 }
+type Mass struct {
+	Log, Error float64
+	// Ceiling is the log of the reciprocal estimate (Gelfand and Dey, 1994), which needs no overlap. Its reciprocal is
+	// unbiased, so the truth is above it by t with a chance of at most exp(−t). It is NaN if there is none.
+	Ceiling float64
+}
 
 // Estimate returns the mass of the modes that some chains have explored. Each chain is its points, end to end.
 // The error is infinite if the draws are too few, or too unlike the proposal's.
@@ -36,7 +41,7 @@ func Estimate(ctx context.Context, density view.Density, chains [][]float64, r *
 	}
 	proposal := fit(fitted, dimension)
 	if proposal == nil {
-		return Mass{math.Inf(-1), math.Inf(1)}, nil
+		return Mass{math.Inf(-1), math.Inf(1), math.NaN()}, nil
 	}
 	proposed := make([]float64, len(held))
 	for i := 0; i < len(proposed); i += dimension {
@@ -72,7 +77,7 @@ func logRatios(ctx context.Context, e view.Evaluator, proposal *proposal, points
 // The error is that of Frühwirth-Schnatter (2004).
 func solve(own, proposed []float64) Mass {
 	lost, gained := make([]float64, len(own)), make([]float64, len(proposed))
-	logMass := stat.Mean(own, nil)
+	logMass, ceiling := stat.Mean(own, nil), math.Log(float64(len(own)))-floats.LogSumExp(floats.ScaleTo(lost, -1, own))
 	for range 1000 {
 		for i := range own {
 			lost[i], gained[i] = 1/(1+math.Exp(own[i]-logMass)), 1/(1+math.Exp(logMass-proposed[i]))
@@ -84,13 +89,13 @@ func solve(own, proposed []float64) Mass {
 		logMass += step / 2 // a whole step swings to and fro when the overlap is small
 	}
 	if !(min(floats.Sum(lost), floats.Sum(gained)) >= leastOverlap) || len(own) < batches {
-		return Mass{logMass, math.Inf(1)}
+		return Mass{logMass, math.Inf(1), ceiling}
 	}
 	means := make([]float64, batches)
 	for i := range means {
 		means[i] = stat.Mean(lost[i*len(lost)/batches:(i+1)*len(lost)/batches], nil)
 	}
-	return Mass{logMass, math.Hypot(relativeError(means), relativeError(gained))}
+	return Mass{logMass, math.Hypot(relativeError(means), relativeError(gained)), ceiling}
 }
 
 // relativeError is that of the mean of some independent numbers.

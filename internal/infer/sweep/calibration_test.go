@@ -290,6 +290,25 @@ func TestRanksAreUniform(t *testing.T) {
 	}
 }
 
+func TestRanksAreUniformWithTheLabelsSummedOut(t *testing.T) {
+	for _, m := range models {
+		if m.name != "mixture" {
+			continue
+		}
+		p := calibrate(t, m.build, true, func(p *Plan) {
+			summing := p.SumShares(1)
+			if summing == p {
+				t.Fatal("the shares were not found")
+			}
+			// Without their own draw, the shares move only by trades.
+			p.updates = slices.DeleteFunc(summing.updates, func(u update) bool { _, is := u.(whole); return is })
+		})
+		if p < leastP {
+			t.Errorf("the ranks are not uniform: p = %g", p)
+		}
+	}
+}
+
 func TestCalibrationFindsAPlantedBug(t *testing.T) {
 	p := calibrate(t, regression, false, func(p *Plan) { // the data count twice towards the precision's shape
 		p.common.moments[len(p.bells)-1].weight *= 2

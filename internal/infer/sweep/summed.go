@@ -23,8 +23,7 @@ type Summed struct {
 func (p *Plan) Summed() *Summed {
 	s := &Summed{plan: p}
 	for _, v := range p.variables {
-		shared := slices.ContainsFunc(v.forks, func(f prong) bool { return len(f.variables.list()) > 1 })
-		if v.Kind == form.Count || v.Kind == form.Finite && (shared || len(v.heaps)+len(v.bells) > 0) {
+		if v.Kind == form.Count || v.Kind == form.Finite && !(finite{&v}).independent() {
 			return nil
 		}
 		s.dimension += freedom(v.Variable)

@@ -13,12 +13,12 @@ type token struct {
 // labelOf returns the quickest update for a finite variable that is drawn alone.
 func (p *Plan) labelOf(v finite) update {
 	const mostRows = 4 // of which a product seldom underflows
+	if !v.independent() {
+		return v
+	}
 	t := &token{finite: v}
 	for state := range int32(v.States()) {
 		for _, f := range v.forks {
-			if len(f.variables.list()) > 1 {
-				return v
-			}
 			for _, r := range p.rowsOf(f.first + state) {
 				if r.numbers >= 0 || r.weight != 1 {
 					return v
@@ -29,7 +29,7 @@ func (p *Plan) labelOf(v finite) update {
 		if state == 0 {
 			t.each = len(t.heaps)
 		}
-		if len(t.heaps) != t.each*int(state+1) || t.each == 0 || t.each > mostRows || len(v.heaps)+len(v.bells) > 0 {
+		if len(t.heaps) != t.each*int(state+1) || t.each == 0 || t.each > mostRows {
 			return v
 		}
 	}
@@ -47,13 +47,7 @@ func (t *token) update(c *chain) {
 		return
 	}
 	c.work += int64(len(t.heaps))
-	state, mark := 0, total*c.r.Float64()
-	for state < len(sums)-1 && sums[state] <= mark {
-		state++
-	}
-	if float64(state) != c.point[t.First] {
-		t.relabel(c, float64(state))
-	}
+	t.pick(c, sums)
 }
 
 func (t *token) chance(c *chain, state int) float64 {

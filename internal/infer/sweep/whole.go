@@ -45,6 +45,22 @@ func (v finite) update(c *chain) {
 	}
 }
 
+// independent reports whether only forks of its own read a variable, so that its states can be weighed apart from other labels.
+func (v finite) independent() bool {
+	return len(v.heaps)+len(v.bells) == 0 && !slices.ContainsFunc(v.forks, func(f prong) bool { return len(f.variables.list()) > 1 })
+}
+
+// pick draws an independent variable by the running sums of its states' weights.
+func (v finite) pick(c *chain, sums []float64) {
+	state, mark := 0, sums[len(sums)-1]*c.r.Float64()
+	for state < len(sums)-1 && sums[state] <= mark {
+		state++
+	}
+	if float64(state) != c.point[v.First] {
+		v.relabel(c, float64(state))
+	}
+}
+
 // relabel moves a variable that only forks read, so that no term is forgotten.
 func (v finite) relabel(c *chain, state float64) {
 	c.countCases(v.variable, -1)
