@@ -20,6 +20,7 @@ type monitorCommand struct {
 	inputs
 	options monitor.Options
 	quiet   bool
+	encoder *json.Encoder // of the reports that this process prints
 }
 
 func newMonitorCommand() *cobra.Command {
@@ -70,19 +71,27 @@ func (c *monitorCommand) follow(ctx context.Context, network *monitor.Network) e
 	if c.quiet {
 		handle = m.Absorb
 	}
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
+	c.encoder = json.NewEncoder(out)
+	c.encoder.SetEscapeHTML(false)
 	for line, err := range monitor.Lines(flushingReader{os.Stdin, out}) {
 		if err != nil {
 			return err
 		}
 		for _, report := range handle(line) {
-			if err := encoder.Encode(report); err != nil {
+			if err := c.report(report, true); err != nil {
 				return err
 			}
 		}
 	}
 	return errors.Join(out.Flush(), tellCounts(m.Counts()))
+}
+
+// report takes every report of every shard, one at a time. It prints those that are this process's own.
+func (c *monitorCommand) report(r *monitor.Report, own bool) error {
+	if !own {
+		return nil
+	}
+	return c.encoder.Encode(r)
 }
 
 // flushingReader sends the output before it waits for more input.
