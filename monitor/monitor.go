@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 
 	"github.com/hunch/hunch/internal/ask"
@@ -175,6 +176,8 @@ func (m *Monitor) Counts() Counts { return Counts(m.relay.Counts) }
 func catch(err *error) {
 	switch cause := recover().(type) {
 	case nil:
+	case runtime.Error:
+		*err = errors.New(native.DescribePanic("a distribution, or else Hunch itself,", cause))
 	case error:
 		*err = cause
 	default:

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	maxTabled = 1 << 16 // outcomes that are kept
+	maxTabled = 1 << 15 // outcomes that are kept
 	maxPairs  = 1 << 22 // of components and outcomes, in one operation
 	// maxForks is how many runs a particle's finite choices lead to, before they are drawn too.
 	maxForks = 4

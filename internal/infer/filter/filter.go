@@ -30,7 +30,7 @@ type Filter struct {
 	tables   map[core.Digest]*table
 	tabled   int // outcomes in them all
 	lanes    []lane
-	grids    [][]*outcome // the first of each parameter
+	grids    []Grid // the first of each parameter
 	recorder recorder
 	source   rand.PCG
 	random   *rand.Rand
@@ -44,7 +44,7 @@ type Filter struct {
 
 // New returns a filter that keeps about so many particles, where it needs any. The context bounds all its work.
 func New(ctx context.Context, nodes []view.Node, particles int) *Filter {
-	f := &Filter{ctx: ctx, nodes: nodes, particles: particles, tables: map[core.Digest]*table{}, lanes: make([]lane, 2*len(nodes)), grids: make([][]*outcome, len(nodes)), inputs: make([]int, 0, 16)}
+	f := &Filter{ctx: ctx, nodes: nodes, particles: particles, tables: map[core.Digest]*table{}, lanes: make([]lane, 2*len(nodes)), grids: make([]Grid, len(nodes)), inputs: make([]int, 0, 16)}
 	f.random = rand.New(&f.source)
 	f.recorder.random = f.random
 	return f

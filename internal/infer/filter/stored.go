@@ -2,7 +2,6 @@ package filter
 
 import (
 	"errors"
-	"math"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/expr"
@@ -104,10 +103,10 @@ func (b *Belief) Write(w *wire.Writer) {
 		number, added := configs.Add(c.digest)
 		if w.Int(number); added {
 			for _, s := range c.states {
-				number, added := states.Add(s.digest.With(core.Digest{A: uint64(s.origin), B: math.Float64bits(s.cell.Spacing)}))
+				number, added := states.Add(s.digest.With(core.Digest{A: uint64(s.origin), B: uint64(s.origin)}))
 				if w.Int(number); added {
 					WriteValue(w, s.value)
-					w.Int(int(s.origin)).Int(int(s.rival.Born)).Float(s.rival.Since).Float(s.cell.At).Float(s.cell.Spacing)
+					w.Int(int(s.origin)).Int(int(s.rival.Born)).Float(s.rival.Since).Float(s.cell.Middle).Float(s.cell.Spacing).Int(s.cell.index + gridReach)
 				}
 			}
 		}
@@ -132,7 +131,7 @@ func (f *Filter) Read(r *wire.Reader) *Belief {
 			var dims int
 			value, from := readValue(r, &dims), origin(r.Below(int(placed)+1))
 			s := newState(value, dims, Rival{int64(r.Int()), r.Float()}, from)
-			s.cell, states = cell{r.Float(), r.Float()}, append(states, s)
+			states = append(states, s.within(cell{Grid{r.Float(), r.Float()}, r.Below(GridPoints) - gridReach}))
 		}
 		return states[number]
 	}

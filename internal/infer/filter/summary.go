@@ -55,7 +55,9 @@ func (f *Filter) Summarise(b *Belief, slot int, quantiles bool) []Summary {
 		s.add("", state.value, weight, func(row int) (float64, float64) { return c.normal[first+row], c.normal.variance(c.dims, first+row) })
 	}
 	if role := f.nodes[b.Slots[slot].Node].Role; role == view.Parameter || role == view.Tuned {
-		s.parts[0].smooth = true
+		if s.parts[0].smooth = true; role == view.Parameter && quantiles {
+			s.parts[0].points = f.finely(b, slot)
+		}
 	}
 	return s.finish(quantiles)
 }
@@ -265,9 +267,12 @@ func (c *collected) solve(weight, x, mean, sd float64) float64 {
 
 // Exhausted reports whether the particles have only a few values left of a slot's continuous numbers.
 func (b *Belief) Exhausted(slot int) bool {
-	const few = 4
+	const few, negligible = 4, -9
 	var values core.Numbering
 	for _, c := range b.parts {
+		if c.logWeight < negligible {
+			continue
+		}
 		s, key := c.states[slot], c.states[slot].digest
 		if first := c.first(slot); s.dims > 0 && c.normal.variance(c.dims, first) == 0 {
 			key.A += math.Float64bits(c.normal[first])

@@ -251,18 +251,39 @@ func (r *Relay) multiply(b *filter.Belief, l *lesson) error {
 	if from.Time != to.Time {
 		from, to = l.from, l.to
 	}
-	return r.filter.Tell(b, slotsOf(b, nodesOf(from)), from, to)
+	from, to = from.Clone(), to.Clone()
+	slots := slotsOf(b, nodesOf(from))
+	for i, slot := range slots {
+		grid := b.Grid(slot)
+		if moved := to.Grid(i); moved != from.Grid(i) && moved.Spacing <= grid.Spacing { // for the sake of this evidence
+			grid = moved
+		}
+		_, first := r.filter.Regrid(b, slot, grid)
+		_, second := r.filter.Regrid(from, i, grid)
+		if _, third := r.filter.Regrid(to, i, grid); first != nil || second != nil || third != nil {
+			return ErrImpossible
+		}
+	}
+	return r.filter.Tell(b, slots, from, to)
+}
+
+// refit moves the grids of one belief to where another would have them. It returns the log of the probability that they keep.
+func (r *Relay) refit(b, by *filter.Belief) (logShare float64, moved bool, err error) {
+	for slot := 0; slot < len(by.Slots) && err == nil; slot++ {
+		if grid, better := by.Better(slot); better {
+			var kept float64
+			kept, err = r.filter.Regrid(b, slot, grid)
+			logShare, moved = logShare+kept, true
+		}
+	}
+	return logShare, moved, err
 }
 
 // learn is multiply for a part's own belief, whose grids then follow it.
 func (r *Relay) learn(b *filter.Belief, l *lesson) error {
 	err := r.multiply(b, l)
-	for i := 0; err == nil && i < maxRegrids; i++ {
-		windows := r.filter.Windows(b)
-		if windows == nil {
-			break
-		}
-		r.filter.Regrid(b, windows[0])
+	if err == nil {
+		_, _, err = r.refit(b, b.Clone())
 	}
 	return err
 }
@@ -297,13 +318,10 @@ func (r *Relay) read(b *filter.Belief, reading Reading, links []filter.Link, reg
 		if fit.LogLikelihood += logShare; err != nil || !regrids || moves == maxRegrids {
 			return fit, err
 		}
-		windows := r.filter.Windows(b)
-		if windows == nil {
-			return fit, nil
+		kept, moved, err := r.refit(prior, b)
+		if err != nil || !moved {
+			return fit, err
 		}
-		for _, w := range windows {
-			logShare += r.filter.Regrid(prior, w)
-		}
-		*b = *prior.Clone()
+		*b, logShare = *prior.Clone(), logShare+kept
 	}
 }

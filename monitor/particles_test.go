@@ -1,0 +1,109 @@
+package monitor_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/hunch/hunch/dist"
+	"github.com/hunch/hunch/monitor"
+)
+
+// gridFilter is the reference for a state of one number.
+type gridFilter struct{ points, weights []float64 }
+
+func newGridFilter(prior dist.Real) *gridFilter {
+	g := &gridFilter{}
+	for x := -8.0; x < 8; x += 0.04 {
+		g.points, g.weights = append(g.points, x), append(g.weights, math.Exp(prior.LogDensity(x)))
+	}
+	return g
+}
+
+func (g *gridFilter) step(density func(from, to float64) float64) {
+	next := make([]float64, len(g.points))
+	for i, from := range g.points {
+		for j, to := range g.points {
+			next[j] += g.weights[i] * density(from, to)
+		}
+	}
+	g.weights = next
+}
+
+func (g *gridFilter) observe(likelihood func(x float64) float64) (mean, sd float64) {
+	total := 0.0
+	for i, x := range g.points {
+		g.weights[i] *= likelihood(x)
+		total, mean, sd = total+g.weights[i], mean+g.weights[i]*x, sd+g.weights[i]*x*x
+	}
+	return mean / total, math.Sqrt(sd/total - mean*mean/total/total)
+}
+
+func bell(x, sd float64) float64 { return math.Exp(-x*x/(2*sd*sd)) / sd }
+
+func TestParticlesAgreeWithAGrid(t *testing.T) {
+	const particles, steps = 2000, 20
+	for _, c := range []struct {
+		step, read string
+		density    func(from, to float64) float64
+		likelihood func(x, y float64) float64
+	}{
+		{"gaussian(2 * Math.sin(last), 0.7)", "Gaussian({mu: x, sigma: 1})",
+			func(from, to float64) float64 { return bell(to-2*math.Sin(from), 0.7) }, func(x, y float64) float64 { return bell(y-x, 1) }},
+		{"gaussian(0.8 * last, 0.7)", "Gaussian({mu: 0, sigma: Math.exp(x / 2)})",
+			func(from, to float64) float64 { return bell(to-0.8*from, 0.7) }, func(x, y float64) float64 { return bell(y, math.Exp(x/2)) }},
+		{"gaussian(Math.min(last, 0.5), 0.5)", "Cauchy({location: x, scale: 1})",
+			func(from, to float64) float64 { return bell(to-min(from, 0.5), 0.5) }, func(x, y float64) float64 { return 1 / (1 + (y-x)*(y-x)) }},
+		{"last / 2 + laplace(0, 0.5)", "gaussian(x, flip(0.2) ? 3 : 0.5)",
+			func(from, to float64) float64 { return math.Exp(-2 * math.Abs(to-from/2)) }, func(x, y float64) float64 { return bell(y-x, 3) + 4*bell(y-x, 0.5) }},
+		{"gaussian(0.9 * last, flip(0.3) ? 1.5 : 0.3)", "Gaussian({mu: x, sigma: 1})",
+			func(from, to float64) float64 { return 3*bell(to-0.9*from, 1.5) + 7*bell(to-0.9*from, 0.3) }, func(x, y float64) float64 { return bell(y-x, 1) }},
+		{"{ const noise = gaussian(0, 0.6); return last / 2 + noise + (last + noise > 0 ? 1 : 0) }", "Gaussian({mu: x, sigma: 1})",
+			func(from, to float64) (sum float64) {
+				for _, jump := range []float64{0, 1} {
+					if noise := to - from/2 - jump; (from+noise > 0) == (jump == 1) {
+						sum += bell(noise, 0.6)
+					}
+				}
+				return sum
+			}, func(x, y float64) float64 { return bell(y-x, 1) }},
+	} {
+		m := start(t, parse(t, `const x = Node({every: 1, start: () => gaussian(0, 1), step: ({last}) => `+c.step+`})
+			const y = Sensor({parents: {x}, read: ({x}) => `+c.read+`})`), monitor.Options{Particles: particles})
+		g, r := newGridFilter(dist.Normal(0, 1)), rand.New(rand.NewPCG(1, 3))
+		var means, sds float64 // the squared errors, in deviations
+		for time := range steps {
+			y := 1.2 * r.NormFloat64()
+			mean, sd := g.observe(func(x float64) float64 { return c.likelihood(x, y) })
+			got := say(t, m, `{"time": %d, "y": %v}`, time, y).Beliefs["x"]
+			means, sds = means+math.Pow((got.Mean-mean)/sd, 2)/steps, sds+math.Pow(got.SD/sd-1, 2)/steps
+			g.step(c.density)
+		}
+		near(t, c.step+": the error of the means", math.Sqrt(means), 0, 3/math.Sqrt(particles))
+		near(t, c.step+": the error of the SDs", math.Sqrt(sds), 0, 3/math.Sqrt(particles))
+	}
+}
+
+// Sixteen particles of twenty numbers would be hopeless.
+func TestALinearPartStaysExactBesideParticles(t *testing.T) {
+	m := start(t, parse(t, `const wild = Node({every: 1, start: () => uniform(0, 1), step: ({last}) => Math.sin(last + gaussian(0, 1))})
+		const tame = Layer({size: 20, every: 1, parents: {wild}, start: () => gaussian(0, 1), step: ({i, last, wild}) => gaussian(last[i] + 1e-9 * wild, 1)})
+		const y = Sensor({parents: {tame}, read: ({tame}) => map(mu => Gaussian({mu, sigma: 1}), tame)})`), monitor.Options{Particles: 16})
+	readings := make([]float64, 20)
+	readings[7] = 5
+	must(m.Observe(0, monitor.Reading("y", readings)))
+	must(m.Observe(1, monitor.Reading("y", readings)))
+	report := must(m.Report())
+	near(t, "mean", report.Beliefs["tame[7]"].Mean, 4, 1e-6)
+	near(t, "SD", report.Beliefs["tame[7]"].SD, math.Sqrt(0.6), 1e-6)
+	if report.Exact {
+		t.Error("it claims to be exact")
+	}
+}
+
+func TestAReadingThatCanBeCertainOutweighsADensity(t *testing.T) {
+	m := start(t, parse(t, `const dead = Node({every: 1, step: () => flip(0.001)})
+		const y = Sensor({parents: {dead}, read: ({dead}) => dead ? 0 : Gaussian({mu: 0, sigma: 0.01})})`), monitor.Options{})
+	near(t, "P(dead | 0)", say(t, m, `{"time": 0, "y": 0}`).Beliefs["dead"].Probabilities["true"], 1, 0)
+	near(t, "P(dead | 0.01)", say(t, m, `{"time": 1, "y": 0.01}`).Beliefs["dead"].Probabilities["true"], 0, 0)
+}

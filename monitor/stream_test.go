@@ -1,0 +1,220 @@
+package monitor_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hunch/hunch"
+	"github.com/hunch/hunch/monitor"
+)
+
+const carts = sharedOffset + `
+	const gain = Input({each: 'cart', start: 1})
+	const speed = Node({parents: {gain}, every: 1, start: 0, step: ({gain}) => gaussian(0, gain)})
+	const open = Sensor({parents: {position}, read: () => Bernoulli({p: 1})})
+	const fussy = Sensor({parents: {position}, read: () => error('no such luck')})
+	const drawn = Sensor({parents: {position}, read: () => poisson(3)})`
+
+func TestABadLineIsSetAsideAndChangesNothing(t *testing.T) {
+	m := start(t, parse(t, carts), monitor.Options{Lag: 2})
+	for time := range 10 {
+		say(t, m, `{"time": %d, "cart": "a", "seen": %d, "id": "n%[1]d"}`, time, time%3)
+	}
+	say(t, m, `{"time": 9, "cart": "a", "seen": 7}`)
+	say(t, m, `{"time": 9, "cart": "gone", "leave": true}`)
+	const question = `{"ask": ["position", "offset"], "cart": "a"}`
+	before := must(json.Marshal(say(t, m, question)))
+	for line, want := range map[string]string{
+		`{"time": 10, "cart": "a", "seen": 1`:                   "malformed: it is malformed: unexpected end",
+		`[1, 2]`:                                                "malformed: it is malformed: it must be an object",
+		`{"time": 10, "cart": "a", "seen": NaN}`:                "malformed: it is malformed: invalid character 'N'",
+		`{"cart": "a", "seen": 1}`:                              "malformed: it is malformed: it has no time",
+		`{"time": "noon", "cart": "a", "seen": 1}`:              `malformed: it is malformed: its time is the string "noon"`,
+		`{"time": 10, "seen": 1}`:                               "malformed: it is malformed: it does not say which cart, and seen needs that",
+		`{"time": 10, "cart": ["a"], "seen": 1}`:                "malformed: it is malformed: its cart is a list",
+		`{"time": 10, "cart": "a", "seen": null}`:               "malformed: it is malformed: an observation needs a reading",
+		`{"time": 10, "cart": "a", "seen": 1, "seen": 2}`:       `malformed: it is malformed: it gives "seen" twice`,
+		`{"time": 10, "cart": "a", "gain": "high"}`:             `malformed: it is malformed: gain is the string "high", but it began as 1`,
+		`{"time": 10, "leave": true}`:                           "malformed: it is malformed: it does not say who leaves",
+		`{"a": "` + strings.Repeat("x", monitor.MaxLine) + `"}`: "malformed: it is malformed: it is longer than",
+		`{"time": 10, "cart": "a", "sean": 1}`:                  `unknown: it is unknown: there is no node "sean"; did you mean seen`,
+		`{"ask": "position", "cart": "b"}`:                      `unknown: it is unknown: there is no cart "b"`,
+		`{"time": 10, "cart": "a", "seen": 1, "id": "n3"}`:      "duplicate",
+		`{"time": 9, "cart": "a", "seen": 7}`:                   "duplicate",
+		`{"time": 6.9, "cart": "a", "seen": 1}`:                 "late: it is late: its nodes have reached the time 9, and the lag is 2",
+		`{"time": 8, "cart": "gone", "seen": 1}`:                `late: it is late: cart "gone" left at 9`,
+		`{"time": 10, "cart": "a", "open": false}`:              "impossible: open is false",
+		`{"time": 8, "cart": "a", "open": false}`:               "impossible: open is false",
+		`{"time": 10, "cart": "a", "seen": "1"}`:                `impossible: seen is the string "1"`,
+		`{"time": 10, "cart": "a", "seen": 1e300}`:              "impossible: seen is 1e+300",
+		`{"time": 1e12, "cart": "a", "seen": 1}`:                "far ahead",
+		`{"time": 10, "cart": "a", "fussy": 1}`:                 "no such luck",
+		`{"time": 10, "cart": "a", "drawn": 1}`:                 "give the distribution in place of the draw",
+		`{"time": 10, "cart": "a", "gain": -1}`:                 "the parameter sigma of Gaussian is -1",
+		`{"ask": "position", "cart": "a", "time": 1}`:           "that time is not remembered",
+	} {
+		reports := m.Handle([]byte(line))
+		if len(reports) != 1 || !strings.Contains(reports[0].SetAside+": "+reports[0].Reason, want) {
+			t.Errorf("%.80s gives %s, want %s", line, must(json.Marshal(reports)), want)
+		}
+		if after := must(json.Marshal(say(t, m, question))); !bytes.Equal(before, after) {
+			t.Fatalf("%.80s has changed the beliefs from %s to %s", line, before, after)
+		}
+	}
+	if c := m.Counts(); c.Used != 11 || c.Duplicate != 2 || c.Late != 2 || c.Impossible != 4 {
+		t.Errorf("the counts are %+v", c)
+	}
+	if report := say(t, m, `{"time": 10, "cart": "a", "seen": 1, "source": "east"}`); len(report.Warnings) != 1 {
+		t.Errorf("a field that is not used has the warnings %q", report.Warnings)
+	}
+}
+
+func TestALeapInTimeIsBelievedOnceItIsConfirmed(t *testing.T) {
+	network, volume := river()
+	m := start(t, network, monitor.Options{})
+	for time := range 6 {
+		must(m.Observe(float64(time), volume.Is(1000)))
+	}
+	if _, err := m.Observe(1e9, volume.Is(1000)); !errors.Is(err, monitor.ErrFarAhead) {
+		t.Fatal(err)
+	}
+	must(m.Observe(1e9+1, volume.Is(1000)))
+}
+
+func TestLateAndRepeatedLinesGiveTheBeliefsOfAnOrderlyStream(t *testing.T) {
+	for _, text := range []string{sharedOffset, strings.Replace(sharedOffset, "each: 'cart', ", "", 1)} {
+		orderly, jumbled, r := start(t, parse(t, text), monitor.Options{}), start(t, parse(t, text), monitor.Options{Lag: 6}), rand.New(rand.NewPCG(1, 5))
+		type arrival struct {
+			at   float64
+			line string
+		}
+		var arrivals []arrival
+		for time := range 200 {
+			line := fmt.Sprintf(`{"time": %d, "cart": %d, "seen": %v}`, time, r.IntN(2), r.NormFloat64())
+			say(t, orderly, "%s", line)
+			for range 1 + r.IntN(2) {
+				arrivals = append(arrivals, arrival{float64(time) + 6*r.Float64(), line})
+			}
+		}
+		slices.SortFunc(arrivals, func(a, b arrival) int { return int(1e6 * (a.at - b.at)) })
+		for _, a := range arrivals {
+			jumbled.Absorb([]byte(a.line))
+		}
+		const question = `{"ask": ["position", "offset"], "cart": 1, "time": 200}`
+		got := say(t, jumbled, question)
+		for name, want := range say(t, orderly, question).Beliefs {
+			near(t, name+" mean", got.Beliefs[name].Mean, want.Mean, 1e-9)
+			near(t, name+" SD", got.Beliefs[name].SD, want.SD, 1e-9)
+		}
+		if c := jumbled.Counts(); c.Used != 200 || c.Duplicate != len(arrivals)-200 || c.Reordered < 20 {
+			t.Errorf("the counts are %+v", c)
+		}
+	}
+}
+
+func TestKeysComeAndGo(t *testing.T) {
+	m := start(t, parse(t, sharedOffset), monitor.Options{Idle: 10, MaxKeys: 3})
+	for time, cart := range []string{"a", "b", "c"} {
+		say(t, m, `{"time": %d, "cart": %q, "seen": 3}`, time, cart)
+	}
+	if full := m.Handle([]byte(`{"time": 3, "cart": "d", "seen": 3}`))[0]; !strings.Contains(full.Reason, "which is the limit") {
+		t.Errorf("got %v", full)
+	}
+	taught := say(t, m, `{"ask": "offset"}`).Beliefs["offset"]
+	say(t, m, `{"time": 3, "cart": "a", "leave": true}`)
+	near(t, "what a taught", say(t, m, `{"ask": "offset"}`).Beliefs["offset"].SD, taught.SD, 0)
+	say(t, m, `{"time": 4, "cart": "d", "seen": 3}`)
+	if say(t, m, `{"time": 13, "cart": "d", "seen": 3}`); !slices.Equal(m.Keys("cart"), []string{"d"}) {
+		t.Errorf("the carts are %q", m.Keys("cart"))
+	}
+}
+
+// Questions and reports in between change nothing either.
+func TestAResumedMonitorGoesOnToTheLastBit(t *testing.T) {
+	network := networkOf(t, must(hunch.Load("../examples/vehicles.wppl")))
+	lines := bytes.Split(bytes.TrimSpace(must(os.ReadFile("../examples/vehicles.jsonl"))), []byte("\n"))
+	lines[20], lines[22] = lines[22], lines[20]
+	options := monitor.Options{Lag: 4, Particles: 32}
+	steady, restarted := start(t, network, options), start(t, network, options)
+	options.Smooth, options.Forecast = true, 2
+	for i, line := range lines {
+		steady.Absorb(line)
+		if restarted.Handle(line); i%9 == 0 {
+			restarted = must(monitor.Resume(t.Context(), network, options, restarted.Checkpoint()))
+		}
+	}
+	if !bytes.Equal(steady.Checkpoint(), restarted.Checkpoint()) || steady.Counts().Reordered != 2 {
+		t.Errorf("they differ, after %+v and %+v", steady.Counts(), restarted.Counts())
+	}
+}
+
+func TestACheckpointThatDoesNotFitIsRefused(t *testing.T) {
+	network := parse(t, sharedOffset)
+	m := start(t, network, monitor.Options{})
+	say(t, m, `{"time": 0, "cart": "a", "seen": 3}`)
+	whole := m.Checkpoint()
+	refused := func(want string, network *monitor.Network, options monitor.Options, checkpoint []byte) {
+		if _, err := monitor.Resume(t.Context(), network, options, checkpoint); !errors.Is(err, monitor.ErrCheckpoint) || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+	for i := 0; i < len(whole); i += 7 {
+		flipped := slices.Clone(whole)
+		flipped[i] ^= 4
+		refused("damaged", network, monitor.Options{}, flipped)
+		refused("damaged", network, monitor.Options{}, whole[:i])
+	}
+	refused("another model", parse(t, strings.Replace(sharedOffset, "0.5", "0.6", 1)), monitor.Options{}, whole)
+	refused("of shard 0 of 1", network, monitor.Options{Shards: 2, Send: func(int, []byte) {}}, whole)
+}
+
+func TestLinesAreReadAsPeopleSaveThem(t *testing.T) {
+	long := strings.Repeat("x", 3*monitor.MaxLine)
+	for _, text := range []string{"a\nb\n", "\uFEFFa\r\n\r\nb", "\xff\xfea\x00\r\x00\n\x00b\x00", "a\n" + long + "\nb"} {
+		var got []string
+		for line, err := range monitor.Lines(strings.NewReader(text)) {
+			if err != nil || len(line) > monitor.MaxLine+2 {
+				t.Fatal(err, len(line))
+			} else if len(line) <= monitor.MaxLine {
+				got = append(got, string(line))
+			}
+		}
+		if !slices.Equal(got, []string{"a", "b"}) {
+			t.Errorf("%.20q gives %.20q", text, got)
+		}
+	}
+}
+
+func TestMemoryIsFlat(t *testing.T) {
+	m, r := start(t, parse(t, sharedOffset), monitor.Options{Lag: 5}), rand.New(rand.NewPCG(1, 8))
+	var heap [2]runtime.MemStats
+	const each = 10_000
+	for i := range 3 * each {
+		must(m.Observe(float64(i), monitor.For("cart", fmt.Sprint(i%10)), monitor.Reading("seen", r.NormFloat64())))
+		if i%each == each-1 && i > each {
+			runtime.GC()
+			runtime.ReadMemStats(&heap[i/each-1])
+		}
+	}
+	if grown := int64(heap[1].HeapAlloc) - int64(heap[0].HeapAlloc); grown > 10*each || m.Counts().Used != 3*each {
+		t.Errorf("the heap has grown by %d bytes", grown)
+	}
+}
+
+func TestAProgramThatNeverEndsStopsWithTheContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	m := must(monitor.Start(ctx, parse(t, `const x = Node({start: 0}), y = Sensor({parents: {x}, read: () => { while (true) {} }})`), monitor.Options{}))
+	go cancel()
+	if _, err := m.Observe(0, monitor.Reading("y", 1)); !errors.Is(err, context.Canceled) {
+		t.Error(err)
+	}
+}
