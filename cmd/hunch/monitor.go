@@ -20,6 +20,7 @@ type monitorCommand struct {
 	inputs
 	options monitor.Options
 	quiet   bool
+	live    livePage
 	encoder *json.Encoder // of the reports that this process prints
 }
 
@@ -46,6 +47,7 @@ Each line of the output has the beliefs and the surprises, or why a line was set
 	flags.Var(positiveFlag(&o.Idle, "TIME"), "idle", "forget a key that is silent for this long")
 	flags.Var(countFlag(&o.MaxKeys, 1), "max-keys", "the most keys of one kind (default 100000)")
 	flags.Var(seedFlag(&o.Seed), "seed", "of the particles (default 0)")
+	c.live.declare(flags)
 	return command
 }
 
@@ -58,7 +60,7 @@ func (c *monitorCommand) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return c.follow(ctx, monitor.NetworkOf(prepared))
+	return c.live.serveDuring(ctx, c.model, func() error { return c.follow(ctx, monitor.NetworkOf(prepared)) })
 }
 
 // follow runs a monitor in memory, until the input ends.
@@ -68,7 +70,7 @@ func (c *monitorCommand) follow(ctx context.Context, network *monitor.Network) e
 		return err
 	}
 	out, handle := bufio.NewWriterSize(os.Stdout, 1<<16), m.Handle
-	if c.quiet {
+	if c.quiet && !c.live.wanted() {
 		handle = m.Absorb
 	}
 	c.encoder = json.NewEncoder(out)
@@ -88,7 +90,8 @@ func (c *monitorCommand) follow(ctx context.Context, network *monitor.Network) e
 
 // report takes every report of every shard, one at a time. It prints those that are this process's own.
 func (c *monitorCommand) report(r *monitor.Report, own bool) error {
-	if !own {
+	c.live.add(r)
+	if !own || c.quiet && r.LogLikelihood != nil {
 		return nil
 	}
 	return c.encoder.Encode(r)

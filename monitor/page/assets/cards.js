@@ -6,13 +6,14 @@ import {byName, element, number, percent, swatch} from './text.js'
 
 const mostStates = 7
 const latest = (points, time) => time === undefined ? points.at(-1) : points.findLast(p => p.x <= time)
-const interval = p => p.high > p.low ? `${number(p.low, p.high - p.low)} to ${number(p.high, p.high - p.low)}` : ''
+const interval = p => Number.isFinite(p.low) && p.high > p.low ? `${number(p.low, p.high - p.low)} to ${number(p.high, p.high - p.low)}` : ''
 
 // describe puts a belief in a few words.
 export function describe(p) {
   if (Number.isFinite(p.mean)) return number(p.mean, p.high - p.low) + (interval(p) && ` (${interval(p)})`)
   const likeliest = [...p.states ?? []].sort((a, b) => b[1] - a[1]).slice(0, 3)
-  return likeliest.map(([state, chance]) => chance > 0.9999 ? state : `${state} ${percent(chance)}`).join(', ') || 'many values'
+  if (likeliest.length === 1 && likeliest[0][1] > 0.9999) return likeliest[0][0]
+  return likeliest.map(([state, chance]) => `${state} ${percent(chance)}`).join(', ') || 'many values'
 }
 
 // statesOf names the states to stack, or is null for points that are better drawn as numbers.
@@ -34,13 +35,13 @@ function plot({name, beliefs, smoothed = [], readings = [], forecast}, size) {
     return {chart, states}
   }
   const values = [...beliefs, ...smoothed, ...readings, ...ahead].flatMap(p => [p.mean, p.low, p.high])
-  const chart = new Chart({...size, label: name, yRange: extent(values, 0.06)})
+  const yRange = extent(values, 0.06), chart = new Chart({...size, label: name, yRange})
   chart.bands('belief', runs(beliefs))
   chart.lines('smoothed', runs(smoothed))
   // A sensor has no present belief to run on from, so its forecast is a bar.
   if (forecast) chart.bands('forecast', runs([last ?? {...forecast, x: (forecast.x + forecast.frame.present.time) / 2}, forecast]))
   chart.dots(readings.filter(p => Number.isFinite(p.mean)))
-  return {chart}
+  return {chart, detail: (yRange[1] - yRange[0]) / 10}
 }
 
 // PartCard shows one part over time.
@@ -53,7 +54,8 @@ export class PartCard {
   }
 
   draw([series], xRange) {
-    Object.assign(this, {series, states: null}, plot(series, {width: this.canvas.clientWidth, height: 140, xRange}))
+    const width = this.canvas.clientWidth, height = Math.min(Math.max(0.45 * width, 140), 240)
+    Object.assign(this, {series, states: null}, plot(series, {width, height, xRange}))
     this.canvas.replaceChildren(this.chart.svg)
   }
 
@@ -69,7 +71,7 @@ export class PartCard {
       return
     }
     const past = time !== undefined && smoothed.findLast(s => s.x === p?.x)
-    this.value.replaceChildren(...p ? [element('span', 'value', number(p.mean, p.high - p.low)), ' ', element('span', 'quiet', interval(p))] : [])
+    this.value.replaceChildren(...p ? [element('span', 'value', number(p.mean, p.high - p.low || this.detail)), ' ', element('span', 'quiet', interval(p))] : [])
     this.legend.replaceChildren(past ? swatch('smoothed', 'smoothed ' + describe(past)) : forecast ? swatch('forecast', 'forecast ' + describe(forecast)) : '')
   }
 }
@@ -96,13 +98,13 @@ export class LayerCard extends PartCard {
     }
     const index = this.picker.selectedIndex
     const beliefs = parts.flatMap((part, x) => part.beliefs.slice(-1).map(p => ({...p, x})))
-    const {chart} = plot({name: 'All parts', beliefs}, {width: this.profile.clientWidth, height: 120, xRange: [0, parts.length], end: parts.length})
-    chart.mark(index)
+    const {chart, states} = plot({name: 'All parts', beliefs}, {width: this.profile.clientWidth, height: 120, xRange: [0, parts.length], end: parts.length})
+    chart.mark(index + (states ? 0.5 : 0))
     chart.svg.onclick = event => {
-      this.picker.selectedIndex = Math.min(Math.max(Math.round(chart.xAt(event)), 0), parts.length - 1)
+      this.picker.selectedIndex = Math.min(Math.max(Math.floor(chart.xAt(event) + (states ? 0 : 0.5)), 0), parts.length - 1)
       this.pick()
     }
-    this.profile.replaceChildren(chart.svg)
+    this.profile.replaceChildren(chart.svg, element('div', 'legend', ...(states ?? []).map((state, i) => swatch('c' + i, state))))
     this.size.textContent = `${parts.length} parts, as they are now. Choose one to follow it.`
     super.draw([parts[index]], xRange)
   }
@@ -126,7 +128,7 @@ export class SurpriseCard {
     const nodes = [...new Set(frames.flatMap(frame => [...frame.surprise.keys()]))].sort(byName).reverse()
     const yTicks = nodes.map((node, i) => [i + 0.5, node.length > 16 ? node.slice(0, 15) + '…' : node])
     const chart = this.chart = new Chart({
-      width: this.canvas.clientWidth, height: 26 + 20 * nodes.length, label: 'Surprise of each node', xRange, yRange: [0, nodes.length], yTicks,
+      width: this.canvas.clientWidth, height: 26 + (nodes.length > 8 ? 18 : 28) * nodes.length, label: 'Surprise of each node', xRange, yRange: [0, nodes.length], yTicks,
     })
     const outlines = surpriseLevels.map(() => '')
     frames.forEach((frame, i) => nodes.forEach((node, row) => {

@@ -1,7 +1,7 @@
 // The parts of the page that are text.
 
 import {describe} from './cards.js'
-import {byName, count, element, meter, moment, number, percent} from './text.js'
+import {byName, count, element, meter, moment, percent} from './text.js'
 
 const mostParts = 100
 
@@ -13,6 +13,7 @@ function fill(card, title, note, rows) {
 }
 
 const sorted = beliefs => [...beliefs].sort(([a], [b]) => byName(a, b))
+export const occasion = frame => moment(frame.present.time) + (frame.company && ', with ' + frame.company)
 const linkTo = ({kind, name}) => '#' + new URLSearchParams({kind, key: name})
 
 export function listKeys(into, kinds, chosen) {
@@ -35,7 +36,7 @@ export function listHypotheses(card, rivals) {
   fill(card, 'Rival hypotheses', '', rivals.map(([node, list]) => element('div', 'row', element('h3', '', node), ...list.map(h => {
     const claims = sorted(h.beliefs).slice(0, 3).map(([part, p]) => `${part.slice(node.length).replace(/^\./, '')} ${describe(p)}`.trim())
     const origin = h.since === undefined ? 'as modelled' : 'proposed at ' + moment(h.since)
-    return element('div', 'rival', element('span', '', claims.join('; '), ' ', element('span', 'quiet', '· ' + origin)),
+    return element('div', 'rival', element('span', '', claims.join('; '), ' ', element('span', 'quiet origin', origin)),
       meter(h.since === undefined ? 'belief' : 'c1', h.weight), element('span', 'value', percent(h.weight)))
   }))))
 }
@@ -44,7 +45,7 @@ export function listAnswer(card, answer) {
   const parts = sorted(answer?.present.beliefs ?? [])
   const rows = parts.slice(0, mostParts).map(([part, p]) => element('div', 'row', element('span', 'value', part), ' ', describe(p)))
   if (parts.length > mostParts) rows.push(element('div', 'row quiet', 'and ' + count(parts.length - mostParts, 'more part')))
-  fill(card, 'Answer to the last question', answer ? 'about ' + moment(answer.present.time) : '', rows)
+  fill(card, 'Answer to the last question', answer ? 'about ' + occasion(answer) : '', rows)
 }
 
 export function listWarnings(card, warnings) {
@@ -53,6 +54,6 @@ export function listWarnings(card, warnings) {
 }
 
 export function listAside(card, lines, counts) {
-  fill(card, 'Lines set aside', Object.entries(counts).map(([cause, n]) => `${number(n)} ${cause}`).join(', '), lines.toReversed().map(line =>
+  fill(card, 'Lines set aside', Object.entries(counts).map(([cause, n]) => `${n.toLocaleString('en')} ${cause}`).join(', '), lines.toReversed().map(line =>
     element('div', 'row', element('span', 'pill warn', line.cause), ' ', line.reason, element('code', '', line.line))))
 }

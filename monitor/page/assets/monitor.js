@@ -2,12 +2,11 @@
 
 import {LayerCard, PartCard, SurpriseCard, surpriseLevels} from './cards.js'
 import {extent} from './chart.js'
-import {listAnswer, listAside, listHypotheses, listKeys, listWarnings} from './lists.js'
-import {groupBy, hypothesesOf, nodeOf, seriesOf, unpack} from './series.js'
-import {count, element, moment, swatch} from './text.js'
+import {listAnswer, listAside, listHypotheses, listKeys, listWarnings, occasion} from './lists.js'
+import {cardsOf, hypothesesOf, seriesOf, unpack} from './series.js'
+import {count, element, swatch} from './text.js'
 
 const pollMilliseconds = 500
-const mostSeparateParts = 4
 const $ = id => document.getElementById(id)
 
 const surprise = new SurpriseCard($('strips'))
@@ -77,9 +76,11 @@ function updateNotices(warnings, lines, counts) {
 function draw() {
   const frames = view.ordered = view.frames.toSorted((a, b) => a.present.time - b.present.time), series = seriesOf(frames)
   const xRange = extent([...frames.map(frame => frame.present.time), ...series.flatMap(s => [s.forecast?.x, s.smoothed[0]?.x])])
-  const groups = [...groupBy(series, s => nodeOf(s.name))].flatMap(([node, parts]) =>
-    parts.length > mostSeparateParts ? [[node, parts, LayerCard]] : parts.map(part => [part.name, [part], PartCard]))
-  view.cards = new Map(groups.map(([name, , Card]) => [name, view.cards.get(name)?.constructor === Card ? view.cards.get(name) : new Card(name)]))
+  const groups = cardsOf(series)
+  view.cards = new Map(groups.map(([name, parts]) => {
+    const Card = parts.length > 1 ? LayerCard : PartCard, old = view.cards.get(name)
+    return [name, old?.constructor === Card ? old : new Card(name)]
+  }))
   // A card that stays in place keeps its menu open.
   const wanted = [...view.cards.values()].map(card => card.element), present = $('beliefs').children
   if (wanted.length !== present.length || wanted.some((e, i) => e !== present[i])) $('beliefs').replaceChildren(...wanted)
@@ -100,7 +101,7 @@ function draw() {
 function show(time) {
   const frames = view.ordered ?? [], frame = time === undefined ? frames.at(-1) : frames.findLast(f => f.present.time <= time) ?? frames[0]
   view.pointed = time
-  $('moment').textContent = frame ? `at ${moment(frame.present.time)}${frame.company && ', with ' + frame.company}` : ''
+  $('moment').textContent = frame ? 'at ' + occasion(frame) : ''
   if (frame) for (const card of [surprise, ...view.cards.values()]) card.show(time === undefined ? time : frame.present.time)
 }
 

@@ -20,9 +20,9 @@ export function unpack(cells, key) {
   return frame
 }
 
-export const nodeOf = part => part.match(/^.[^.[]*/s)?.[0] ?? part
+const nodeOf = part => part.match(/^.[^.[]*/s)?.[0] ?? part
 
-export function groupBy(list, nameOf) {
+function groupBy(list, nameOf) {
   const groups = new Map()
   for (const each of list) {
     const name = nameOf(each)
@@ -44,7 +44,18 @@ export function seriesOf(frames) {
     for (const [name, belief] of frame.forecast?.beliefs ?? []) of(name).forecast = belief
     for (const [name, mean] of frame.readings) of(name).readings.push({x: frame.present.time, mean, frame})
   }
-  return [...all.values()].sort((a, b) => (b.readings.length > 0) - (a.readings.length > 0) || byName(a.name, b.name))
+  // The readings lead. Only the nodes that are filtered with them have forecasts, so those come next, and numbers before states.
+  const place = s => s.readings.length ? 0 : (s.forecast ? 1 : 3) + (s.beliefs[0]?.mean === undefined)
+  return [...all.values()].sort((a, b) => place(a) - place(b) || byName(a.name, b.name))
+}
+
+// cardsOf gives each part a card, but for those of a long vector or a large record, which share one.
+export function cardsOf(series) {
+  const isElement = s => /\[\d+\]/.test(s.name)
+  const families = groupBy(series, s => isElement(s) ? s.name.replace(/\[\d+\]/g, '[ ]') : nodeOf(s.name))
+  return [...families].flatMap(([family, parts]) => parts.length > (isElement(parts[0]) ? 4 : 12)
+    ? [[family, parts.toSorted((a, b) => byName(a.name, b.name))]] : parts.map(part => [part.name, [part]]))
+    .sort((a, b) => (a[1].length > 1) - (b[1].length > 1))
 }
 
 // hypothesesOf has the rivals in the last frame that speaks of each node, the likeliest first.
