@@ -8,7 +8,9 @@ import (
 	"slices"
 
 	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/infer/relay"
+	"github.com/hunch/hunch/internal/lang/native"
 	"github.com/hunch/hunch/internal/source"
 	"github.com/hunch/hunch/internal/view"
 )
@@ -25,9 +27,10 @@ var (
 
 // Term is a part of an observation or of a question.
 type Term struct {
-	number float64
-	node   place
-	rest   *rest // nil for a reading of one number
+	number  float64
+	numbers []float64
+	node    place
+	rest    *rest // nil for a sensor's reading of a number, or of some
 }
 
 type rest struct {
@@ -49,8 +52,13 @@ const (
 
 // Is returns a reading of the sensor.
 func (s Sensor[T]) Is(value T) Term {
-	if number, is := any(value).(float64); is {
+	switch number := any(value).(type) {
+	case float64:
 		return Term{number: number, node: s.place}
+	case []float64:
+		if number != nil {
+			return Term{numbers: number, node: s.place}
+		}
 	}
 	return readingOf(s.place, "", value)
 }
@@ -109,9 +117,9 @@ func (m *Monitor) elsewhere(node int) error {
 func (m *Monitor) shard(node int) int { return m.relay.Shard(node, m.last.Keys, m.options.Shards) }
 
 // take uses the last observation, whose readings are of one group.
-func (m *Monitor) take() error {
-	fit, err := m.relay.Observe(&m.last)
-	if m.fit, m.taken = (Fit{fit.LogLikelihood, fit.Surprise}), err == nil; err != nil && errors.Is(err, ErrImpossible) {
+func (m *Monitor) take() (err error) {
+	m.fit.LogLikelihood, m.fit.Surprise, err = m.relay.Observe(&m.last)
+	if m.taken = err == nil; err != nil && errors.Is(err, ErrImpossible) {
 		first := m.last.Readings[0]
 		return fmt.Errorf("%s is %s: %w", m.relay.Nodes[first.Node].Name, core.Describe(first.Value), err)
 	}
@@ -157,7 +165,7 @@ func (m *Monitor) gather(time float64, terms []Term) error {
 		clear(o.Keys)
 	}
 	for i := range terms {
-		t, value := &terms[i], core.Real(terms[i].number)
+		t := &terms[i]
 		if t.rest != nil && t.rest.sort != reading {
 			if err := m.qualify(t.rest); err != nil {
 				return err
@@ -165,13 +173,21 @@ func (m *Monitor) gather(time float64, terms []Term) error {
 			continue
 		}
 		node, err := m.node(t)
-		if t.rest != nil {
-			value, err = t.rest.value, cmp.Or(err, t.rest.err)
-		}
 		if err != nil {
 			return err
 		}
-		o.Readings = append(o.Readings, relay.Reading{Node: node, Value: value})
+		o.Readings = append(o.Readings, relay.Reading{})
+		r := &o.Readings[len(o.Readings)-1] // filled in place, since a processor is slow to copy what it has just written in parts
+		switch r.Node = node; {
+		case t.rest != nil && t.rest.err != nil:
+			return t.rest.err
+		case t.rest != nil:
+			r.Value = t.rest.value
+		case t.numbers != nil:
+			r.Value = native.Encode(m.converter, t.numbers)
+		default:
+			r.Value.Number, r.Value.Type, r.Value.Scalar = t.number, expr.Real, true
+		}
 	}
 	if len(o.Readings) == 0 || !(math.Abs(time) <= math.MaxFloat64) {
 		return fmt.Errorf("%w: an observation needs a reading and a finite time", ErrMalformed)

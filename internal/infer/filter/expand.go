@@ -12,6 +12,8 @@ import (
 const (
 	maxTabled = 1 << 15 // outcomes that are kept
 	maxPairs  = 1 << 22 // of components and outcomes, in one operation
+	// After so many tables in a row that were not known, as when no two gaps are alike, most new ones are not kept.
+	patientMisses = 1 << 10
 	// maxForks is how many runs a particle's finite choices lead to, before they are drawn too.
 	maxForks = 4
 )
@@ -74,13 +76,16 @@ func (f *Filter) table(c *call, in *config) (*table, error) {
 	}
 	t := f.tables[key]
 	if t != nil {
+		f.misses = 0
 		return t, nil
 	}
 	t = &table{}
 	if err := f.probe(t, c, in); err != nil {
 		return nil, err
 	}
-	if f.tabled += len(t.outcomes) + 1; f.tabled > maxTabled {
+	if f.misses++; f.misses > patientMisses && f.misses%8 != 0 {
+		return t, nil
+	} else if f.tabled += len(t.outcomes) + 1; f.tabled > maxTabled {
 		clear(f.tables)
 		f.tabled = len(t.outcomes)
 	}

@@ -29,6 +29,7 @@ type Filter struct {
 
 	tables   map[core.Digest]*table
 	tabled   int // outcomes in them all
+	misses   int
 	lanes    []lane
 	grids    []Grid // the first of each parameter
 	recorder recorder
@@ -38,6 +39,7 @@ type Filter struct {
 	work             workspace
 	prior, posterior normal // of the last Glide
 	leaves           []leaf
+	reading          core.Value // that the leaves are of
 	inputs           []int
 	configs, merged  core.Numbering
 }

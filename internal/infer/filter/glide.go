@@ -19,19 +19,26 @@ type lane struct {
 
 // Glide is Advance and Observe for a belief with one component that borrows nothing, where that is a step of the Kalman
 // filter. It allocates nothing, and changes nothing unless it reports true.
-func (f *Filter) Glide(b *Belief, to float64, s Source, value core.Value) (fit Fit, done bool) {
+func (f *Filter) Glide(b *Belief, to float64, s *Source, value *core.Value, fit *Fit) bool {
 	if len(b.parts) != 1 {
-		return fit, false
+		return false
+	} else if !b.owned {
+		b.parts, b.owned = []component{{b.parts[0].logWeight, b.parts[0].config, slices.Clone(b.parts[0].normal)}}, true
 	}
 	c := &b.parts[0]
-	f.prior = append(f.prior[:0], c.normal...)
+	if len(f.prior) != len(c.normal) {
+		f.prior = slices.Grow(f.prior[:0], len(c.normal))[:len(c.normal)]
+	}
 	n, prior := c.dims, f.prior
+	for i, each := range c.normal {
+		prior[i] = each
+	}
 	for slot := range b.Slots {
 		index := b.Slots[slot].Node
 		node, elapsed := &f.nodes[index], to-b.Time
 		if node.Every > 0 {
 			if elapsed = f.elapsed(index, b.Time, to); elapsed > node.Every || elapsed > 0 && !onTick(to, node.Every) {
-				return fit, false
+				return false
 			}
 		}
 		if node.Step == nil || elapsed == 0 {
@@ -41,51 +48,58 @@ func (f *Filter) Glide(b *Belief, to float64, s Source, value core.Value) (fit F
 		if l.in != c.digest || l.elapsed != elapsed {
 			f.find(l, c.config, &call{node: index, purpose: stepping, inputs: f.parents(b, slot, append(f.inputs[:0], slot)), elapsed: elapsed})
 		}
-		if l.outcome == nil {
-			return fit, false
+		if o := l.outcome; o == nil {
+			return false
+		} else if gain, scalar := o.scalar(n); scalar {
+			prior[0], prior[1] = o.rows[0].offset+gain*prior[0], gain*gain*prior[1]+o.noise[0]
+		} else {
+			f.work.splice(prior, prior, n, l.at, &o.affine, len(o.rows), l.lo, len(o.rows))
 		}
-		f.work.splice(prior, prior, n, l.at, &l.outcome.affine, l.outcome.rows, l.lo, l.outcome.rows)
 	}
 	l := &f.lanes[2*s.Node+1]
 	if l.in != c.digest {
-		f.find(l, c.config, f.callOf(s))
+		f.find(l, c.config, f.callOf(*s))
 	}
-	if l.outcome == nil {
-		return fit, false
+	if l.outcome == nil || !f.read(c, l, value, fit) {
+		return false
 	}
-	if !b.owned {
-		b.parts, b.owned = []component{{c.logWeight, c.config, slices.Clone(c.normal)}}, true
-		c = &b.parts[0]
+	b.Time = to
+	return true
+}
+
+// scalar reports whether the outcome is of one number, from a normal of n = 1. Loops would take most of the time there.
+func (o *outcome) scalar(n int) (gain float64, is bool) {
+	if n != 1 || len(o.rows) != 1 || len(o.rows[0].entries) != 1 {
+		return 0, false
 	}
-	if fit, done = f.read(c, l, value); done {
-		b.Time = to
-	}
-	return fit, done
+	return o.rows[0].entries[0].gain, true
 }
 
 // read conditions the prior on a reading, and gives a component the result.
-func (f *Filter) read(c *component, l *lane, value core.Value) (fit Fit, done bool) {
-	o, n := l.outcome, c.dims
-	if o.state.value.Slot != 0 && value.IsNumber() {
-		mean, variance := f.work.project(f.prior, n, l.at, o.gain)
-		residual, total := value.Number-mean-o.offset[0], variance+o.noise[0]
-		fit = Fit{LogLikelihood: logNormal(residual, total), Surprise: residual * residual / (2 * total), Numbers: 1}
-		if done = math.Abs(fit.LogLikelihood) <= math.MaxFloat64; done {
-			copy(c.normal, f.prior)
-			f.work.update(c.normal, n, l.at, o.gain, o.noise[0], total, residual)
+func (f *Filter) read(c *component, l *lane, value *core.Value, fit *Fit) bool {
+	o := l.outcome
+	if gain, scalar := o.scalar(c.dims); scalar && o.state.value.Scalar && value.IsNumber() {
+		mean, variance := f.prior[0], f.prior[1]
+		residual, total := value.Number-o.rows[0].offset-gain*mean, gain*gain*variance+o.noise[0]
+		fit.LogLikelihood, fit.Surprise = logNormal(residual, total), residual*residual/(2*total)
+		if !(math.Abs(fit.LogLikelihood) <= math.MaxFloat64) {
+			return false
 		}
-		return fit, done
+		c.normal[0], c.normal[1] = mean+gain*variance/total*residual, variance/total*o.noise[0]
+		return true
 	}
 	f.posterior = append(f.posterior[:0], f.prior...)
-	s := f.weigh(&prediction{config: c.config, outcome: o, at: l.at}, f.posterior, value, true)
-	if done = !s.pending && !math.IsInf(s.log, -1); done {
-		copy(c.normal, f.posterior)
+	s := f.weigh(&prediction{config: c.config, outcome: o, at: l.at}, f.posterior, *value, true)
+	if s.pending || math.IsInf(s.log, -1) {
+		return false
 	}
-	return Fit{LogLikelihood: s.log, Surprise: s.squares / 2, Numbers: len(f.leaves)}, done
+	copy(c.normal, f.posterior)
+	fit.LogLikelihood, fit.Surprise = s.log, s.squares/2
+	return true
 }
 
 func (f *Filter) find(l *lane, in *config, c *call) {
-	*l = lane{in: in.digest, elapsed: c.elapsed, at: in.places(l.at[:0], c.inputs)}
+	l.in, l.elapsed, l.outcome, l.at = in.digest, c.elapsed, nil, in.places(l.at[:0], c.inputs)
 	t, err := f.table(c, in)
 	if err != nil || t == nil || len(t.outcomes) != 1 || t.outcomes[0].extra > 0 { // the general path meets any error again
 		return

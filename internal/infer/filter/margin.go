@@ -109,7 +109,7 @@ func (f *Filter) Tell(b *Belief, slots []int, from, to *Belief) error {
 		if known := before.nearest(whole.config); known < 0 {
 			parts = append(parts, members[i]...)
 		} else if left := after.numbers.Find(from.parts[known].digest); left >= 0 {
-			parts = f.appendTimes(parts, members[i], whole, slots, ratioOf(&to.parts[left], &from.parts[known]))
+			parts = f.appendTimes(parts, members[i], whole, slots, f.ratioOf(&to.parts[left], &from.parts[known]))
 		}
 	}
 	b.Exact = b.Exact && to.Exact
@@ -133,7 +133,7 @@ func (f *Filter) Adopt(b *Belief, slots []int, from, to *Belief) error {
 		if known := before.numbers.Find(old.digest); known >= 0 {
 			old = &from.parts[known]
 		}
-		into.parts = f.appendTimes(into.parts, members[source], own.parts[source], slots, ratioOf(target, old))
+		into.parts = f.appendTimes(into.parts, members[source], own.parts[source], slots, f.ratioOf(target, old))
 		for j := first; j < len(into.parts) && old.digest != target.digest; j++ {
 			into.parts[j].config = into.replaced(into.parts[j].config, slots, target)
 		}

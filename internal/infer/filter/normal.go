@@ -11,13 +11,23 @@ func (g normal) variance(n, i int) float64 { return g[n+i*n+i] }
 
 // affine is y = offset + gain·x + noise, where x is some of a normal's variables.
 type affine struct {
-	rows, width int
-	offset      []float64
-	gain        []float64 // by rows
-	noise       []float64 // its covariance
+	rows  []form
+	noise []float64 // its covariance, below the diagonal and on it
 }
 
-func (a *affine) row(i int) []float64 { return a.gain[i*a.width:][:a.width] }
+// form is a row of that. Most gains are 0 in most models, and are left out.
+type form struct {
+	offset  float64
+	entries []entry
+}
+
+type entry struct {
+	column int
+	gain   float64
+}
+
+// ownNoise is the variance of a row's noise.
+func (a *affine) ownNoise(row int) float64 { return a.noise[row*len(a.rows)+row] }
 
 // workspace is memory that holds nothing between operations, but for what project leaves for update.
 type workspace struct{ numbers []float64 }
@@ -36,10 +46,9 @@ func (w *workspace) splice(into, g normal, n int, at []int, a *affine, rows, lo,
 	scratch := w.take(rows * (n + 1))
 	for i := range rows {
 		cross := scratch[i*(n+1):][:n+1] // with each old variable, and then the mean
-		mean, _ := projectInto(cross[:n], g, n, at, a.row(i))
-		cross[n] = mean + a.offset[i]
+		cross[n] = a.rows[i].combine(cross[:n], g, at)
 	}
-	if m > 0 && (n == 0 || &into[0] != &g[0]) {
+	if n > k && &into[0] != &g[0] {
 		copyAround(into[:m], g[:n], lo, k, rows)
 		for i := range n - k {
 			from, to := i, i
@@ -49,27 +58,53 @@ func (w *workspace) splice(into, g normal, n int, at []int, a *affine, rows, lo,
 			copyAround(into[m+to*m:][:m], g[n+from*n:][:n], lo, k, rows)
 		}
 	}
+	covariance := into[m:]
 	for i := range rows {
 		cross, own := scratch[i*(n+1):][:n+1], lo+i
+		row := covariance[own*m:][:m]
 		into[own] = cross[n]
-		for j := range lo {
-			into[m+own*m+j], into[m+j*m+own] = cross[j], cross[j]
+		for j, each := range cross[:lo] {
+			row[j], covariance[j*m+own] = each, each
 		}
-		for j := lo + rows; j < m; j++ {
-			into[m+own*m+j], into[m+j*m+own] = cross[j-rows+k], cross[j-rows+k]
+		for j, each := range cross[lo+k : n] {
+			row[lo+rows+j], covariance[(lo+rows+j)*m+own] = each, each
 		}
-		for j := range i + 1 {
-			sum := 0.0
-			for l, gain := range a.row(j) {
-				sum += gain * cross[at[l]]
+		for j, noise := range a.noise[i*len(a.rows):][:i+1] {
+			each := a.rows[j].dot(at, cross)
+			if i == j && each < 0 {
+				each = 0
 			}
-			if i == j && sum < 0 {
-				sum = 0
-			}
-			sum += a.noise[i*a.rows+j]
-			into[m+own*m+lo+j], into[m+(lo+j)*m+own] = sum, sum
+			row[lo+j], covariance[(lo+j)*m+own] = each+noise, each+noise
 		}
 	}
+}
+
+// dot is gain·x, where each column stands for a place in x.
+func (h *form) dot(at []int, x []float64) (sum float64) {
+	for _, e := range h.entries {
+		sum += e.gain * x[at[e.column]]
+	}
+	return sum
+}
+
+// combine gives the form's mean, and its covariance with each variable.
+func (h *form) combine(cross []float64, g normal, at []int) float64 {
+	n, mean, keep := len(cross), h.offset, false
+	for _, e := range h.entries {
+		place := at[e.column]
+		mean += e.gain * g[place]
+		for j, each := range g[n+place*n:][:n] {
+			if each *= e.gain; keep {
+				each += cross[j]
+			}
+			cross[j] = each
+		}
+		keep = true
+	}
+	if !keep {
+		clear(cross)
+	}
+	return mean
 }
 
 // copyAround copies all but k numbers from lo on, and leaves room for others in their place.
@@ -78,55 +113,42 @@ func copyAround(into, from []float64, lo, k, room int) {
 	copy(into[lo+room:], from[lo+k:])
 }
 
-// projectInto gives the mean and the variance of h·x, and its covariance with each variable.
-func projectInto(cross []float64, g normal, n int, at []int, h []float64) (mean, variance float64) {
-	for j := range cross {
-		row, sum := g[n+j*n:][:n], 0.0
-		for l, gain := range h {
-			sum += gain * row[at[l]]
-		}
-		cross[j] = sum
-	}
-	for l, gain := range h {
-		mean += gain * g[at[l]]
-		variance += gain * cross[at[l]]
-	}
-	if variance < 0 {
-		variance = 0
+// project gives the mean and the variance of a form, and prepares for an update.
+func (w *workspace) project(g normal, n int, at []int, h *form) (mean, variance float64) {
+	cross := w.take(2 * n)[:n]
+	mean, variance = h.combine(cross, g, at), 0
+	if each := h.dot(at, cross); each > 0 {
+		variance = each
 	}
 	return mean, variance
 }
 
-// project is projectInto, before an update.
-func (w *workspace) project(g normal, n int, at []int, h []float64) (mean, variance float64) {
-	return projectInto(w.take(3 * n)[:n], g, n, at, h)
-}
-
-// update conditions on h·x + noise, which has a total variance and misses its mean by a residual. Joseph's form keeps
-// the small variance that a precise reading leaves of a vague prior.
-func (w *workspace) update(g normal, n int, at []int, h []float64, noise, total, residual float64) {
-	cross, gain, rest := w.numbers[:n], w.numbers[n:][:n], w.numbers[2*n:][:n]
-	for i := range cross {
-		k, row := cross[i]/total, g[n+i*n:][:n]
-		gain[i] = k
-		g[i] += k * residual
-		for j := range row {
-			row[j] -= k * cross[j]
+// update conditions on a form plus noise, which has a total variance and misses its mean by a residual. Where the noise is far
+// below the total, the difference of covariances loses what is left, and Joseph's form puts that back.
+func (w *workspace) update(g normal, n int, at []int, h *form, noise, total, residual float64) {
+	const precise = 1e-3
+	cross, gain, means, covariance := w.numbers[:n], w.numbers[n:][:n], g[:n], g[n:]
+	for i, each := range cross {
+		k, row := each/total, covariance[i*n:][:i+1]
+		gain[i], means[i] = k, means[i]+k*residual
+		for j, other := range cross[:i+1] {
+			both := row[j] - k*other
+			row[j], covariance[j*n+i] = both, both
 		}
-		sum := 0.0
-		for l, each := range h {
-			sum += each * row[at[l]]
-		}
-		rest[i] = noise*k - sum
+	}
+	if math.Abs(noise) > precise*math.Abs(total) {
+		return
 	}
 	for i := range cross {
-		for j := range i {
-			both := g[n+i*n+j] + rest[i]*gain[j]
-			g[n+i*n+j], g[n+j*n+i] = both, both
+		cross[i] = noise*gain[i] - h.dot(at, covariance[i*n:][:n])
+	}
+	for i, rest := range cross {
+		row := covariance[i*n:][:i+1]
+		for j, k := range gain[:i+1] {
+			both := row[j] + rest*k
+			row[j], covariance[j*n+i] = both, both
 		}
-		if g[n+i*n+i] += rest[i] * gain[i]; g[n+i*n+i] < 0 {
-			g[n+i*n+i] = 0
-		}
+		row[i] = max(row[i], 0)
 	}
 }
 

@@ -46,8 +46,8 @@ func (p *prediction) size() int { return p.dims + p.extra }
 
 // moments are those of one of its Gaussian numbers.
 func (f *Filter) moments(p *prediction, row int) (mean, variance float64) {
-	mean, variance = f.work.project(p.normal, p.size(), p.at, p.row(row))
-	return mean + p.offset[row], variance + p.noise[row*p.rows+row]
+	mean, variance = f.work.project(p.normal, p.size(), p.at, &p.rows[row])
+	return mean, variance + p.ownNoise(row)
 }
 
 func (f *Filter) predict(b *Belief, s Source) (all []prediction, err error) {
@@ -60,11 +60,11 @@ func (f *Filter) predict(b *Belief, s Source) (all []prediction, err error) {
 }
 
 // leaf is a part of a reading, and its prediction: a Gaussian number or a view.Pending.
-type leaf struct{ predicted, value core.Value }
+type leaf struct{ predicted, value *core.Value }
 
 // match appends the leaves of a reading, and reports whether the rest of it is as predicted. A null part is left out.
-func (f *Filter) match(predicted, value core.Value) bool {
-	if value.Object == (core.Null{}) {
+func (f *Filter) match(predicted, value *core.Value) bool {
+	if _, missing := value.Object.(core.Null); missing {
 		return true
 	}
 	switch o := predicted.Object.(type) {
@@ -79,12 +79,17 @@ func (f *Filter) match(predicted, value core.Value) bool {
 		given, is := value.Object.(*core.Record)
 		for i := 0; is && i < len(given.Items); i++ {
 			place := o.Keys.Find(given.Keys.Names[i])
-			is = place >= 0 && f.match(o.Items[place], given.Items[i])
+			is = place >= 0 && f.match(&o.Items[place], &given.Items[i])
 		}
 		return is
 	case *core.List, *core.Tensor:
 		given, is := value.Object.(*core.List)
-		return is && slices.EqualFunc(partsOf(predicted), given.Items, f.match)
+		parts := partsOf(*predicted)
+		is = is && len(parts) == len(given.Items)
+		for i := 0; is && i < len(parts); i++ {
+			is = f.match(&parts[i], &given.Items[i])
+		}
+		return is
 	default:
 		return value.Object == o
 	}
@@ -102,21 +107,21 @@ type score struct {
 
 // weigh scores a reading on a copy of the prediction's normal, which it leaves conditioned on the reading if it updates.
 func (f *Filter) weigh(p *prediction, g normal, value core.Value, updates bool) (s score) {
-	never := score{log: math.Inf(-1)}
-	if f.leaves = f.leaves[:0]; !f.match(p.state.value, value) {
+	never, volume := score{log: math.Inf(-1)}, 1.0
+	if f.leaves, f.reading = f.leaves[:0], value; !f.match(&p.state.value, &f.reading) {
 		return never
 	}
 	for i, l := range f.leaves {
 		if pending, is := l.predicted.Object.(*view.Pending); is {
-			_, log := pending.Law.Adopt(l.value)
+			_, log := pending.Law.Adopt(*l.value)
 			if s.log, s.pending = s.log+log, true; pending.Law.Kind().Real() {
 				s.densities++
 			}
 			continue
 		}
 		row := int(l.predicted.Slot) - 1
-		mean, variance := f.work.project(g, p.size(), p.at, p.row(row))
-		noise, residual := p.noise[row*p.rows+row], l.value.Number-mean-p.offset[row]
+		mean, variance := f.work.project(g, p.size(), p.at, &p.rows[row])
+		noise, residual := p.ownNoise(row), l.value.Number-mean
 		if variance+noise == 0 {
 			if math.Abs(residual) > 1e-9*math.Abs(l.value.Number) {
 				return never
@@ -124,9 +129,15 @@ func (f *Filter) weigh(p *prediction, g normal, value core.Value, updates bool) 
 			continue
 		}
 		if updates || i < len(f.leaves)-1 {
-			f.work.update(g, p.size(), p.at, p.row(row), noise, variance+noise, residual)
+			f.work.update(g, p.size(), p.at, &p.rows[row], noise, variance+noise, residual)
 		}
-		s.log, s.densities, s.squares = s.log+logNormal(residual, variance+noise), s.densities+1, s.squares+residual*residual/(variance+noise)
+		s.densities, s.squares = s.densities+1, s.squares+residual*residual/(variance+noise)
+		if volume *= 2 * math.Pi * (variance + noise); !(1e-100 < volume && volume < 1e100) {
+			s.log, volume = s.log-math.Log(volume)/2, 1
+		}
+	}
+	if s.log -= s.squares / 2; volume != 1 { // one logarithm serves several leaves
+		s.log -= math.Log(volume) / 2
 	}
 	if !(math.Abs(s.log) <= math.MaxFloat64) {
 		return never

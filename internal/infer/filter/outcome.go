@@ -20,22 +20,12 @@ type outcome struct {
 	unlisted bool // see recorder
 }
 
-// forms holds the affine functions of a run, each as a coefficient for every slot that is a variable.
+// forms holds the affine functions of a run, whose columns are the slots that are variables.
 type forms struct {
 	adjoints []float64
 	rows     []form
 	entries  []entry
 	columns  []int // by slot: how many rows have some noise, and then its column
-}
-
-type form struct {
-	offset  float64
-	entries []entry
-}
-
-type entry struct {
-	slot int32
-	gain float64
 }
 
 var errNotFinite = errors.New("it gives a number that is not finite")
@@ -53,7 +43,7 @@ func (r *recorder) expand(slot int32) bool {
 		if f.adjoints[s] = 0; k == 0 || t.pinned && s != slot {
 			continue
 		} else if t.a|t.b == 0 {
-			f.entries, offset = append(f.entries, entry{s, k}), offset-k*t.number
+			f.entries, offset = append(f.entries, entry{int(s), k}), offset-k*t.number
 		}
 		f.adjoints[t.a] += k * t.ka
 		f.adjoints[t.b] += k * t.kb
@@ -88,10 +78,8 @@ func (r *recorder) outcome(value core.Value, rival Rival, reads bool) (*outcome,
 		free = 0
 	}
 	r.fill(o, free)
-	for _, numbers := range [][]float64{o.offset, o.gain, o.noise} {
-		for _, x := range numbers {
-			sum += x * 0
-		}
+	for i, row := range f.rows { // whose offset is not finite unless its gains are
+		sum += (row.offset + o.ownNoise(i)) * 0
 	}
 	if sum != 0 {
 		return nil, errNotFinite
@@ -106,14 +94,14 @@ func (r *recorder) fill(o *outcome, free int) {
 	f.columns = slices.Grow(f.columns[:0], len(r.terms))[:len(r.terms)]
 	clear(f.columns)
 	for _, e := range f.entries {
-		f.columns[e.slot]++
+		f.columns[e.column]++
 	}
-	shared := func(e entry) bool { return int(e.slot) > r.inputs && f.columns[e.slot] > 1 }
-	var promoted []int32
+	shared := func(e entry) bool { return e.column > r.inputs && f.columns[e.column] > 1 }
+	var promoted []int
 	for _, row := range f.rows[free:] {
 		for _, e := range row.entries {
-			if shared(e) && !slices.Contains(promoted, e.slot) {
-				promoted = append(promoted, e.slot)
+			if shared(e) && !slices.Contains(promoted, e.column) {
+				promoted = append(promoted, e.column)
 			}
 		}
 	}
@@ -125,25 +113,25 @@ func (r *recorder) fill(o *outcome, free int) {
 	for i, slot := range promoted {
 		f.columns[slot] = r.inputs + i
 	}
-	rows, width := len(f.rows), r.inputs+len(promoted)
-	numbers := make([]float64, rows*(1+width+rows))
-	o.extra, o.affine = len(promoted), affine{rows, width, numbers[:rows], numbers[rows:][:rows*width], numbers[rows*(1+width):]}
+	rows, entries := len(f.rows), make([]entry, 0, len(f.entries))
+	o.extra, o.affine = len(promoted), affine{make([]form, rows), make([]float64, rows*rows)}
 	for i, row := range f.rows {
-		o.offset[i] = row.offset
+		first := len(entries)
 		for _, e := range row.entries {
-			if column := f.columns[e.slot]; column == private {
-				f.adjoints[e.slot] = e.gain
+			if column := f.columns[e.column]; column == private {
+				f.adjoints[e.column] = e.gain
 			} else {
-				o.gain[i*width+column] = e.gain
+				entries = append(entries, entry{column, e.gain})
 			}
 		}
+		o.rows[i] = form{row.offset, entries[first:]}
 		for j, other := range f.rows[:i+1] {
 			for _, e := range other.entries {
-				o.noise[i*rows+j] += f.adjoints[e.slot] * e.gain
+				o.noise[i*rows+j] += f.adjoints[e.column] * e.gain
 			}
 		}
 		for _, e := range row.entries {
-			f.adjoints[e.slot] = 0
+			f.adjoints[e.column] = 0
 		}
 	}
 }
@@ -162,9 +150,9 @@ func (f *Filter) pinned(c *component, at []int, o *outcome) (_ normal, n int, _ 
 	}
 	for i, value := range o.pins {
 		row := o.state.dims + i
-		mean, variance := f.work.project(g, n, at, o.row(row))
-		if noise := o.noise[row*o.rows+row]; variance > 0 {
-			f.work.update(g, n, at, o.row(row), noise, variance+noise, value-mean-o.offset[row])
+		mean, variance := f.work.project(g, n, at, &o.rows[row])
+		if noise := o.ownNoise(row); variance > 0 {
+			f.work.update(g, n, at, &o.rows[row], noise, variance+noise, value-mean)
 		}
 	}
 	return g, n, at

@@ -14,13 +14,13 @@ type ratio struct {
 	factors []factor
 }
 
-// factor is N(z; mean, variance) / N(z; 0, 1), where z = gain·x − centre.
+// factor is N(z; mean, variance) / N(z; 0, 1), where z is a form.
 type factor struct {
-	gain                   []float64
-	centre, mean, variance float64
+	z              form
+	mean, variance float64
 }
 
-func ratioOf(to, from *component) *ratio {
+func (f *Filter) ratioOf(to, from *component) *ratio {
 	r, n := &ratio{log: to.logWeight - from.logWeight}, from.dims
 	if slices.Equal(to.normal, from.normal) {
 		return r
@@ -30,11 +30,14 @@ func ratioOf(to, from *component) *ratio {
 	if m > 1 {
 		whitening = rotate(whitening, to.normal, n)
 	}
-	cross := make([]float64, n)
 	for _, gain := range whitening {
-		centre, _ := projectInto(cross, from.normal, n, all, gain)
-		mean, variance := projectInto(cross, to.normal, n, all, gain)
-		r.factors = append(r.factors, factor{gain, centre, mean - centre, variance})
+		var k factor
+		for column := range gain {
+			k.z.entries = append(k.z.entries, entry{column, gain[column]})
+		}
+		k.z.offset = -k.z.dot(all, from.normal)
+		k.mean, k.variance = f.work.project(to.normal, n, all, &k.z)
+		r.factors = append(r.factors, k)
 	}
 	return r
 }
@@ -112,8 +115,8 @@ func (f *Filter) times(c component, at []int, r *ratio) component {
 	}
 	g, n := slices.Clone(c.normal), c.dims
 	for _, k := range r.factors {
-		mean, variance := f.work.project(g, n, at, k.gain)
-		z, total := mean-k.centre, variance+k.variance
+		z, variance := f.work.project(g, n, at, &k.z)
+		total := variance + k.variance
 		if total == 0 {
 			continue
 		}
@@ -121,11 +124,10 @@ func (f *Filter) times(c component, at []int, r *ratio) component {
 			c.logWeight += logNormal(z-k.mean, k.variance) - logNormal(z, 1)
 			continue
 		}
-		f.work.update(g, n, at, k.gain, k.variance, total, k.mean-z)
+		f.work.update(g, n, at, &k.z, k.variance, total, k.mean-z)
 		c.logWeight += logNormal(k.mean-z, total)
-		mean, variance = f.work.project(g, n, at, k.gain)
-		z = mean - k.centre
-		f.work.update(g, n, at, k.gain, -1, variance-1, -z)
+		z, variance = f.work.project(g, n, at, &k.z)
+		f.work.update(g, n, at, &k.z, -1, variance-1, -z)
 		c.logWeight += (math.Log(2*math.Pi/(1-variance)) + z*z/(1-variance)) / 2
 	}
 	c.normal = g

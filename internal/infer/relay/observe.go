@@ -32,7 +32,7 @@ type latest struct {
 
 // Observe uses an observation, and returns how well its readings were predicted, together. If it fails, the observation
 // has taught nothing.
-func (r *Relay) Observe(o *Observation) (fit filter.Fit, err error) {
+func (r *Relay) Observe(o *Observation) (logLikelihood, surprise float64, err error) {
 	g := r.home[o.Readings[0].Node]
 	p, identity := r.part(g.address(o.Keys)), o.identity(g)
 	r.latest.part = nil
@@ -41,14 +41,14 @@ func (r *Relay) Observe(o *Observation) (fit filter.Fit, err error) {
 	}
 	if err != nil {
 		r.count(err)
-		return fit, err
+		return 0, 0, err
 	}
 	r.latest.part = p
 	r.remember(p, o, identity)
-	for _, each := range r.latest.fits {
-		fit.LogLikelihood, fit.Surprise = fit.LogLikelihood+each.LogLikelihood, fit.Surprise+each.Surprise
+	for i := range r.latest.fits {
+		logLikelihood, surprise = logLikelihood+r.latest.fits[i].LogLikelihood, surprise+r.latest.fits[i].Surprise
 	}
-	return fit, nil
+	return logLikelihood, surprise, nil
 }
 
 // glide is observe where that is one step of a Kalman filter.
@@ -64,24 +64,22 @@ func (r *Relay) glide(p *part, o *Observation) bool {
 	if source.Slots == nil {
 		*source = r.source(p.now.belief, reading.Node, nil)
 	}
-	fit, done := r.filter.Glide(p.now.belief, o.Time, *source, reading.Value)
-	if !done {
+	l := &r.latest
+	if len(l.fits) != 1 || l.after != nil {
+		*l = latest{nodes: make([]int, 1), fits: make([]filter.Fit, 1)}
+	}
+	if l.nodes[0] = reading.Node; !r.filter.Glide(p.now.belief, o.Time, source, &reading.Value, &l.fits[0]) {
 		return false
 	}
 	if p.now.evidence++; r.options.Lag > 0 {
 		p.history.record(&event{time: o.Time, readings: []Reading{*reading}}, &p.now, r.options.Lag)
 	}
-	l := &r.latest
-	if l.after != nil {
-		l.predicted, l.after = nil, nil
-	}
-	l.nodes, l.fits = append(l.nodes[:0], reading.Node), append(l.fits[:0], fit)
 	return true
 }
 
 func (r *Relay) observe(p *part, o *Observation) (err error) {
 	e := &event{time: o.Time, readings: slices.Clone(o.Readings)}
-	r.latest.nodes = r.latest.nodes[:0]
+	r.latest = latest{}
 	for _, reading := range o.Readings {
 		r.latest.nodes, e.links = append(r.latest.nodes, reading.Node), r.passing(e.links, reading.Node, o.Keys)
 	}
@@ -97,7 +95,9 @@ func (r *Relay) observe(p *part, o *Observation) (err error) {
 			r.commit(p, e, s, out)
 		}
 	}
-	r.latest.predicted, r.latest.after, r.latest.fits = out.predicted, s.belief, out.fits
+	if err == nil {
+		r.latest.predicted, r.latest.after, r.latest.fits = out.predicted, s.belief, out.fits
+	}
 	return err
 }
 
