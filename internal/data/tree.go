@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hunch/hunch/internal/data/spelling"
 )
@@ -31,33 +33,70 @@ func ParseTree(text string) (Tree, error) {
 	if err := json.Unmarshal([]byte(text), &whole); err != nil { // which words its errors best, and bounds the depth
 		return nil, err
 	}
-	return readTree(json.NewDecoder(strings.NewReader(text)))
+	return (&validJSON{text}).tree()
 }
 
-func readTree(decoder *json.Decoder) (Tree, error) {
-	token, err := decoder.Token()
-	if _, nested := token.(json.Delim); !nested {
-		return token, err
+// validJSON is the rest of a text that is known to be JSON. A Decoder's tokens would take five times as long.
+type validJSON struct{ rest string }
+
+// more passes any separators, and a closing bracket if that is next.
+func (j *validJSON) more() bool {
+	j.rest = strings.TrimLeft(j.rest, " \t\r\n,:")
+	closes := j.rest[0] == ']' || j.rest[0] == '}'
+	if closes {
+		j.rest = j.rest[1:]
 	}
-	var all Record
-	for decoder.More() {
-		if token == json.Delim('{') {
-			key, err := decoder.Token()
-			if err != nil {
-				return nil, err
+	return !closes
+}
+
+func (j *validJSON) tree() (tree Tree, err error) {
+	j.more()
+	first, end := j.rest[0], 1
+	switch first {
+	case '[', '{':
+		return j.container(first == '{')
+	case '"':
+		for ; j.rest[end] != '"'; end++ {
+			if j.rest[end] == '\\' {
+				end++
 			}
-			all.Names = append(all.Names, key.(string))
 		}
-		item, err := readTree(decoder)
+		end++
+	default:
+		if end = strings.IndexAny(j.rest, " \t\r\n,]}"); end < 0 {
+			end = len(j.rest)
+		}
+	}
+	token := j.rest[:end]
+	if j.rest = j.rest[end:]; first == '"' && !strings.Contains(token, `\`) && utf8.ValidString(token) {
+		return strings.Clone(token[1 : end-1]), nil
+	} else if first != '"' && first <= '9' {
+		if number, err := strconv.ParseFloat(token, 64); err == nil {
+			return number, nil
+		}
+	}
+	var other Tree
+	err = json.Unmarshal([]byte(token), &other)
+	return other, err
+}
+
+func (j *validJSON) container(named bool) (Tree, error) {
+	var all Record
+	for j.rest = j.rest[1:]; j.more(); {
+		item, err := j.tree()
+		if named && err == nil {
+			all.Names = append(all.Names, item.(string))
+			item, err = j.tree()
+		}
 		if err != nil {
 			return nil, err
 		}
 		all.Values = append(all.Values, item)
 	}
-	if _, err = decoder.Token(); token == json.Delim('[') {
-		return all.Values, err
+	if named {
+		return all, nil
 	}
-	return all, err
+	return all.Values, nil
 }
 
 // Snapshot copies a Go value. A struct's field is named by its tag hunch or else json, and "-" leaves it out.
