@@ -122,6 +122,9 @@ var ErrCheckpoint = errors.New("the checkpoint is refused")
 // Checkpoint returns all that the monitor knows, in a format that carries its version.
 func (m *Monitor) Checkpoint() []byte { return m.relay.Checkpoint() }
 
+// Options returns those that it runs with, with the defaults filled in.
+func (m *Monitor) Options() Options { return m.options }
+
 // Fingerprint is equal for monitors that can take each other's checkpoints and messages.
 func (m *Monitor) Fingerprint() string { return m.relay.Fingerprint() }
 

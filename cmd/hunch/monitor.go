@@ -21,6 +21,7 @@ type monitorCommand struct {
 	options monitor.Options
 	quiet   bool
 	live    livePage
+	store   storeFlags
 	encoder *json.Encoder // of the reports that this process prints
 }
 
@@ -32,7 +33,10 @@ func newMonitorCommand() *cobra.Command {
 		Long: `Follow a stream of observations with a network of nodes, from a WebPPL file.
 
 Each line of the input is JSON, such as {"time": 3, "vehicle": "a", "reading": 98.5}.
-Each line of the output has the beliefs and the surprises, or why a line was set aside.`,
+Each line of the output has the beliefs and the surprises, or why a line was set aside.
+
+The monitor is in memory, unless --store or --nats keeps it. With --nats, a password or a token
+is read from NATS_USER and NATS_PASSWORD, or NATS_TOKEN.`,
 		Example: "  hunch monitor examples/vehicles.wppl < examples/vehicles.jsonl",
 		RunE:    func(command *cobra.Command, _ []string) error { return c.run(command.Context()) },
 	}
@@ -48,10 +52,16 @@ Each line of the output has the beliefs and the surprises, or why a line was set
 	flags.Var(countFlag(&o.MaxKeys, 1), "max-keys", "the most keys of one kind (default 100000)")
 	flags.Var(seedFlag(&o.Seed), "seed", "of the particles (default 0)")
 	c.live.declare(flags)
+	c.store.declare(flags)
 	return command
 }
 
 func (c *monitorCommand) run(ctx context.Context) error {
+	if err := c.store.check(); err != nil {
+		return err
+	} else if c.store.status {
+		return c.store.printStatus(ctx)
+	}
 	model, err := hunch.Load(c.model)
 	if err != nil {
 		return err
@@ -63,18 +73,22 @@ func (c *monitorCommand) run(ctx context.Context) error {
 	return c.live.serveDuring(ctx, c.model, func() error { return c.follow(ctx, monitor.NetworkOf(prepared)) })
 }
 
-// follow runs a monitor in memory, until the input ends.
+// follow runs a monitor. One that is in memory runs until the input ends.
 func (c *monitorCommand) follow(ctx context.Context, network *monitor.Network) error {
+	out := bufio.NewWriterSize(os.Stdout, 1<<16)
+	c.encoder = json.NewEncoder(out)
+	c.encoder.SetEscapeHTML(false)
+	if c.store.given() {
+		return c.keep(ctx, network, out)
+	}
 	m, err := monitor.Start(ctx, network, c.options)
 	if err != nil {
 		return err
 	}
-	out, handle := bufio.NewWriterSize(os.Stdout, 1<<16), m.Handle
-	if c.quiet && !c.live.wanted() {
+	handle := m.Handle
+	if c.absorbs() {
 		handle = m.Absorb
 	}
-	c.encoder = json.NewEncoder(out)
-	c.encoder.SetEscapeHTML(false)
 	for line, err := range monitor.Lines(flushingReader{os.Stdin, out}) {
 		if err != nil {
 			return err
@@ -87,6 +101,9 @@ func (c *monitorCommand) follow(ctx context.Context, network *monitor.Network) e
 	}
 	return errors.Join(out.Flush(), tellCounts(m.Counts()))
 }
+
+// absorbs reports whether nothing wants the reports of observations that are used.
+func (c *monitorCommand) absorbs() bool { return c.quiet && !c.live.wanted() }
 
 // report takes every report of every shard, one at a time. It prints those that are this process's own.
 func (c *monitorCommand) report(r *monitor.Report, own bool) error {

@@ -31,7 +31,7 @@ A password or a token is read from NATS_USER and NATS_PASSWORD, or NATS_TOKEN.`,
 		},
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx := untilSignal(command.Context())
-			q, err := nats.queue(ctx, func(notice string) { fmt.Fprintln(os.Stderr, time.Now().Format(time.DateTime), notice) })
+			q, err := nats.queue(ctx, printNotice)
 			if err != nil {
 				return err
 			}
@@ -51,3 +51,5 @@ func (n *natsFlags) queue(ctx context.Context, notify func(string)) (*queue.Queu
 	}
 	return queue.Connect(ctx, cluster, notify)
 }
+
+func printNotice(notice string) { fmt.Fprintln(os.Stderr, time.Now().Format(time.DateTime), notice) }

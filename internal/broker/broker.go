@@ -4,8 +4,10 @@ package broker
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 )
@@ -48,6 +50,8 @@ const (
 	codeNoPeers      jetstream.ErrorCode = 10005
 	codeUnavailable  jetstream.ErrorCode = 10008 // as while a cluster elects its leader
 	codeNotClustered jetstream.ErrorCode = 10074
+	codeNotStored    jetstream.ErrorCode = 10077
+	codeInFlight     jetstream.ErrorCode = 10158 // a message with the same ID is being stored
 )
 
 func hasCode(err error, code jetstream.ErrorCode) bool {
@@ -66,7 +70,17 @@ func Transient(err error) bool {
 			return true
 		}
 	}
-	return hasCode(err, codeUnavailable) || hasCode(err, codeNoPeers)
+	return hasCode(err, codeUnavailable) || hasCode(err, codeNoPeers) || hasCode(err, codeInFlight)
+}
+
+// Conflict reports whether a message was refused because the last sequence was not the one that it expected.
+func Conflict(err error) bool {
+	return hasCode(err, jetstream.JSErrCodeStreamWrongLastSequence) || hasCode(err, jetstream.JSErrCodeStreamWrongLastSequenceConstant)
+}
+
+// Full reports whether a message was refused because its stream is at its limit of bytes. A failing disk has the same code.
+func Full(err error) bool {
+	return hasCode(err, codeNotStored) && strings.Contains(err.Error(), server.ErrMaxBytes.Error())
 }
 
 // Retry calls try until it succeeds, fails for a lasting reason, or ctx ends. A request may be lost with its

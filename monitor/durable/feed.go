@@ -1,0 +1,115 @@
+package durable
+
+import (
+	"bufio"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/hunch/hunch/internal/broker"
+	"github.com/hunch/hunch/monitor"
+)
+
+const (
+	countHeader = "Hunch-Lines" // of a message of the input: how many its feed has stored with it
+	// fullWait is the pause before a full stream is tried again.
+	fullWait = 20 * time.Millisecond
+)
+
+// Feed stores the lines of a reader, until it ends. It reads no more while the backlog is full.
+//
+// Unless stored is nil it is told how many lines are safe, first at the start and then after each batch, in turn with the
+// functions of the options. Empty lines do not count. In a folder the count runs over the monitor's whole life, so that
+// a producer knows where to go on after a crash; for that, call Feed once at a time. In a cluster it begins at 0.
+func (p *Process) Feed(ctx context.Context, in io.Reader, stored func(lines int) error) (err error) {
+	ctx, cancel := p.during(ctx)
+	defer cancel()
+	f := &feed{Process: p, ctx: ctx, in: in, stored: stored}
+	if p.embedded {
+		if f.count, err = p.linesFed(ctx); err != nil {
+			return err
+		}
+	}
+	if err := f.acknowledge(); err != nil {
+		return err
+	}
+	for text, err := range monitor.Lines(bufio.NewReaderSize(f, fullMessage)) {
+		if err == nil && len(f.batch) >= fullMessage {
+			err = f.flush()
+		}
+		if err != nil {
+			return err
+		}
+		f.batch, f.count = append(append(f.batch, text...), '\n'), f.count+1
+	}
+	return f.flush()
+}
+
+func (s *store) linesFed(ctx context.Context) (count int, _ error) {
+	err := s.with(ctx, inputStream, func(ctx context.Context, handle jetstream.Stream) error {
+		last, err := handle.GetLastMsgForSubject(ctx, s.subject(inputStream))
+		if err == nil {
+			count, err = strconv.Atoi(last.Header.Get(countHeader))
+		}
+		return err
+	})
+	if errors.Is(err, jetstream.ErrMsgNotFound) {
+		err = nil
+	}
+	return count, err
+}
+
+// feed stores what it has before it waits for more. So a slow producer's lines go at once, and a fast one's share a write.
+type feed struct {
+	*Process
+	ctx    context.Context
+	in     io.Reader
+	stored func(int) error
+	batch  []byte
+	count  int
+	failed error
+}
+
+func (f *feed) Read(into []byte) (int, error) {
+	if err := f.flush(); err != nil {
+		return 0, err
+	}
+	return f.in.Read(into)
+}
+
+// flush stores nothing after a failure, since the last line may then be cut short.
+func (f *feed) flush() error {
+	if f.failed == nil && len(f.batch) > 0 {
+		if f.failed = f.submit(); f.failed == nil {
+			f.batch, f.failed = f.batch[:0], f.acknowledge()
+		}
+	}
+	return f.failed
+}
+
+func (f *feed) submit() error {
+	message := &nats.Msg{Subject: f.subject(inputStream), Data: f.batch, Header: nats.Header{countHeader: {strconv.Itoa(f.count)}}}
+	for id := jetstream.WithMsgID(rand.Text()); ; {
+		if _, err := f.publish(f.ctx, message, id); !broker.Full(err) {
+			return err
+		} else if pause(f.ctx, fullWait) != nil {
+			return fmt.Errorf("%w while the backlog was full", f.ctx.Err())
+		}
+	}
+}
+
+func (f *feed) acknowledge() error {
+	if f.stored == nil {
+		return nil
+	}
+	f.calling.Lock()
+	defer f.calling.Unlock()
+	return f.stored(f.count)
+}

@@ -1,0 +1,132 @@
+package durable
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/hunch/hunch/monitor"
+)
+
+// routedKey names the record of the last message of the input whose lines are all in the logs.
+const routedKey = "routed"
+
+// router copies lines from the input to the logs, in order. A shard ignores a line unless it comes from after the last
+// that it took, so a router may repeat itself, and two may run at once.
+type router struct {
+	*Process
+	monitor *monitor.Monitor // for its routes alone
+	input   tail
+	outbox  outbox
+
+	marked             uint64    // the last position that it recorded
+	unchecked          int       // bytes since it last saw room in the logs
+	untrimmed          int       // and since it last trimmed the input
+	checkedAt, trimmed time.Time // when those were
+}
+
+// route runs until ctx ends.
+func (p *Process) route(ctx context.Context) error {
+	m, err := monitor.Start(p.working, p.network, p.options.Options)
+	if err != nil {
+		return err
+	}
+	r := &router{Process: p, monitor: m, input: tail{store: p.store, stream: inputStream}, outbox: make(outbox, p.options.Shards)}
+	defer r.input.close()
+	if r.input.position, _, err = readRecord[uint64](ctx, p.store, routedKey); err == nil {
+		err = r.mark(ctx)
+	}
+	for err == nil {
+		err = r.step(ctx)
+	}
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // the next router repeats what this one left
+	}
+	return err
+}
+
+func (r *router) step(ctx context.Context) error {
+	const lull = 20 * time.Millisecond
+	wait := quietWait
+	if r.marked != r.input.position {
+		wait = lull
+	}
+	size := 0
+	for size == 0 || r.input.behind && size < fullMessage {
+		message, err := r.input.next(ctx, wait)
+		if err != nil {
+			return err
+		} else if message == nil {
+			break
+		}
+		r.sort(message)
+		size += message.size
+	}
+	if size > 0 {
+		if err := r.awaitRoom(ctx, size); err != nil {
+			return err
+		} else if err := r.outbox.send(ctx, r.store); err != nil {
+			return err
+		}
+	}
+	if r.untrimmed += size; r.marked != r.input.position && (size == 0 || r.trimDue()) {
+		return r.mark(ctx)
+	}
+	return nil
+}
+
+func (r *router) sort(message *stored) {
+	from := origin{message: message.sequence}
+	for text := range bytes.Lines(message.data) {
+		from.index++
+		text = bytes.TrimRight(text, "\r\n")
+		text = text[:min(len(text), monitor.MaxLine+1)] // which is still too long
+		shards := []int{0}
+		if r.options.Shards > 1 {
+			shards = r.monitor.Route(text)
+		}
+		for _, shard := range shards {
+			r.outbox.addLine(shard, line{from, string(text)})
+		}
+	}
+}
+
+// awaitRoom waits while any log is full. A slow shard's may fill with messages alone. Its owner writes a checkpoint, and
+// trims it, whenever it has read half the backlog.
+func (r *router) awaitRoom(ctx context.Context, size int) error {
+	const checkEvery = 250 * time.Millisecond
+	if r.unchecked += size; r.unchecked < r.options.Backlog/8 && time.Since(r.checkedAt) < checkEvery {
+		return nil
+	}
+	err := together(r.options.Shards, func(shard int) error {
+		for {
+			if log, err := r.extent(ctx, logStream(shard)); err != nil || log.Bytes < uint64(r.options.Backlog) {
+				return err
+			} else if err := pause(ctx, fullWait); err != nil {
+				return err
+			}
+		}
+	})
+	r.unchecked, r.checkedAt = 0, time.Now()
+	return err
+}
+
+func (r *router) trimDue() bool {
+	return r.untrimmed >= r.options.Backlog/8 || time.Since(r.trimmed) >= time.Second
+}
+
+// mark records the position, unless another router has passed it. The last message stays, for its count of lines.
+func (r *router) mark(ctx context.Context) error {
+	routed, revision, err := readRecord[uint64](ctx, r.store, routedKey)
+	if err == nil && routed < r.input.position {
+		_, err = writeRecord(ctx, r.store, routedKey, r.input.position, revision)
+	}
+	if errors.Is(err, errChanged) {
+		return r.mark(ctx)
+	} else if r.marked = r.input.position; err != nil || !r.trimDue() {
+		return err
+	}
+	r.untrimmed, r.trimmed = 0, time.Now()
+	return r.trim(ctx, inputStream, r.marked)
+}
