@@ -298,9 +298,10 @@ type (
 		Dims []Expr
 
 		// The rest describe it, for the binding of a table.
-		Lowest, Highest Expr // its bounds, if they are numbers or variables; they are not evaluated
-		Ordered         bool // its values are ranks
-		Outcome         bool // it is only the variate of densities, so its elements may be missing
+		Lowest, Highest Expr        // its bounds, if they are numbers or variables; they are not evaluated
+		Ordered         bool        // its values are ranks
+		Counts          func() bool // reports whether the model uses them as amounts, or as steps in a row; it may be nil
+		Outcome         bool        // it is only the variate of densities, so its elements may be missing
 	}
 	// Output reports a number or a tensor, of the variable's shape.
 	Output struct {

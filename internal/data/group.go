@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // group is the labels that some lists of integers share, as the home and the away teams do.
@@ -100,7 +101,7 @@ func (b *binder) settle(g *group) {
 			continue
 		}
 		if g.fault = p.checkCodes(); d.Ordered && p.holdsLabels() {
-			g.fault = fmt.Errorf("%s has labels, whose order matters to the model; list them from the lowest, as in --levels %s=low,middle,high", d.Name, d.Name)
+			g.fault = unordered(d.Name)
 		}
 		if g.fault != nil {
 			return
@@ -120,6 +121,20 @@ func (b *binder) settle(g *group) {
 	if g.levels, g.fault = levelsOf(sources, known, b.how.Predicting, g.members[0].first()); g.fault == nil && countsUp(g.labels) {
 		g.countTo(rows, 1)
 	}
+	// Two labels are an indicator either way. Dates, and labels with numbers in them, have an order of their own.
+	if known == nil && g.fault == nil && len(g.labels) > 2 && g.dates == nil && slices.ContainsFunc(g.labels, isWord) {
+		for _, d := range g.members {
+			if d.Counts != nil && d.Counts() {
+				g.fault = unordered(d.Name)
+			}
+		}
+	}
+}
+
+func isWord(label string) bool { return !strings.ContainsAny(label, "0123456789") }
+
+func unordered(list string) error {
+	return fmt.Errorf("%s has labels, whose order matters to the model; list them from the lowest, as in --levels %s=low,middle,high", list, list)
 }
 
 // tablesOf lists those that have a variable of some size.

@@ -12,7 +12,7 @@ func IsTotalLabel(text string) bool {
 		return false
 	}
 	text = strings.TrimSuffix(text, ":")
-	return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum"}, func(label string) bool {
+	return slices.ContainsFunc([]string{"total", "totals", "grand total", "sum", "average", "mean"}, func(label string) bool {
 		return strings.EqualFold(text, label)
 	})
 }

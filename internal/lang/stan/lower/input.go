@@ -1,10 +1,13 @@
 package lower
 
 import (
+	"maps"
 	"strings"
+	"sync"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/lang/stan/check"
+	"github.com/hunch/hunch/internal/lang/stan/flow"
 	"github.com/hunch/hunch/internal/lang/stan/syntax"
 )
 
@@ -13,7 +16,20 @@ func (l *lowerer) input(d *syntax.Decl) *core.Input {
 	return &core.Input{
 		At: l.at, Name: d.Name.Name, Elem: check.Element(d.Type()), Dims: get(l.checkedSizes(d)),
 		Lowest: l.plainBound(d.Lower), Highest: l.plainBound(d.Upper), Ordered: l.isOrdinal(d), Outcome: l.outcomes[l.Symbols[d.Name]],
+		Counts: countsOf(l.flow, l.outcomes, l.Symbols[d.Name]),
 	}
+}
+
+// countsOf leaves the analysis until a list turns out to hold words.
+func countsOf(p flow.Program, outcomes flow.Set, list *check.Symbol) func() bool {
+	return sync.OnceValue(func() bool {
+		drawn := flow.Set{}
+		maps.Copy(drawn, outcomes)
+		for _, d := range p.Declared(syntax.Parameters) {
+			drawn[p.Symbols[d.Name]] = true
+		}
+		return !outcomes[list] && p.Ordering(drawn, list, nil) != nil
+	})
 }
 
 // plainBound returns nil unless a bound is a number or a name.
