@@ -79,6 +79,8 @@ func TestTheVehiclesAreDrawnAsTheyCome(t *testing.T) {
 		tab.Wait(condition)
 	}
 	tab.Screenshot("desktop")
+	tab.Click("svg[aria-label=speed]")
+	tab.Wait(`/^at time [34]\d,/.test(document.querySelector('#moment').textContent) && document.querySelector('svg[aria-label=top] .cursor')`)
 
 	feed(lines[80:]...)
 	feed(`{"time": 96, "vehicle": "b", "radar": "north", "reading": 87, "colour": "red"}`, `{"time": 97, "vehicle"`)
@@ -140,4 +142,24 @@ func TestManyKeysLargeLayersAndMarkup(t *testing.T) {
 	tab.Wait(says("#ranking a", "v9876") + "&& document.querySelectorAll('#ranking a').length === 1")
 	tab.Click("#ranking a")
 	tab.Wait(says("#chosen", "vehicle v9876") + "&& !document.querySelector('.layer')")
+}
+
+func TestCrowdedStatesKeepTheirShares(t *testing.T) {
+	p := New("")
+	for i := range mostFrames {
+		r, on := observation("a", float64(i), 0), float64(i%2)
+		r.Beliefs["switch"] = monitor.Summary{Mean: math.NaN(), Probabilities: map[string]float64{"on": on, "off": 1 - on}}
+		p.Add(r)
+	}
+	tab := open(t, p)
+	tab.Wait(drawn("switch", ".area", 100))
+	share := browsertest.Eval[float64](tab, `{
+		const on = document.querySelector('svg[aria-label=switch] .area.c1')
+		let covered = 0
+		for (let x = 60.5; x < 260; x++) for (let y = 10.5; y < 110; y++) covered += on.isPointInFill({x, y})
+		covered / 200 / 100
+	}`)
+	if share < 0.4 || share > 0.65 {
+		t.Errorf("a state that held half of the time covers %.2f of its chart", share)
+	}
 }

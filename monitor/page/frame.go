@@ -1,9 +1,9 @@
 package page
 
 import (
+	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
-	"hash/crc64"
 	"math"
 	"strings"
 	"unicode/utf8"
@@ -113,7 +113,7 @@ func shorten(name string) string {
 	if len(name) <= math.MaxUint8 && utf8.ValidString(name) {
 		return name
 	}
-	return fmt.Sprintf("%s… %016x", beginning(name, 200), crc64.Checksum([]byte(name), crc64.MakeTable(crc64.ECMA)))
+	return fmt.Sprintf("%s… %.8x", beginning(name, 200), sha256.Sum256([]byte(name)))
 }
 
 // beginning copies some bytes of a text, so that the rest can be freed.

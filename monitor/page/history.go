@@ -2,7 +2,6 @@ package page
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -11,9 +10,8 @@ import (
 )
 
 const (
-	mostBytes   = 64 << 20
-	mostFrames  = 600 // of one key
-	leastFrames = 4   // that a key is cut to before any key is forgotten
+	mostBytes  = 64 << 20
+	mostFrames = 600 // of one key
 
 	frameOverhead = 96
 	trackOverhead = 256
@@ -124,11 +122,10 @@ func (h *history) dropOldest(t *track) {
 }
 
 // shrink frees a quarter of the budget, so it is seldom needed. It cuts the longest tracks, and then forgets the keys that
-// have been silent for longest. It spares the one that is watched.
+// have been silent for longest. It spares those that someone is likely to look at.
 func (h *history) shrink() {
-	target := h.budget / 4 * 3
-	others := slices.DeleteFunc(slices.Collect(maps.Values(h.tracks)), func(t *track) bool { return t.key == h.watched })
-	for depth := mostFrames; depth >= leastFrames && h.bytes > target; depth = depth * 3 / 4 {
+	target, others := h.budget/4*3, h.unspared()
+	for depth := mostFrames; depth > 0 && h.bytes > target; depth = depth * 3 / 4 {
 		for _, t := range others {
 			if len(t.frames) > depth {
 				for len(t.frames) > depth {
@@ -147,4 +144,26 @@ func (h *history) shrink() {
 		h.forgotten++
 		delete(h.tracks, others[i].key)
 	}
+}
+
+// unspared leaves out the watched track, and as many of the most surprised as fit an eighth of the budget.
+func (h *history) unspared() []*track {
+	type ranked struct {
+		*track
+		surprise float64
+	}
+	all := make([]ranked, 0, len(h.tracks))
+	for _, t := range h.tracks {
+		if t.key != h.watched {
+			all = append(all, ranked{t, t.fadedSurprise(h.serial, len(h.tracks))})
+		}
+	}
+	slices.SortFunc(all, func(a, b ranked) int { return cmp.Compare(b.surprise, a.surprise) })
+	others, room := make([]*track, 0, len(all)), h.budget/8
+	for _, r := range all {
+		if room -= r.bytes; room < 0 {
+			others = append(others, r.track)
+		}
+	}
+	return others
 }

@@ -63,7 +63,7 @@ func TestKeysAreRankedByRecentSurprise(t *testing.T) {
 		p.Add(observation(fmt.Sprint("Car ", i%100), 1, float64(i%100)/10))
 	}
 	r := poll(t, p, "").Kinds[0]
-	if r.Count != 101 || len(r.Top) != mostListed || r.Top[0].Name != "Car 99" || r.Top[mostListed-1].Name != "Car 50" {
+	if r.Count != 101 || len(r.Top) != mostListed || r.Top[0].Name != "Car 99" || r.Top[mostListed-1].Name != "Car 80" {
 		t.Errorf("the ranking is %+v", r)
 	}
 	if r = poll(t, p, "search=+car+1").Kinds[0]; r.Matches != 11 || r.Top[0].Name != "Car 1" || r.Top[1].Name != "Car 19" {
@@ -121,6 +121,17 @@ func TestMemoryIsBounded(t *testing.T) {
 		if s.Chosen.Kept != 100 || (s.Forgotten > 0) != (name == "keys without end") {
 			t.Errorf("%s: the watched key has %d frames, and %d keys are forgotten", name, s.Chosen.Kept, s.Forgotten)
 		}
+	}
+}
+
+func TestTheMostSurprisedKeyKeepsItsHistory(t *testing.T) {
+	p := New("")
+	p.history.budget = 1 << 20
+	for i := range 25_000 {
+		p.Add(observation(fmt.Sprint(i%500), float64(i), float64(i%500)))
+	}
+	if surprised, calm := poll(t, p, "kind=vehicle&key=499").Chosen.Kept, poll(t, p, "kind=vehicle&key=0").Chosen.Kept; surprised != 50 || calm > 15 {
+		t.Errorf("the surprised key has %d frames, and the calm one %d", surprised, calm)
 	}
 }
 

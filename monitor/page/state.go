@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-const mostListed = 50 // keys of one kind
+const mostListed = 20 // keys of one kind
 
 // state is the answer to a browser's poll.
 type state struct {

@@ -9,6 +9,15 @@ function shape(parent, tag, attributes, text) {
   return parent ? parent.appendChild(e) : e
 }
 
+export function groupBy(list, nameOf) {
+  const groups = new Map()
+  for (const each of list) {
+    const name = nameOf(each)
+    groups.has(name) ? groups.get(name).push(each) : groups.set(name, [each])
+  }
+  return groups
+}
+
 function multiples(low, high, step, offset = 0) {
   const first = Math.ceil((low - offset) / step), length = Math.floor((high - offset) / step) - first + 1
   return Array.from({length: length > 0 && length < 50 ? length : 0}, (_, i) => (first + i) * step + offset)
@@ -85,13 +94,16 @@ export class Chart {
   }
 
   // stack draws each point's states from its x until the next one's. The states that are not named come last.
+  // Points in one column of pixels are averaged, since any overlap would favour the colours that are painted later.
   stack(className, points, end, states) {
     const outlines = [...states, null].map(() => '')
-    points.forEach((p, i) => {
+    const columns = [...groupBy(points, p => Math.min(Math.round(this.x(p.x)), this.right - 2))]
+    columns.forEach(([from, column], i) => {
+      const to = columns[i + 1]?.[0] ?? Math.max(this.x(end), from + 2)
       let low = 0
       outlines.forEach((_, s) => {
-        const high = s < states.length ? low + (p.states.get(states[s]) ?? 0) : 1
-        if (high - low > 0.002) outlines[s] += this.block(p.x, points[i + 1]?.x ?? end, low, high)
+        const high = s < states.length ? low + column.reduce((sum, p) => sum + (p.states.get(states[s]) ?? 0), 0) / column.length : 1
+        if (high - low > 0.002) outlines[s] += `M${from} ${this.y(low)}H${to}V${this.y(high)}H${from}Z`
         low = high
       })
     })

@@ -1,5 +1,6 @@
 // Turns the server's frames, which frame.go describes, into series over time.
 
+import {groupBy} from './chart.js'
 import {byName} from './text.js'
 
 // unpack reads the cells of one of a key's frames. Its company is the other keys that the report names.
@@ -21,15 +22,6 @@ export function unpack(cells, key) {
 }
 
 const nodeOf = part => part.match(/^.[^.[]*/s)?.[0] ?? part
-
-function groupBy(list, nameOf) {
-  const groups = new Map()
-  for (const each of list) {
-    const name = nameOf(each)
-    groups.has(name) ? groups.get(name).push(each) : groups.set(name, [each])
-  }
-  return groups
-}
 
 // runs keeps apart the points that had different company: a radar's page has the speeds of many vehicles.
 export const runs = points => [...groupBy(points.filter(p => Number.isFinite(p.mean)), p => p.frame.company).values()]
