@@ -105,11 +105,13 @@ function show(time) {
   if (frame) for (const card of [surprise, ...view.cards.values()]) card.show(time === undefined ? time : frame.present.time)
 }
 
-document.querySelector('main').onpointermove = event => {
+const main = document.querySelector('main')
+main.onpointermove = main.onpointerdown = event => {
   const card = [surprise, ...view.cards.values()].find(card => card.canvas.contains(event.target))
   if (card || view.pointed !== undefined) show(card?.chart.xAt(event))
 }
-document.querySelector('main').onpointerleave = () => show()
+// A finger leaves as soon as it is lifted, so its choice stands until the next tap.
+main.onpointerleave = event => event.pointerType === 'touch' || show()
 $('scale').append(...surpriseLevels.slice(1).map((least, i) => swatch('heat level' + (i + 1), least + '+')), element('span', '', 'nats'))
 $('search').oninput = poll
 $('trouble').onclick = event => {
