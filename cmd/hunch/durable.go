@@ -60,7 +60,6 @@ func (s *storeFlags) printStatus(ctx context.Context) error {
 
 // keep runs a monitor in a folder until the input ends, or in a cluster until a signal.
 func (c *monitorCommand) keep(ctx context.Context, network *monitor.Network, out *bufio.Writer) error {
-	ctx = untilSignal(ctx)
 	options := c.store.options
 	options.Options, options.Quiet, options.Flush, options.Notify = c.options, c.absorbs(), out.Flush, printNotice
 	options.Shards, options.Backlog = c.store.shards, c.store.backlog<<20

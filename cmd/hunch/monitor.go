@@ -70,6 +70,9 @@ func (c *monitorCommand) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if c.store.given() {
+		ctx = untilSignal(ctx) // one signal ends both the monitor and its page
+	}
 	return c.live.serveDuring(ctx, c.model, func() error { return c.follow(ctx, monitor.NetworkOf(prepared)) })
 }
 

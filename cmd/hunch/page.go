@@ -68,7 +68,7 @@ func (l *livePage) serveDuring(ctx context.Context, model string, follow func() 
 	go func() { failure <- server.Serve(listener) }()
 	fmt.Fprintln(os.Stderr, announcement(listener.Addr().(*net.TCPAddr)))
 
-	if err := follow(); err != nil {
+	if err := follow(); err != nil || ctx.Err() != nil {
 		return err
 	}
 	l.page.End()

@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"io"
 	"net"
 	"net/http"
@@ -12,10 +13,11 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestThePageOutlastsTheInput(t *testing.T) {
-	for flags, printed := range map[string]int{"--page": 3, "--listen 0 --quiet": 1} {
+	for flags, printed := range map[string]int{"--page": 3, "--listen 0 --quiet": 1, "--page --quiet --store " + t.TempDir(): 1} {
 		command := exec.CommandContext(t.Context(), "hunch", strings.Fields("monitor ../../examples/river.wppl "+flags)...)
 		var stdout strings.Builder
 		command.Stdin, command.Stdout = strings.NewReader(`{"time": 1, "volume": 1120}`+"\n"+`{"time": 2, "volume": 1160}`+"\nnonsense\n"), &stdout
@@ -46,6 +48,23 @@ func TestThePageOutlastsTheInput(t *testing.T) {
 		if err := cmp.Or(command.Process.Signal(os.Interrupt), command.Wait()); err != nil || strings.Count(stdout.String(), "\n") != printed {
 			t.Errorf("%s: %v, after printing\n%s", flags, err, &stdout)
 		}
+	}
+}
+
+func TestOneSignalEndsAStoredMonitorAndItsPage(t *testing.T) {
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	command := exec.CommandContext(ctx, "hunch", "monitor", "../../examples/river.wppl", "--page", "--store", t.TempDir())
+	stdin, inErr := command.StdinPipe()
+	stdout, outErr := command.StdoutPipe()
+	if err := cmp.Or(inErr, outErr, command.Start()); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := io.WriteString(stdin, `{"time": 1, "volume": 1120}`+"\n"); err != nil || !bufio.NewScanner(stdout).Scan() {
+		t.Fatalf("there was no report: %v", err)
+	}
+	if err := cmp.Or(command.Process.Signal(os.Interrupt), command.Wait()); err != nil {
+		t.Error(err)
 	}
 }
 
