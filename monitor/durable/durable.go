@@ -129,6 +129,8 @@ func (p *Process) join() (_ *holdings, err error) {
 	defer cancel()
 	if err := p.settle(setUp); err != nil {
 		return nil, err
+	} else if _, err := p.inputEnd(setUp); err != nil {
+		return nil, err
 	} else if p.members, err = meet(p.working, p.store, cmp.Or(p.options.Lease, 5*time.Second)); err != nil {
 		return nil, err
 	} else if err := p.overhear(); err != nil {
@@ -166,7 +168,7 @@ func (p *Process) during(ctx context.Context) (context.Context, func()) {
 func (p *Process) notice(format string, args ...any) {
 	p.calling.Lock()
 	defer p.calling.Unlock()
-	if p.options.Notify != nil && !p.embedded {
+	if p.options.Notify != nil {
 		p.options.Notify(source.Plain(fmt.Sprintf(format, args...)))
 	}
 }

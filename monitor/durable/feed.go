@@ -32,12 +32,9 @@ func (p *Process) Feed(ctx context.Context, in io.Reader, stored func(lines int)
 	ctx, cancel := p.during(ctx)
 	defer cancel()
 	f := &feed{Process: p, ctx: ctx, in: in, stored: stored}
-	if p.embedded {
-		if f.count, err = p.linesFed(ctx); err != nil {
-			return err
-		}
-	}
-	if err := f.acknowledge(); err != nil {
+	if f.count, err = p.inputEnd(ctx); err != nil {
+		return err
+	} else if err := f.acknowledge(); err != nil {
 		return err
 	}
 	for text, err := range monitor.Lines(bufio.NewReaderSize(f, fullMessage)) {
@@ -52,18 +49,32 @@ func (p *Process) Feed(ctx context.Context, in io.Reader, stored func(lines int)
 	return f.flush()
 }
 
-func (s *store) linesFed(ctx context.Context) (count int, _ error) {
-	err := s.with(ctx, inputStream, func(ctx context.Context, handle jetstream.Stream) error {
+// inputEnd returns the count of a folder's lines. It refuses an input that has lost its end, since that holds the count, and
+// new lines would be taken for repeats.
+func (s *store) inputEnd(ctx context.Context) (lines int, _ error) {
+	routed, _, err := readRecord[uint64](ctx, s, routedKey)
+	if err != nil {
+		return 0, err
+	}
+	var end uint64
+	err = s.with(ctx, inputStream, func(ctx context.Context, handle jetstream.Stream) error {
+		if !s.embedded {
+			end = handle.CachedInfo().State.LastSeq
+			return nil
+		}
 		last, err := handle.GetLastMsgForSubject(ctx, s.subject(inputStream))
 		if err == nil {
-			count, err = strconv.Atoi(last.Header.Get(countHeader))
+			end = last.Sequence
+			lines, err = strconv.Atoi(last.Header.Get(countHeader))
 		}
 		return err
 	})
-	if errors.Is(err, jetstream.ErrMsgNotFound) {
-		err = nil
+	if err != nil && !errors.Is(err, jetstream.ErrMsgNotFound) {
+		return 0, err
+	} else if end < routed {
+		return 0, s.refuse("the input "+s.streamName(inputStream), fmt.Errorf("its message %d is missing", routed))
 	}
-	return count, err
+	return lines, nil
 }
 
 // feed stores what it has before it waits for more. So a slow producer's lines go at once, and a fast one's share a write.

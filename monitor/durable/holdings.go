@@ -108,7 +108,9 @@ func (h *holdings) run(s *shard) {
 	ctx, release := context.WithCancel(h.running)
 	held := &holding{release: release, done: make(chan struct{})}
 	h.shards[s.number] = held
-	h.notice("took shard %d", s.number)
+	if !h.embedded {
+		h.notice("took shard %d", s.number)
+	}
 	tasks := []func(context.Context) error{s.follow}
 	if s.number == 0 {
 		tasks = append(tasks, h.route)

@@ -54,7 +54,11 @@ func (r *router) step(ctx context.Context) error {
 	}
 	size := 0
 	for size == 0 || r.input.behind && size < fullMessage {
+		last := r.input.position
 		message, err := r.input.next(ctx, wait)
+		if err == nil && r.input.position > last+1 {
+			err = r.explainGap(ctx, last)
+		}
 		if err != nil {
 			return err
 		} else if message == nil {
@@ -74,6 +78,16 @@ func (r *router) step(ctx context.Context) error {
 		return r.mark(ctx)
 	}
 	return nil
+}
+
+// explainGap tells of the messages after one that were skipped, unless another router has dealt with them.
+func (r *router) explainGap(ctx context.Context, last uint64) error {
+	routed, _, err := readRecord[uint64](ctx, r.store, routedKey)
+	if last = max(last, routed); err == nil && r.input.position > last+1 {
+		r.notice("the messages %d to %d of the stream %s were removed or damaged before they were read, and their lines are lost",
+			last+1, r.input.position-1, r.streamName(inputStream))
+	}
+	return err
 }
 
 func (r *router) sort(message *stored) {

@@ -47,6 +47,10 @@ func (s *store) readSettings(ctx context.Context) (settings, error) {
 
 const startAfresh = "start afresh under another name or in another folder"
 
+func (s *store) refuse(what string, cause error) error {
+	return fmt.Errorf("%s of %s cannot be used: %w. Restore the store from a copy, or %s", what, s.title, cause, startAfresh)
+}
+
 // settle makes the options agree with the stored settings, or stores them, and makes the streams that are missing.
 func (p *Process) settle(ctx context.Context) error {
 	if most := p.conn.NATS.MaxPayload(); most < mostMessage {

@@ -174,5 +174,5 @@ func (s *shard) damaged(ctx context.Context, what string, cause error) error {
 	if _, err := s.stillOwned(ctx); err != nil {
 		return err
 	}
-	return fmt.Errorf("%s of %s cannot be used: %w. It is left as it is; restore the store from a copy, or %s", what, s.title, cause, startAfresh)
+	return s.refuse(what, cause)
 }
