@@ -68,7 +68,9 @@ func (c *monitorCommand) keep(ctx context.Context, network *monitor.Network, out
 		options.Overhear = func(r *monitor.Report) error { return c.report(r, false) }
 	}
 	process, err := durable.Start(ctx, c.store.place, network, options)
-	if err != nil {
+	if errors.Is(err, context.Canceled) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	var acknowledge func(int) error

@@ -8,9 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/nats-io/nats.go"
-	"github.com/nats-io/nats.go/jetstream"
-
 	"github.com/hunch/hunch/internal/wire"
 	"github.com/hunch/hunch/monitor"
 )
@@ -23,28 +20,24 @@ const (
 	saveShare    = 20
 )
 
-// checkpoint names the messages that hold a shard as of a position in its log. They are written before the record names
-// them, and none is ever rewritten, so an unfinished checkpoint or a former owner's harms nothing.
+// checkpoint says where a shard's vault holds it, as of a position in its log. That is 0 if there is none.
 type checkpoint struct {
 	Position uint64   `json:"position"`
-	Progress []uint64 `json:"progress"` // the shard's own state
-	Beliefs  []uint64 `json:"beliefs"`  // its monitor's
+	Progress int      `json:"progress"`        // how many bytes are the shard's own state, before its monitor's
+	Parts    []uint64 `json:"parts,omitempty"` // in a stream
 }
 
-func (s *shard) checkpointSubject() string { return s.subject(checkpointStream, shardKey(s.number)) }
-
 // save needs all that it has read to be delivered.
-func (s *shard) save() (err error) {
+func (s *shard) save() error {
 	began := time.Now()
 	w := wire.NewWriter(progressFormat, storeVersion).Word(s.log.position).Word(s.last.message).Int(s.last.index).Int(len(s.assembly))
 	for _, digest := range slices.Sorted(maps.Keys(s.assembly)) {
 		w.Text(digest).Text(string(s.assembly[digest]))
 	}
-	saved := checkpoint{Position: s.log.position}
-	if saved.Progress, err = s.put(w.Seal()); err != nil {
-		return err
-	} else if saved.Beliefs, err = s.put(s.monitor.Checkpoint()); err != nil {
-		return err
+	progress := w.Seal()
+	saved := checkpoint{Position: s.log.position, Progress: len(progress)}
+	if err := s.vault(s.number).put(s.working, &saved, progress, s.monitor.Checkpoint()); err != nil {
+		return fmt.Errorf("cannot write a checkpoint of %s: %w", s.title, err)
 	}
 	s.record.Checkpoint = saved
 	if err := s.write(); err != nil {
@@ -54,44 +47,15 @@ func (s *shard) save() (err error) {
 	return s.discardOld()
 }
 
-// discardOld removes only what is older than a checkpoint that was recorded, which is safe even for a former owner.
+// discardOld removes what the recorded checkpoint has made needless.
 func (s *shard) discardOld() error {
 	saved := s.record.Checkpoint
-	if saved.Progress == nil {
+	if saved.Position == 0 {
 		return nil
 	} else if err := s.trim(s.working, logStream(s.number), saved.Position+1); err != nil {
 		return err
 	}
-	return s.trim(s.working, checkpointStream, saved.Progress[0], jetstream.WithPurgeSubject(s.checkpointSubject()))
-}
-
-func (s *shard) put(data []byte) (sequences []uint64, _ error) {
-	for part := range slices.Chunk(data, mostMessage-fullMessage) {
-		sequence, err := s.publish(s.working, &nats.Msg{Subject: s.checkpointSubject(), Data: part})
-		if err != nil {
-			return nil, err
-		}
-		sequences = append(sequences, sequence)
-	}
-	return sequences, nil
-}
-
-func (s *shard) get(ctx context.Context, sequences []uint64) (data []byte, _ error) {
-	for _, sequence := range sequences {
-		err := s.with(ctx, checkpointStream, func(ctx context.Context, handle jetstream.Stream) error {
-			part, err := handle.GetMsg(ctx, sequence)
-			if err == nil {
-				data = append(slices.Grow(data, len(part.Data)*len(sequences)-len(data)), part.Data...)
-			}
-			return err
-		})
-		if errors.Is(err, jetstream.ErrMsgNotFound) {
-			return nil, fmt.Errorf("%w: its part %d is missing", monitor.ErrCheckpoint, sequence)
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	return data, nil
+	return s.vault(s.number).discardBefore(s.working, saved)
 }
 
 // load makes the shard's monitor from its record, and writes nothing.
@@ -106,26 +70,24 @@ func (s *shard) load(ctx context.Context) error {
 	}
 	options := s.options.Options
 	options.Shard, options.Send = s.number, s.send
-	if saved.Progress == nil {
+	if saved.Position == 0 {
 		s.monitor, err = monitor.Start(s.working, s.network, options)
 	} else if s.monitor, err = s.resume(ctx, options); errors.Is(err, monitor.ErrCheckpoint) {
-		return s.damaged(ctx, "the checkpoint "+s.checkpointSubject(), err)
+		return s.damaged(ctx, s.vault(s.number).name(saved), err)
 	}
 	return err
 }
 
 func (s *shard) resume(ctx context.Context, options monitor.Options) (*monitor.Monitor, error) {
-	progress, err := s.get(ctx, s.record.Checkpoint.Progress)
+	data, err := s.vault(s.number).get(ctx, s.record.Checkpoint)
 	if err != nil {
 		return nil, err
-	} else if err := s.readProgress(progress); err != nil {
+	}
+	size := min(s.record.Checkpoint.Progress, len(data))
+	if err := s.readProgress(data[:size]); err != nil {
 		return nil, fmt.Errorf("%w: %w", monitor.ErrCheckpoint, err)
 	}
-	beliefs, err := s.get(ctx, s.record.Checkpoint.Beliefs)
-	if err != nil {
-		return nil, err
-	}
-	return monitor.Resume(s.working, s.network, options, beliefs)
+	return monitor.Resume(s.working, s.network, options, data[size:])
 }
 
 func (s *shard) readProgress(data []byte) error {

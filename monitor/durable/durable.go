@@ -35,13 +35,13 @@ type Place struct {
 }
 
 func (p Place) connect(ctx context.Context) (_ *store, err error) {
-	s := &store{name: cmp.Or(p.Name, "main"), embedded: p.Folder != ""}
+	s := &store{name: cmp.Or(p.Name, "main"), folder: p.Folder}
 	switch {
 	case !regexp.MustCompile(`^[a-z0-9_-]{1,64}$`).MatchString(s.name):
 		return nil, ask.BadOption("a monitor's name must be up to 64 small letters, digits, hyphens and underscores")
-	case s.embedded == (p.Cluster.URL != ""):
+	case s.embedded() == (p.Cluster.URL != ""):
 		return nil, ask.BadOption("a monitor is kept either in a folder or in a cluster")
-	case s.embedded:
+	case s.embedded():
 		s.title = fmt.Sprintf("the monitor %q in %s", s.name, p.Folder)
 		s.conn, err = broker.Embed(p.Folder)
 	default:

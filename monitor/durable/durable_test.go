@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"sync/atomic"
@@ -186,10 +188,12 @@ func TestWhatCannotBeResumedIsRefusedByNameAndNothingChanges(t *testing.T) {
 	ctx := t.Context()
 	// replace gives the second shard other beliefs.
 	replace := func(s *store, change func(beliefs []byte) []byte) {
-		second := &shard{Process: &Process{store: s, working: ctx}, number: 1}
 		r, revision, err := readRecord[record](ctx, s, shardKey(1))
 		check(err)
-		r.Checkpoint.Beliefs = must(second.put(change(must(second.get(ctx, r.Checkpoint.Beliefs)))))
+		c := &r.Checkpoint
+		data := must(s.vault(1).get(ctx, *c))
+		c.Parts = nil
+		check(s.vault(1).put(ctx, c, data[:c.Progress], change(data[c.Progress:])))
 		must(writeRecord(ctx, s, shardKey(1), r, revision))
 	}
 	stream := func(s *store, name string) jetstream.Stream {
@@ -204,19 +208,19 @@ func TestWhatCannotBeResumedIsRefusedByNameAndNothingChanges(t *testing.T) {
 		"model":  {version: "2", want: `the monitor "model" at 127.0.0.1:* is from another model`},
 		"lag":    {options: monitor.Options{Lag: 3}, want: "its lag is 2, and cannot become 3"},
 		"shards": {options: monitor.Options{Shards: 3}, want: "its number of shards is 2"},
-		"bit": {want: "the checkpoint hunch.monitor.bit.checkpoints.shard1 * damaged", harm: func(s *store) {
+		"bit": {want: "hunch.monitor.bit.checkpoints.shard1*damaged", harm: func(s *store) {
 			replace(s, func(beliefs []byte) []byte { beliefs[len(beliefs)/2] ^= 1; return beliefs })
 		}},
-		"foreign": {want: "the checkpoint hunch.monitor.foreign.checkpoints.shard1 * another model", harm: func(s *store) {
+		"foreign": {want: "hunch.monitor.foreign.checkpoints.shard1*another model", harm: func(s *store) {
 			replace(s, func([]byte) []byte { return must(monitor.Start(ctx, carts("2", true), monitor.Options{})).Checkpoint() })
 		}},
-		"part": {want: "the checkpoint hunch.monitor.part.checkpoints.shard1 * is missing", harm: func(s *store) {
+		"part": {want: "hunch.monitor.part.checkpoints.shard1*is missing", harm: func(s *store) {
 			check(stream(s, checkpointStream).Purge(ctx, jetstream.WithPurgeSubject(s.subject(checkpointStream, shardKey(1)))))
 		}},
-		"record": {want: "the log HUNCH_MONITOR_record_LOG1 * missing", harm: func(s *store) {
+		"record": {want: "the log HUNCH_MONITOR_record_LOG1*missing", harm: func(s *store) {
 			check(stream(s, stateStream).Purge(ctx, jetstream.WithPurgeSubject(s.subject(stateStream, shardKey(1)))))
 		}},
-		"input": {want: "the input HUNCH_MONITOR_input_IN * missing", harm: func(s *store) {
+		"input": {want: "the input HUNCH_MONITOR_input_IN*missing", harm: func(s *store) {
 			config := stream(s, inputStream).CachedInfo().Config
 			check(s.conn.JetStream.DeleteStream(ctx, config.Name))
 			must(s.conn.JetStream.CreateStream(ctx, config))
@@ -241,6 +245,45 @@ func TestWhatCannotBeResumedIsRefusedByNameAndNothingChanges(t *testing.T) {
 		if after := extents(t, s); !reflect.DeepEqual(before, after) {
 			t.Errorf("%s: the store has changed from %v to %v", name, before, after)
 		}
+	}
+}
+
+func TestADamagedFileIsRefusedByNameAndKeptForMending(t *testing.T) {
+	t.Parallel()
+	place, network := Place{Folder: t.TempDir()}, carts("", true)
+	run(t, place, network, Options{}, cartLines(0, 50, 20))
+	run(t, place, network, Options{}, cartLines(50, 100, 20))
+	files := must(filepath.Glob(filepath.Join(place.Folder, "checkpoints", "*", "*", "*")))
+	if len(files) != 1 {
+		t.Fatalf("the checkpoints are %q", files)
+	}
+	whole := must(os.ReadFile(files[0]))
+	flipped := bytes.Clone(whole)
+	flipped[len(whole)/2] ^= 1
+	for _, damaged := range [][]byte{flipped, whole[:len(whole)-1], whole[:5], nil} {
+		check(os.WriteFile(files[0], damaged, 0o600))
+		if _, err := Start(t.Context(), place, network, Options{}); !errors.Is(err, monitor.ErrCheckpoint) || !strings.Contains(err.Error(), files[0]) {
+			t.Fatalf("got %v", err)
+		} else if !bytes.Equal(must(os.ReadFile(files[0])), damaged) {
+			t.Fatal("the file has changed")
+		}
+	}
+	check(os.WriteFile(files[0], whole, 0o600))
+	if status := run(t, place, network, Options{}, cartLines(100, 150, 20)); status.Counts != (monitor.Counts{Used: 150}) {
+		t.Errorf("the status is %+v", status)
+	}
+}
+
+func TestACheckpointOfManyMessagesIsResumed(t *testing.T) {
+	t.Parallel()
+	const fleet = 20_000
+	place, s := onServer(t)
+	run(t, place, carts("", false), Options{Quiet: true}, cartLines(0, fleet, fleet))
+	if parts := must(s.extent(t.Context(), checkpointStream)).Msgs; parts < 4 {
+		t.Fatalf("it has only %d parts", parts)
+	}
+	if status := run(t, place, carts("", false), Options{Quiet: true}, cartLines(0, fleet, fleet)); status.Counts != (monitor.Counts{Used: fleet, Duplicate: fleet}) {
+		t.Errorf("the status is %+v", status)
 	}
 }
 

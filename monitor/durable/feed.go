@@ -58,7 +58,7 @@ func (s *store) inputEnd(ctx context.Context) (lines int, _ error) {
 	}
 	var end uint64
 	err = s.with(ctx, inputStream, func(ctx context.Context, handle jetstream.Stream) error {
-		if !s.embedded {
+		if !s.embedded() {
 			end = handle.CachedInfo().State.LastSeq
 			return nil
 		}

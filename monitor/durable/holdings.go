@@ -64,7 +64,7 @@ func (h *holdings) balance() error {
 	for number := 0; number < h.options.Shards && err == nil; number++ {
 		s := &shard{Process: h.Process, number: number}
 		held := h.shards[number] != nil
-		if h.embedded && held || !held && len(h.shards)+len(free) >= share {
+		if h.embedded() && held || !held && len(h.shards)+len(free) >= share {
 			continue
 		}
 		s.record, s.revision, err = readRecord[record](h.running, h.store, shardKey(number))
@@ -108,7 +108,7 @@ func (h *holdings) run(s *shard) {
 	ctx, release := context.WithCancel(h.running)
 	held := &holding{release: release, done: make(chan struct{})}
 	h.shards[s.number] = held
-	if !h.embedded {
+	if !h.embedded() {
 		h.notice("took shard %d", s.number)
 	}
 	tasks := []func(context.Context) error{s.follow}

@@ -98,5 +98,5 @@ func (m *members) mayTake(owner string) bool {
 	m.mutex.Lock()
 	defer m.mutex.Unlock()
 	_, alive := m.heard[owner]
-	return owner == "" || owner == m.self || m.embedded || !alive && m.now > m.lease
+	return owner == "" || owner == m.self || m.embedded() || !alive && m.now > m.lease
 }

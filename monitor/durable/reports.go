@@ -42,7 +42,7 @@ func (s *shard) report(all []*monitor.Report) error {
 	for _, r := range all {
 		if err := s.call(s.options.Report, r); err != nil {
 			return err
-		} else if s.embedded {
+		} else if s.embedded() {
 			continue
 		}
 		text, err := json.Marshal(r)

@@ -48,7 +48,7 @@ func (s *store) readSettings(ctx context.Context) (settings, error) {
 const startAfresh = "start afresh under another name or in another folder"
 
 func (s *store) refuse(what string, cause error) error {
-	return fmt.Errorf("%s of %s cannot be used: %w. Restore the store from a copy, or %s", what, s.title, cause, startAfresh)
+	return fmt.Errorf("%s, of %s: %w. Restore the store from a copy, or %s", what, s.title, cause, startAfresh)
 }
 
 // settle makes the options agree with the stored settings, or stores them, and makes the streams that are missing.
@@ -124,10 +124,9 @@ func (p *Process) declareStreams(ctx context.Context) error {
 	backlog := int64(p.options.Backlog)
 	streams := []stream{
 		{inputStream, jetstream.StreamConfig{MaxBytes: backlog, Discard: jetstream.DiscardNew, MaxMsgSize: mostMessage}},
-		{name: checkpointStream},
 	}
-	if !p.embedded {
-		streams = append(streams, stream{reportStream, jetstream.StreamConfig{MaxBytes: backlog, Discard: jetstream.DiscardOld}})
+	if !p.embedded() {
+		streams = append(streams, stream{name: checkpointStream}, stream{reportStream, jetstream.StreamConfig{MaxBytes: backlog, Discard: jetstream.DiscardOld}})
 	}
 	for shard := range p.options.Shards {
 		streams = append(streams, stream{name: logStream(shard)})

@@ -60,7 +60,7 @@ func (s *shard) send(to int, message []byte) {
 	}
 }
 
-func (s *shard) claim() (err error) {
+func (s *shard) claim() error {
 	s.record.Owner = s.members.self
 	return s.write()
 }

@@ -18,8 +18,10 @@ import (
 type store struct {
 	conn        *broker.Conn
 	name, title string
-	embedded    bool
+	folder      string // of an embedded server
 }
+
+func (s *store) embedded() bool { return s.folder != "" }
 
 // A stream's subjects are, or begin with, its name among these.
 const (
