@@ -21,12 +21,10 @@ func (c *runCommand) batched() bool { return c.each != nil || c.nats.given() }
 
 // checkBatch checks the flags of a batch, and turns the patterns of --each into files.
 func (c *runCommand) checkBatch() error {
-	if _, err := c.nats.settings(); err != nil {
+	if err := c.nats.checkThreads(c.threads); err != nil {
 		return err
 	} else if c.batched() && c.cases != "" {
 		return misuse("--cases cannot be used with --each or --nats")
-	} else if c.nats.given() && c.threads != 0 {
-		return misuse("with --nats the workers do the fits, so give --threads to hunch worker")
 	}
 	var files []string
 	seen := map[string]bool{}
@@ -60,11 +58,30 @@ func (c *runCommand) job(name string, question hunch.Question) hunch.Job {
 	return job
 }
 
-func (c *runCommand) runBatch(ctx context.Context, batch queue.Batch, status *statusLine) error {
-	if !c.nats.given() {
-		return queue.Local{Threads: c.threads}.Run(ctx, batch)
+// checkThreads checks the flags, beside a number of threads or 0.
+func (n *natsFlags) checkThreads(threads int) error {
+	_, err := n.settings()
+	if err == nil && n.given() && threads != 0 {
+		return misuse("with --nats the workers do the fits, so give --threads to hunch worker")
 	}
-	q, err := c.nats.queue(ctx, status.print)
+	return err
+}
+
+func (n *natsFlags) runner(threads int, status *statusLine) queue.Runner {
+	if !n.given() {
+		return queue.Local{Threads: threads}
+	}
+	return remoteRunner{n, status}
+}
+
+// remoteRunner connects for each batch.
+type remoteRunner struct {
+	nats   *natsFlags
+	status *statusLine
+}
+
+func (r remoteRunner) Run(ctx context.Context, batch queue.Batch) error {
+	q, err := r.nats.queue(ctx, r.status.print)
 	if err != nil {
 		return err
 	}
@@ -77,14 +94,14 @@ func (c *runCommand) answer(ctx context.Context, prepared *hunch.Prepared, quest
 		return prepared.Query(ctx, question)
 	}
 	var outcome queue.Outcome
-	err := c.runBatch(ctx, queue.Batch{
+	err := c.nats.runner(c.threads, newStatusLine(os.Stderr)).Run(ctx, queue.Batch{
 		Model: prepared, Len: 1,
 		Job: func(int) (hunch.Job, error) { return c.job(c.model, question), nil },
 		Done: func(o queue.Outcome) error {
 			outcome = o
 			return nil
 		},
-	}, newStatusLine(os.Stderr))
+	})
 	if errors.Is(err, context.Canceled) {
 		return nil, errors.New("interrupted, so the job is withdrawn")
 	} else if err != nil {
@@ -114,7 +131,7 @@ func (c *runCommand) runEach(ctx context.Context, model *hunch.Model, question h
 	var done int
 	var misused error
 	exact := true
-	err = c.runBatch(untilSignal(ctx), queue.Batch{
+	err = c.nats.runner(c.threads, status).Run(untilSignal(ctx), queue.Batch{
 		Model: prepared, Len: len(c.each),
 		Job: func(i int) (hunch.Job, error) {
 			own, err := table.ReadData(c.each[i])
@@ -136,7 +153,7 @@ func (c *runCommand) runEach(ctx context.Context, model *hunch.Model, question h
 			exact = exact && (o.Err != nil || o.Result.Exact())
 			return fits.Add(o)
 		},
-	}, status)
+	})
 	if status.clear(); errors.Is(err, context.Canceled) {
 		err = fmt.Errorf("interrupted after %d of %d fits", done, len(c.each))
 	}

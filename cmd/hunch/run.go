@@ -126,12 +126,16 @@ func (c *runCommand) run(ctx context.Context) error {
 // defaultChains is what --draws is multiplied by.
 const defaultChains = 8
 
+func drawsInAll(draws, chains int) int {
+	return min(draws, math.MaxInt32) * min(cmp.Or(chains, defaultChains), math.MaxInt16)
+}
+
 // ask puts the flags as a question, and refuses those that the model's notation cannot take.
 func (c *runCommand) ask(model *hunch.Model) (hunch.Question, error) {
 	question := hunch.Question{
 		Observe: c.observe, Likelihood: c.likelihood, Do: c.do, Variables: c.query, MostProbable: c.mostProbable, LogEvidence: c.logEvidence,
 		KeepDraws: c.output != "" && c.cases == "" && c.each == nil, Method: c.method, Seed: c.seed, Threads: c.threads,
-		Draws: min(c.draws, math.MaxInt32) * min(cmp.Or(c.sampler.Chains, defaultChains), math.MaxInt16),
+		Draws: drawsInAll(c.draws, c.sampler.Chains),
 	}
 	if c.guide != "" {
 		var err error

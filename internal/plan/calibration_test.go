@@ -1,12 +1,14 @@
 package plan_test
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/hunch/hunch/internal/plan"
+	"github.com/hunch/hunch/internal/posterior/ranks"
 	"github.com/hunch/hunch/internal/view/viewtest"
 )
 
@@ -42,45 +44,39 @@ func (r regression) logPosterior(p, gradient []float64) float64 {
 
 type logDensity = func(p, gradient []float64) float64
 
-// calibrate runs simulation-based calibration (Talts and others, 2018). It returns a χ² statistic of the
-// truth's ranks among the draws, for each parameter and then for the log likelihood.
+// calibrate runs simulation-based calibration (Talts and others, 2018). It returns the p-value of the
+// truth's ranks among the draws being uniform, for each parameter and then for the log likelihood.
 func calibrate(t *testing.T, posterior func(regression) logDensity) []float64 {
 	t.Helper()
-	const simulations, chains, thinning, kept, bins = 800, 3, 8, 13, 8 // 39 draws give 40 ranks
+	const simulations, chains, thinning, kept = 800, 3, 8, 13 // 39 draws give 40 ranks
 	random := rand.New(rand.NewPCG(1, 2))
-	var counts [4][bins]float64
+	var tallies [4][chains*kept + 1]int
 	for range simulations {
 		truth, r := simulateRegression(random)
 		likelihood := func(p []float64, _ *rand.Rand) float64 { return r.logLikelihood(p, make([]float64, 3)) }
 		model := &viewtest.Model{Size: 3, LogDensity: posterior(r), Generated: []func([]float64, *rand.Rand) float64{likelihood}}
 		draws := sample(t, model, plan.SampleOptions{Chains: chains, Draws: kept * thinning, Seed: random.Uint64()}).Draws
 		for element, value := range append(truth, likelihood(truth, nil)) {
-			rank := 0
+			var thinned []float64
 			for _, chain := range draws.Chains {
-				for i := thinning - 1; i < chain.Len(); i += thinning {
-					rank += int(indicator(chain.Column(element)[i] < value))
-				}
+				thinned = append(thinned, chain.Spaced(kept).Column(element)...)
 			}
-			counts[element][rank*bins/(chains*kept+1)]++
+			tallies[element][ranks.Of(value, thinned, cmp.Compare, random)]++
 		}
 	}
-	statistics := make([]float64, len(counts))
-	for element := range counts {
-		for _, count := range counts[element] {
-			excess := count - simulations/bins
-			statistics[element] += excess * excess / (simulations / bins)
-		}
+	p := make([]float64, len(tallies))
+	for element := range tallies {
+		p[element], _ = ranks.Tally(tallies[element][:]).Test()
 	}
-	return statistics
+	return p
 }
 
-// chiSquaredLimit is passed by χ²(7) once in a thousand.
-const chiSquaredLimit = 24.3
+const leastP = 1e-3
 
 func TestCalibrationPasses(t *testing.T) {
-	statistics := calibrate(t, func(r regression) logDensity { return r.logPosterior })
-	if slices.Max(statistics) > chiSquaredLimit {
-		t.Errorf("the ranks are not uniform: χ² is %.1f", statistics)
+	p := calibrate(t, func(r regression) logDensity { return r.logPosterior })
+	if slices.Min(p) < leastP {
+		t.Errorf("the ranks are not uniform: p is %.2g", p)
 	}
 }
 
@@ -88,7 +84,7 @@ func TestCalibrationPasses(t *testing.T) {
 // density. That is how the bug is planted, without a switch in the sampler.
 func TestCalibrationCatchesAHeatedSampler(t *testing.T) {
 	const temperature = 1.2 * 1.2
-	statistics := calibrate(t, func(r regression) logDensity {
+	p := calibrate(t, func(r regression) logDensity {
 		return func(p, gradient []float64) float64 {
 			value := r.logPosterior(p, gradient)
 			for i := range gradient {
@@ -97,15 +93,15 @@ func TestCalibrationCatchesAHeatedSampler(t *testing.T) {
 			return value / temperature
 		}
 	})
-	if slices.Max(statistics) < chiSquaredLimit {
-		t.Errorf("the bug went unseen: χ² is %.1f", statistics)
+	if slices.Min(p) > leastP {
+		t.Errorf("the bug went unseen: p is %.2g", p)
 	}
 }
 
 // A sampler that ignores the data gives uniform ranks for every parameter. Only the likelihood shows it.
 func TestCalibrationCatchesIgnoredData(t *testing.T) {
-	statistics := calibrate(t, func(regression) logDensity { return regression{}.logPosterior })
-	if slices.Max(statistics[:3]) > chiSquaredLimit || statistics[3] < chiSquaredLimit {
-		t.Errorf("χ² is %.1f, but only the last should be large", statistics)
+	p := calibrate(t, func(regression) logDensity { return regression{}.logPosterior })
+	if slices.Min(p[:3]) < leastP || p[3] > leastP {
+		t.Errorf("p is %.2g, but only the last should be small", p)
 	}
 }

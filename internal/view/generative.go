@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/hunch/hunch/internal/core"
+	"github.com/hunch/hunch/internal/source"
 )
 
 // Generative is the trace view: a model, with its data and evidence, whose choices have names and are answered by the
@@ -40,6 +41,9 @@ type Watcher interface {
 	// Watch may draw other values from the same distribution, during the call.
 	Watch(observed core.Value, draw func(*rand.Rand) core.Value)
 }
+
+// Locator is a Watcher that is told the place of each observation, and of each factor other than 1, before it meets them.
+type Locator interface{ Locate(at source.Pos) }
 
 // Sized is the Law of a Finite choice that may have too many values to list.
 type Sized interface{ Size() int }

@@ -289,6 +289,9 @@ func (q *query) weigh(term *core.Value) bool {
 			return true
 		}
 	}
+	if q.watcher != nil && term.Number != 0 {
+		q.locate()
+	}
 	q.factors++
 	q.weight += term.Number
 	if term.IsNumber() && math.Abs(term.Number) <= math.MaxFloat64 {

@@ -13,10 +13,17 @@ type watcher struct {
 	passed, told int
 }
 
+func (x *execution) locate() {
+	if l, is := x.watcher.Watcher.(view.Locator); is {
+		l.Locate(x.position())
+	}
+}
+
 // watch takes the place of scoring an observation.
 func (x *execution) watch(in *instruction) {
 	last, w := len(in.operands)-1, x.watcher
 	if w.passed++; w.passed > w.told {
+		x.locate()
 		var c view.Choice
 		if w.told++; in.law != nil {
 			x.describeFamily(&c, x.distribution(in.law, in.operands[:last]))

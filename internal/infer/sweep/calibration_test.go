@@ -1,6 +1,7 @@
 package sweep
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/families/expo"
 	"github.com/hunch/hunch/internal/form"
+	"github.com/hunch/hunch/internal/posterior/ranks"
 	"github.com/hunch/hunch/internal/source"
 )
 
@@ -234,15 +236,15 @@ var models = []struct {
 
 // calibrate returns the least p-value of the tests that each element, and the log density, has a uniform rank.
 func calibrate(t *testing.T, build func(*world), sound bool, tamper func(*Plan)) float64 {
-	const worlds, draws, thinning, bins = 300, 9, 5, 10
-	var counts [][bins]float64
+	const worlds, draws, thinning = 300, 9, 5
+	var counts [][draws + 1]int
 	for seed := range uint64(worlds) {
 		w := newWorld(seed)
 		build(w)
 		chains := begin(t, w.Form, seed, 1, 1, tamper)
 		eval := w.NewEvaluator()
 		truth := append(slices.Clone(w.truth), eval.LogDensity(w.truth))
-		below, equal, sweeps := make([]int, len(truth)), make([]int, len(truth)), 0
+		kept, sweeps := make([][]float64, len(truth)), 0
 		advance(t, chains, draws*thinning, func(_ int, s State) {
 			if sweeps++; sweeps%thinning != 0 {
 				return
@@ -253,22 +255,18 @@ func calibrate(t *testing.T, build func(*world), sound bool, tamper func(*Plan))
 				t.Fatalf("the pools give the log density %g, and the factors %g", logDensity, want)
 			}
 			for k, x := range append(slices.Clone(point), want) {
-				if x < truth[k] {
-					below[k]++
-				} else if x == truth[k] {
-					equal[k]++
-				}
+				kept[k] = append(kept[k], x)
 			}
 		})
-		counts = append(counts, make([][bins]float64, len(truth)-len(counts))...)
+		counts = append(counts, make([][draws + 1]int, len(truth)-len(counts))...)
 		for k := range truth {
-			counts[k][below[k]+w.r.IntN(equal[k]+1)]++
+			counts[k][ranks.Of(truth[k], kept[k], cmp.Compare, w.r)]++
 		}
 	}
 	least := 1.0
 	for _, count := range counts {
-		floats.AddConst(-worlds/bins, count[:])
-		least = min(least, distuv.ChiSquared{K: bins - 1}.Survival(floats.Dot(count[:], count[:])/(worlds/bins)))
+		p, _ := ranks.Tally(count[:]).Test()
+		least = min(least, p)
 	}
 	return least
 }

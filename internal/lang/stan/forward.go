@@ -170,11 +170,13 @@ func (f *Forward) CheckConstants(unknown []Unknown, changed func(name string) st
 // RowCount is that of flow.Program.
 func (f *Forward) RowCount() (name string, axes map[string]int) { return f.flow.RowCount() }
 
-func (f *Forward) drawn(unknown []Unknown) flow.Set {
+func (f *Forward) drawn(unknown []Unknown) flow.Set { return named(f.flow, unknown) }
+
+func named(p flow.Program, unknown []Unknown) flow.Set {
 	drawn := flow.Set{}
-	for _, d := range slices.Concat(f.flow.Declared(syntax.Data), f.flow.Declared(syntax.Parameters)) {
+	for _, d := range slices.Concat(p.Declared(syntax.Data), p.Declared(syntax.Parameters)) {
 		if slices.ContainsFunc(unknown, func(u Unknown) bool { return u.Name == d.Name.Name }) {
-			drawn[f.flow.Symbols[d.Name]] = true
+			drawn[p.Symbols[d.Name]] = true
 		}
 	}
 	return drawn

@@ -32,7 +32,7 @@ func (p Program) Obstacle(symbol *check.Symbol) (at syntax.Node, reason string) 
 				others = append(others, d.Density)
 			}
 		}
-		if others = append(others, p.hiddenTerms(s, exprs)...); !outcomes[symbol] && others != nil && p.depends(s, others, symbol) {
+		if others = append(others, p.hiddenTerms(s, exprs)...); !outcomes[symbol] && others != nil && p.readBy(s, others)[symbol] {
 			note(s, "this statement also weighs it, and is not a distribution of it")
 		}
 	})
@@ -61,8 +61,11 @@ func (p Program) hiddenTerms(s syntax.Stmt, exprs []syntax.Expr) (terms []syntax
 	return terms
 }
 
-// depends reports whether a variable decides some expressions of a statement, or whether it runs.
-func (p Program) depends(statement syntax.Stmt, exprs []syntax.Expr, symbol *check.Symbol) bool {
+// readBy returns the variables that decide some expressions of a statement, or whether it runs.
+func (p Program) readBy(statement syntax.Stmt, exprs []syntax.Expr) Set {
+	if len(exprs) == 0 {
+		return nil
+	}
 	s := slicer{Program: p, reads: Set{}, wanted: func(s syntax.Stmt) []syntax.Expr {
 		if s == statement {
 			return exprs
@@ -70,7 +73,7 @@ func (p Program) depends(statement syntax.Stmt, exprs []syntax.Expr, symbol *che
 		return nil
 	}}
 	s.slice(p.weighing())
-	return s.reads[symbol]
+	return s.reads
 }
 
 // correction finds what normalises a density by hand: a term beside it that is not data, or a tail of the same family that any

@@ -66,6 +66,9 @@ func (p Program) Passes(body []syntax.Stmt, unknown Set) (passes []Pass) {
 			ready = maps.Clone(waiting)
 			maps.DeleteFunc(ready, func(symbol *check.Symbol, _ bool) bool { return symbol.Section == syntax.Data })
 		}
+		if len(ready) == 0 { // the data depend on one another
+			ready = maps.Clone(waiting)
+		}
 		maps.DeleteFunc(waiting, func(symbol *check.Symbol, _ bool) bool { return ready[symbol] })
 		passes = append(passes, p.Pass(body, ready))
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/hunch/hunch/internal/expr"
 	"github.com/hunch/hunch/internal/families"
 	"github.com/hunch/hunch/internal/lang/stan/check"
+	"github.com/hunch/hunch/internal/lang/stan/flow"
 	"github.com/hunch/hunch/internal/lang/stan/syntax"
 	"github.com/hunch/hunch/internal/lang/stan/types"
 )
@@ -39,15 +40,23 @@ func (l *lowerer) drawFrom(densities []*syntax.Tilde) {
 
 func (l *lowerer) draw(g *gap, s *syntax.Tilde, u unit) operand {
 	stem, d, variate := l.flow.Stem(s.Density), g.decl, u.args[0].typ
-	isParameter := g.output == nil
-	bounded := s.Lower != nil || s.Upper != nil || isParameter && (d.Lower != nil || d.Upper != nil)
-	if isParameter && d.Kind.Structure != "" && stem != "dirichlet" && !strings.Contains(stem, "wishart") {
-		l.refuse(g, s, "a draw from `"+stem+"` need not be a valid "+d.Kind.Keyword)
+	score, ofNumbers := u.callee.(check.Score)
+	checkedLater := g.manner != nil && (d.Kind.Structure == "" && structureOf(stem) == "" || flow.Ordered(d))
+	bounded := s.Lower != nil || s.Upper != nil || g.confined() && (d.Lower != nil || d.Upper != nil) && (ofNumbers || g.manner == nil)
+	if g.output == nil && !checkedLater && d.Kind.Structure != structureOf(stem) {
+		if d.Kind.Structure != "" {
+			l.refuse(g, s, "a draw from `"+stem+"` need not be a valid "+d.Kind.Keyword)
+		} else if g.manner != nil {
+			l.refuse(g, s, "`"+stem+"` is no proper distribution of a plain "+d.Kind.Keyword)
+		}
 	}
-	if score, ok := u.callee.(check.Score); ok {
+	if ofNumbers {
 		return l.drawNumber(g, s, u, score.Family, bounded)
 	}
 	f, params := u.callee.(*check.Function), u.args[1:]
+	if f.Library && strings.HasPrefix(stem, "lkj_corr") { // whose sampler also takes the order
+		params = append([]operand{{g.Name, types.Int.Type(), u.places.dims[0]}}, params...)
+	}
 	random := l.Beside(f, stem+"_rng", typesOf(params))
 	if random == nil {
 		random = l.Beside(f, stem+"_draw__", typesOf(params))
@@ -59,6 +68,15 @@ func (l *lowerer) draw(g *gap, s *syntax.Tilde, u unit) operand {
 		l.refuse(g, s, "`"+stem+"` cannot be drawn within bounds")
 	}
 	return operand{stem + "_rng", random.Result, l.bind(g.Name, l.invoke(random, params))}
+}
+
+// structureOf returns the constraint that each draw of a distribution meets, or "".
+func structureOf(stem string) syntax.Structure {
+	return map[string]syntax.Structure{
+		"dirichlet": syntax.Simplex, "lkj_corr": syntax.CorrMatrix, "lkj_corr_cholesky": syntax.CholeskyFactorCorr,
+		"wishart": syntax.CovMatrix, "inv_wishart": syntax.CovMatrix,
+		"wishart_cholesky": syntax.CholeskyFactorCov, "inv_wishart_cholesky": syntax.CholeskyFactorCov,
+	}[stem]
 }
 
 func (l *lowerer) drawNumber(g *gap, s *syntax.Tilde, u unit, family *families.Family, bounded bool) operand {
@@ -97,10 +115,10 @@ func (l *lowerer) drawNumber(g *gap, s *syntax.Tilde, u unit, family *families.F
 	return operand{g.Name, types.Real.Type(), l.use(x)}
 }
 
-// limitOf is the tighter of a statement's bound and a parameter's own. Those of data are checks, and no part of the model.
+// limitOf is the tighter of a statement's bound and a parameter's own.
 func (l *lowerer) limitOf(g *gap, u unit, tighter expr.Op, none float64, stated, declared syntax.Expr) atom {
 	bound := l.limitField(limit{stated, none}).at(nil)
-	if declared != nil && g.output == nil {
+	if declared != nil && g.confined() {
 		own := l.field(declared)
 		bound = l.arith(tighter, bound, own.at(l.indexAt(g, l.place(u, nil))))
 	}

@@ -28,7 +28,11 @@ type gap struct {
 	drawn  *core.Var      // their values, which are NaN until they are drawn
 	whole  *core.Var      // the variable with those in their places; nil if nothing reads it
 	output *core.Variable // of an outcome
+	manner *flow.Manner   // nil unless it is drawn from the joint distribution
 }
+
+// confined reports whether the draws are made within the declared bounds. Those of data are checks, and no part of the model.
+func (g *gap) confined() bool { return g.output == nil && (g.manner == nil || g.manner.Confined) }
 
 // plan prepares to draw some unknown elements by the statements of a body.
 func (l *lowerer) plan(unknown []Unknown, body []syntax.Stmt) {
@@ -141,11 +145,15 @@ func (l *lowerer) drawUnknown(readLater bool) {
 		}))
 		l.drawing = nil
 		each(func(_ *check.Symbol, g *gap) {
-			l.loops(l.count(g), func(place []atom) {
-				l.refuseIf(l.arith(expr.OpNot, l.isDrawn(g, place[0])), g, place[0](), "no statement gives it a distribution")
-			})
+			if g.manner == nil || !g.manner.Started {
+				l.loops(l.count(g), func(place []atom) {
+					l.refuseIf(l.arith(expr.OpNot, l.isDrawn(g, place[0])), g, place[0](), "no statement gives it a distribution")
+				})
+			}
 			if g.output != nil {
 				l.emit(&core.Output{At: l.at, Of: g.output, Value: l.use(g.drawn)()})
+			} else if g.manner != nil {
+				l.settle(g)
 			}
 		})
 	}

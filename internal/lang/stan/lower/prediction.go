@@ -23,8 +23,7 @@ func Prediction(p flow.Program, unknown []Unknown, statistics []flow.Statistic, 
 		l.sections(p.Tree, syntax.Data, syntax.TransformedData)
 		l.declarations(parameters, func(d *syntax.Decl) {
 			l.locateGaps(d, l.globalSizes(d))
-			l.coordinates[d] = &core.Coordinates{At: l.at, Name: d.Name.Name, Size: l.product(l.sizes[d])}
-			program.Coordinates = append(program.Coordinates, l.coordinates[d])
+			l.hold(program, d)
 		})
 		l.layOutMissing(program)
 	})
@@ -108,6 +107,12 @@ func (l *lowerer) keep(statistics []flow.Statistic, values map[string][]float64)
 			l.kept[s.Of] = values[s.Name]
 		}
 	}
+}
+
+// hold gives a variable a coordinate for each element.
+func (l *lowerer) hold(program *core.Program, d *syntax.Decl) {
+	l.coordinates[d] = &core.Coordinates{At: l.at, Name: d.Name.Name, Size: l.product(l.sizes[d])}
+	program.Coordinates = append(program.Coordinates, l.coordinates[d])
 }
 
 // heldParameter binds a parameter to the values in its coordinates. A simplex is scaled, since saved draws may be rounded.

@@ -41,6 +41,7 @@ type lowerer struct {
 	gaps     map[*check.Symbol]*gap      // of the variables that have unknown elements
 	passes   []flow.Pass                 // that draw those
 	drawing  flow.Set                    // in the pass that is being lowered
+	weighed  flow.Set                    // if only the densities of these count
 	kept     map[*check.Symbol][]float64 // transformed data that have the values of a fit
 }
 
@@ -90,15 +91,17 @@ func (l *lowerer) program(missing []Unknown) (_ *core.Program, err error) {
 				l.drawUnknown(len(tree.Sections[section]) > 0)
 			}
 			l.sections(tree, section)
-			l.declarations(tree.Sections[section], func(d *syntax.Decl) {
-				l.emit(&core.Output{At: l.at, Of: l.outputs[d], Value: l.use(l.variable(d.Name))()})
-			})
+			l.declarations(tree.Sections[section], l.output)
 		}
 	})
 	if l.chosen != nil {
 		program.Choices = l.choices(tree.Sections[syntax.Parameters])
 	}
 	return l.finish(program, setup), nil
+}
+
+func (l *lowerer) output(d *syntax.Decl) {
+	l.emit(&core.Output{At: l.at, Of: l.outputs[d], Value: l.use(l.variable(d.Name))()})
 }
 
 // finish completes a program whose other parts have been lowered.

@@ -22,6 +22,9 @@ func (l *lowerer) statement(s syntax.Stmt) {
 	if densities, _ := l.flow.Terms(s); l.drawing != nil && densities != nil {
 		l.drawFrom(densities)
 		return
+	} else if l.weighed != nil && densities != nil {
+		l.weighOutcomes(densities)
+		return
 	}
 	switch s := s.(type) {
 	case *syntax.Decl:
