@@ -41,7 +41,7 @@ func TestTwoParametersOfAHiddenWalkAreLearned(t *testing.T) {
 	n := monitor.NewNetwork("walk")
 	drift, noise := monitor.NewParameter(n, "drift", "", dist.LogNormal(0, 1)), monitor.NewParameter(n, "noise", "", dist.LogNormal(0, 1))
 	level := monitor.NewNode(n, "level", monitor.Program[monitor.Real]{
-		Parents: []monitor.Handle{drift}, Every: 1,
+		Parents: []monitor.Parent{drift}, Every: 1,
 		Start: func(s *monitor.Step) monitor.Real { return s.Normal(monitor.Known(0), 1) },
 		Step:  func(s *monitor.Step, last monitor.Real) monitor.Real { return s.Normal(last, drift.In(s)) },
 	})
@@ -106,7 +106,50 @@ func TestAnImpossibleReadingPromptsAHypothesis(t *testing.T) {
 func TestAConstantThatParticlesHaveExhaustedIsNamed(t *testing.T) {
 	m := start(t, parse(t, `const scale = Node({start: () => gamma(2, 1)})
 		const y = Sensor({parents: {scale}, read: ({scale}) => Gaussian({mu: scale, sigma: 0.001})})`), monitor.Options{})
-	if report := say(t, m, `{"time": 0, "y": 2}`); len(report.Warnings) != 1 || !strings.Contains(report.Warnings[0], "make it a parameter") {
+	say(t, m, `{"time": 0, "y": 2}`)
+	if report := say(t, m, `{"time": 1, "y": 3}`); len(report.Warnings) != 1 || !strings.Contains(report.Warnings[0], "make it a parameter") {
 		t.Errorf("the warnings are %q", report.Warnings)
 	}
+}
+
+func TestAParameterFollowsItsPosteriorFarFromWhereItWas(t *testing.T) {
+	m := start(t, parse(t, `const p = Parameter({prior: Beta({a: 1, b: 1})}), fails = Sensor({parents: {p}, read: ({p}) => Bernoulli({p})})
+		const most = Parameter({prior: Uniform({a: 0, b: 100})}), size = Sensor({parents: {most}, read: ({most}) => Uniform({a: 0, b: most})})
+		const mu = Parameter({prior: Gaussian({mu: 0, sigma: 10})})
+		const x = Node({parents: {mu}, start: ({mu}) => gaussian(mu, 0.3)}), y = Sensor({parents: {x}, read: ({x}) => Gaussian({mu: x, sigma: 1})})`), monitor.Options{})
+	exact := distuv.Beta{Alpha: 1, Beta: 1}
+	for time := range 3000 {
+		fails := time%200 == 0 || time > 1500 && time%10 == 0
+		if exact.Beta++; fails {
+			exact.Alpha, exact.Beta = exact.Alpha+1, exact.Beta-1
+		}
+		must(m.Observe(float64(time), monitor.Reading("fails", fails), monitor.Reading("size", float64(time%5)), monitor.Reading("y", 2.0)))
+	}
+	must(m.Observe(3000, monitor.Reading("size", 12.0)))
+	beliefs := say(t, m, `{"ask": ["p", "most", "mu"]}`).Beliefs
+	near(t, "p", beliefs["p"].Mean, exact.Mean(), 0.02*exact.StdDev())
+	near(t, "most", beliefs["most"].Mean, 12, 0.1)
+	near(t, "mu", beliefs["mu"].Mean, 2, 0.01)
+	near(t, "the SD of mu", beliefs["mu"].SD, 0.3, 0.01)
+}
+
+func TestAnOutlierDoesNotFreezeATunedNode(t *testing.T) {
+	m := start(t, parse(t, `const noise = Tuned({start: 1, rate: 0.03, min: 0.1})
+		const y = Sensor({parents: {noise}, read: ({noise}) => Gaussian({mu: 0, sigma: noise})})`), monitor.Options{Lag: 2, Smooth: true})
+	r := rand.New(rand.NewPCG(4, 2))
+	say(t, m, `{"time": -2, "y": 1}`)
+	last := say(t, m, `{"time": -1, "y": 9999}`)
+	for time := range 600 {
+		last = say(t, m, `{"time": %d, "y": %v}`, time, 3*r.NormFloat64())
+	}
+	near(t, "noise", last.Smoothed.Beliefs["noise"].Mean, 3, 0.6)
+}
+
+func TestSmallSurprisesAddUpToAHypothesis(t *testing.T) {
+	m := start(t, parse(t, `const level = Node({start: 0, abduce: () => gaussian(0, 5)})
+		const y = Sensor({parents: {level}, read: ({level}) => Gaussian({mu: level, sigma: 1})})`), monitor.Options{})
+	for time := range 20 {
+		say(t, m, `{"time": %d, "y": 2}`, time)
+	}
+	near(t, "level", say(t, m, `{"ask": "level"}`).Beliefs["level"].Mean, 2, 0.05)
 }

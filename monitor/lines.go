@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/data"
 	"github.com/hunch/hunch/internal/lang/script"
@@ -27,11 +29,12 @@ type line struct {
 	terms    []Term
 	asks     bool
 	leaves   bool
+	missing  bool // some reading is null
 	warnings []string
 }
 
 // Handle takes a line of JSON: an observation, a question or a farewell, as docs/monitor.md describes. It returns a report
-// for each group of nodes in this shard that the line concerns. A blank line has none.
+// for each group of nodes in this shard that the line concerns. A line that is blank, or whose readings are null, has none.
 func (m *Monitor) Handle(text []byte) (reports []*Report) {
 	m.handle(text, true, func(r *Report) { reports = append(reports, r) })
 	return reports
@@ -61,12 +64,7 @@ func (m *Monitor) handle(text []byte, reporting bool, emit func(*Report)) {
 		m.relay.Counts.Failed++
 		tell(func() (*Report, error) { return nil, err })
 	case l.leaves:
-		for kind, key := range m.last.Keys {
-			if key != "" {
-				m.relay.Leave(kind, key, l.time)
-			}
-		}
-		if m.shard(nodes[0]) == m.options.Shard {
+		if m.leave(l.time); m.options.Shard == 0 {
 			emit(m.labelled(&Report{Time: &l.time, Left: true}))
 		}
 	case l.asks:
@@ -76,7 +74,9 @@ func (m *Monitor) handle(text []byte, reporting bool, emit func(*Report)) {
 	case nodes != nil:
 		m.eachGroup(func() {
 			tell(func() (*Report, error) {
-				if err := m.take(); err != nil || !reporting {
+				if err := m.take(); !m.matters(err) {
+					return nil, nil
+				} else if err != nil || !reporting {
 					return nil, err
 				}
 				return m.Report()
@@ -92,12 +92,19 @@ func guarded(work func() (*Report, error)) (_ *Report, err error) {
 
 // Route lists the shards that must be given a line. One that cannot be understood goes to the first, which reports it.
 func (m *Monitor) Route(text []byte) (shards []int) {
-	_, nodes, err := m.understand(text)
+	l, nodes, err := m.understand(text)
 	if err != nil {
 		return []int{0}
 	}
+	for shard := 0; l.leaves && shard < m.options.Shards; shard++ {
+		shards = append(shards, shard)
+	}
 	for _, node := range nodes {
-		shards = append(shards, m.shard(node))
+		if l.asks {
+			shards = append(shards, m.shard(node))
+		} else {
+			shards = append(shards, m.relay.Shards(node, m.last.Keys, m.options.Shards)...)
+		}
 	}
 	slices.Sort(shards)
 	return slices.Compact(shards)
@@ -115,10 +122,11 @@ func (m *Monitor) understand(text []byte) (l line, nodes []int, err error) {
 	case math.IsNaN(l.time):
 		return l, nil, fmt.Errorf("%w: it has no time", ErrMalformed)
 	case l.leaves:
-		nodes, err = m.leavers(l.terms)
-		return l, nodes, err
+		return l, nil, m.leavers(l.terms)
 	}
-	if err = m.gather(l.time, l.terms); len(m.last.Readings) == 0 && l.warnings != nil {
+	if err = m.gather(l.time, l.terms); len(m.last.Readings) == 0 && l.missing {
+		return l, nil, nil
+	} else if len(m.last.Readings) == 0 && l.warnings != nil {
 		err, l.warnings = fmt.Errorf("%w: %s", ErrUnknown, l.warnings[0]), l.warnings[1:]
 	}
 	for _, reading := range m.last.Readings {
@@ -127,25 +135,20 @@ func (m *Monitor) understand(text []byte) (l line, nodes []int, err error) {
 	return l, nodes, err
 }
 
-// leavers lists the nodes of the keys in a farewell.
-func (m *Monitor) leavers(terms []Term) (nodes []int, err error) {
+// leavers makes the keys in a farewell those of the last observation.
+func (m *Monitor) leavers(terms []Term) (err error) {
 	clear(m.last.Keys)
 	m.last.ID = ""
 	for i := 0; i < len(terms) && err == nil; i++ {
 		if terms[i].rest == nil || terms[i].rest.sort == reading {
-			return nil, fmt.Errorf("%w: a line that leaves takes no readings", ErrMalformed)
+			return fmt.Errorf("%w: a farewell takes no readings", ErrMalformed)
 		}
 		err = m.qualify(terms[i].rest)
 	}
-	for node := range m.relay.Nodes {
-		if len(m.needs[node]) == 1 && m.checkKeys(node) == nil {
-			nodes = append(nodes, node)
-		}
-	}
-	if err == nil && nodes == nil {
+	if err == nil && strings.Join(m.last.Keys, "") == "" {
 		err = fmt.Errorf("%w: it does not say who leaves", ErrMalformed)
 	}
-	return nodes, err
+	return err
 }
 
 func (m *Monitor) parse(text []byte) (l line, err error) {
@@ -165,6 +168,8 @@ func (m *Monitor) parse(text []byte) (l line, err error) {
 			err = fmt.Errorf("it gives %.60q twice", name)
 		} else if fields.Values[i] != nil {
 			err = m.parseField(&l, name, script.FromTree(core.Detached{}, fields.Values[i]))
+		} else if _, isNode := m.names[name]; isNode {
+			l.missing = true
 		}
 	}
 	if err != nil {
@@ -204,7 +209,7 @@ func (m *Monitor) parseField(l *line, name string, v core.Value) (err error) {
 	case name == "id":
 		l.terms = append(l.terms, ID(string(text)))
 	default:
-		l.terms = append(l.terms, For(name, string(text)))
+		l.terms = append(l.terms, For(name, norm.NFC.String(strings.TrimSpace(string(text)))))
 	}
 	return err
 }

@@ -49,7 +49,11 @@ func (c *cluster) deliver(most int) {
 
 func (c *cluster) say(line string) (report *monitor.Report) {
 	for _, shard := range c.shards[0].Route([]byte(line)) {
-		report = say(c.t, c.shards[shard], "%s", line)
+		for _, report = range c.shards[shard].Handle([]byte(line)) {
+			if report.SetAside != "" {
+				c.t.Fatalf("%s is set aside: %s", line, report.Reason)
+			}
+		}
 	}
 	return report
 }
@@ -187,5 +191,65 @@ func TestAMessageThatIsDamagedOrFromAnotherModelIsRefused(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
+	}
+}
+
+func TestAnInputHoldsForEveryKeyFromItsOwnTime(t *testing.T) {
+	for _, shards := range []int{1, 3} {
+		c := newCluster(t, parse(t, `const wind = Input({start: 0}), trim = Input({each: 'radar', start: 0})
+			const x = Node({each: 'boat', parents: {wind}, start: () => gaussian(0, 1), step: ({last, wind, dt}) => last + wind * dt})
+			const y = Sensor({parents: {x, trim}, read: ({x, trim}) => Gaussian({mu: x + trim, sigma: 1})})`), shards, 1)
+		c.say(`{"time": 0, "radar": "n", "trim": 50}`)
+		for boat := range 4 {
+			c.say(fmt.Sprintf(`{"time": 0, "boat": %d, "radar": "n", "y": 52}`, boat))
+		}
+		c.say(`{"time": 10, "wind": 1}`)
+		c.say(`{"time": 20, "wind": 0}`)
+		for boat := range 4 {
+			report := c.say(fmt.Sprintf(`{"ask": "x", "time": 30, "boat": %d}`, boat))
+			if near(t, "x", report.Beliefs["x"].Mean, 11, 1e-12); !report.Exact {
+				t.Error("it is not exact")
+			}
+		}
+	}
+}
+
+func TestAChildThatIsBehindDoesNotTakeItsParentsFutureForThePresent(t *testing.T) {
+	m := start(t, parse(t, `const tide = Node({start: () => gaussian(0, 1), step: ({last, dt}) => gaussian(last, Math.sqrt(dt))})
+		const gauge = Sensor({parents: {tide}, read: ({tide}) => Gaussian({mu: tide, sigma: 0.1})})
+		const depth = Node({each: 'buoy', start: () => gaussian(0, 100)})
+		const y = Sensor({parents: {depth, tide}, read: ({depth, tide}) => Gaussian({mu: depth + tide, sigma: 1})})`), monitor.Options{})
+	say(t, m, `{"time": 0, "buoy": "a", "y": 0}`)
+	say(t, m, `{"time": 400, "gauge": 20}`)
+	for range 20 {
+		must(m.Settle())
+	}
+	report := say(t, m, `{"ask": "depth", "buoy": "a"}`)
+	if near(t, "depth", report.Beliefs["depth"].Mean, -0.05, 0.06); report.Exact {
+		t.Error("it claims to be exact")
+	}
+	if second := say(t, m, `{"time": 400, "buoy": "b", "y": 0}`); len(second.Warnings) != 1 || !strings.Contains(second.Warnings[0], "cannot tell depth from tide") {
+		t.Errorf("the warnings are %q", second.Warnings)
+	}
+}
+
+func TestALineThatIsSetAsideLeavesTheParentsAlone(t *testing.T) {
+	m := start(t, parse(t, strings.Replace(sharedOffset, "gaussian(0, 2)", "0, step: ({last}) => last, abduce: () => gaussian(0, 9)", 1)), monitor.Options{})
+	say(t, m, `{"time": 0, "cart": "a", "seen": 0}`)
+	if junk := m.Handle([]byte(`{"time": 900, "cart": "a", "seen": "junk"}`)); junk[0].SetAside != "impossible" {
+		t.Errorf("got %v", junk[0])
+	}
+	if offset := say(t, m, `{"ask": "offset"}`); *offset.Time != 0 || offset.Hypotheses != nil {
+		t.Errorf("the offset has reached %v, with %v", *offset.Time, offset.Hypotheses)
+	}
+}
+
+func TestAParentThatHasLeftStaysGone(t *testing.T) {
+	m := start(t, parse(t, strings.Replace(sharedOffset, "Node({start", "Node({each: 'gate', start", 1)), monitor.Options{})
+	say(t, m, `{"time": 0, "cart": "a", "gate": "north", "seen": 1}`)
+	say(t, m, `{"time": 1, "gate": "north", "leave": true}`)
+	say(t, m, `{"time": 2, "cart": "a", "gate": "south", "seen": 2}`)
+	if must(m.Settle()); !slices.Equal(m.Keys("gate"), []string{"south"}) {
+		t.Errorf("the gates are %q", m.Keys("gate"))
 	}
 }

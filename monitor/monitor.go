@@ -70,7 +70,7 @@ type Monitor struct {
 	taken bool // the last observation was used
 }
 
-// Start returns a monitor that has had no evidence. When the context ends, all its calls fail.
+// Start returns a monitor that has had no evidence. When the context ends, any call that runs a program fails.
 func Start(ctx context.Context, network *Network, options Options) (_ *Monitor, err error) {
 	defer catch(&err)
 	if err := options.complete(); err != nil {
@@ -143,14 +143,23 @@ func (m *Monitor) Settle() (changed bool, err error) {
 	return m.relay.Settle()
 }
 
-// Leave forgets the nodes of a key, unless they have had evidence since some time. What they taught others stands.
-func (m *Monitor) Leave(time float64, kind, key string) error {
-	place, err := m.kind(kind)
+// Leave forgets the nodes of some keys, given by [For], unless they have had evidence since a time. What they taught others
+// stands. Every shard must be told.
+func (m *Monitor) Leave(time float64, keys ...Term) error {
+	err := m.leavers(keys)
 	if err == nil {
-		m.taken = false
-		m.relay.Leave(place, key, time)
+		m.leave(time)
 	}
 	return err
+}
+
+func (m *Monitor) leave(time float64) {
+	m.taken = false
+	for kind, key := range m.last.Keys {
+		if key != "" {
+			m.relay.Leave(kind, key, time)
+		}
+	}
 }
 
 // Keys lists those of a kind that are present in this shard.
@@ -173,7 +182,11 @@ type Counts struct {
 }
 
 // Counts returns those of the monitor's whole life.
-func (m *Monitor) Counts() Counts { return Counts(m.relay.Counts) }
+func (m *Monitor) Counts() Counts {
+	counts := Counts(m.relay.Counts)
+	counts.Failed += m.relay.Held()
+	return counts
+}
 
 // catch must be deferred. A distribution's methods run outside any program, and fail by a panic.
 func catch(err *error) {

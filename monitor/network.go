@@ -61,8 +61,8 @@ func (n *Network) instance(ctx context.Context, converter *native.Converter) (no
 	return nodes, fmt.Sprintf("%.8x", hash.Sum(nil)), err
 }
 
-// Handle is a node or a sensor, of any type.
-type Handle interface{ handle() place }
+// Parent is a node of any type.
+type Parent interface{ handle() place }
 
 type place struct {
 	network *Network
@@ -78,7 +78,7 @@ type Node[T any] struct{ place }
 // Sensor is a node that has no state, and predicts readings of type T.
 type Sensor[T any] struct{ place }
 
-func add[T any](n *Network, node view.Node, parents []Handle, finish func(*view.Node, *native.Converter)) place {
+func add[T any](n *Network, node view.Node, parents []Parent, finish func(*view.Node, *native.Converter)) place {
 	err := newConverter().Opening.CheckOpen(reflect.TypeFor[T]())
 	for _, parent := range parents {
 		if parent == nil || parent.handle().network != n {
@@ -108,7 +108,7 @@ func (n *Network) fail(name string, err error) {
 // Program says how a node's state begins and changes. Its functions must depend only on their arguments and their
 // parents, since Hunch calls them as often as it needs, and remembers what they did.
 type Program[T any] struct {
-	Parents []Handle
+	Parents []Parent
 	// Each is a kind of key, such as "vehicle", for each of which there is one such node. It is the parents' by default.
 	Each string
 	// Every is the time between steps. With 0 the node steps whenever it is needed, and must heed [Step.Elapsed].
@@ -169,7 +169,7 @@ func NewLayer[T any](n *Network, name string, size int, p Program[T]) Node[[]T] 
 
 // NewSensor adds a sensor, which gives the distribution of a reading. That may be [Normal] or [Normals]. Its readings go to
 // the nodes of the first parent that has a key.
-func NewSensor[T any](n *Network, name string, read func(s *Step) dist.Distribution[T], parents ...Handle) Sensor[T] {
+func NewSensor[T any](n *Network, name string, read func(s *Step) dist.Distribution[T], parents ...Parent) Sensor[T] {
 	if read == nil {
 		n.fail(name, errors.New("its function is nil"))
 	}

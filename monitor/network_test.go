@@ -76,7 +76,7 @@ func TestAGoLayerSeesItsOwnPastAndItsParents(t *testing.T) {
 	push := monitor.NewInput(n, "push", "", 0)
 	var ring monitor.Node[[]int]
 	ring = monitor.NewLayer(n, "ring", 3, monitor.Program[int]{
-		Parents: []monitor.Handle{push}, Every: 0.1,
+		Parents: []monitor.Parent{push}, Every: 0.1,
 		Start: func(s *monitor.Step) int { return s.Index() },
 		Step:  func(s *monitor.Step, _ int) int { return ring.In(s)[(s.Index()+1)%3] + push.In(s) },
 	})
@@ -93,7 +93,7 @@ func TestMistakesInGoAreNamed(t *testing.T) {
 		"cannot be stored":   func(n *monitor.Network) { monitor.NewInput(n, "a", "", func() {}) },
 		"a name of its own":  func(n *monitor.Network) { monitor.NewInput(n, "time", "", 1) },
 		"not an earlier node": func(n *monitor.Network) {
-			monitor.NewNode(n, "a", monitor.Program[int]{Start: constant, Parents: []monitor.Handle{monitor.Node[int]{}}})
+			monitor.NewNode(n, "a", monitor.Program[int]{Start: constant, Parents: []monitor.Parent{monitor.Node[int]{}}})
 		},
 		"b: it reads a node that is not among its Parents": func(n *monitor.Network) {
 			monitor.NewNode(n, "b", monitor.Program[int]{Start: monitor.NewInput(n, "a", "", 1).In})
@@ -125,7 +125,7 @@ func TestMistakesInAFileAreNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		`const x = 1`:                                                                                      "it has no nodes",
 		`const x = flip()`:                                                                                 "test.wppl:1:11: a random choice",
-		`const x = Node({strat: 1})`:                                                                       "test.wppl:1:11: Node has no option strat; it has start,",
+		`const x = Node({begin: 1})`:                                                                       "test.wppl:1:11: Node has no option begin; it has start,",
 		`const x = Node({start: 1, step: 2})`:                                                              "the option step of Node must be a function",
 		`const x = Node({start: 1, every: -1})`:                                                            "x: every is -1",
 		`const x = Node({start: () => flip})`:                                                              "a state or a reading must be data",
@@ -135,6 +135,7 @@ func TestMistakesInAFileAreNamed(t *testing.T) {
 		`const x = Node({start: () => { condition(false); return 1 }})`:                                    "no state of x meets its conditions",
 		`const x = Node({start: 1, step: () => gaussian(0, -1)})`:                                          "test.wppl:1:39: the parameter sigma of Gaussian is -1",
 		`const x = Node({start: 1, parents: {p: Node({start: 1})}})`:                                       "the parent p of x has no top-level name",
+		a + `const x = Node({apart: true, parents: {a}, start: () => { factor(1); return 1 }})`:            "messages do not carry",
 		a + `const x = Node({start: 1, parents: [a]})`:                                                     "must be a record of earlier nodes",
 		a + `const x = Node({start: 1, parents: {a}, each: 'radar'})`:                                      "only a sensor may join two kinds",
 		`const x = Parameter({prior: Poisson({mu: 1})})`:                                                   "its prior must be of one continuous number",

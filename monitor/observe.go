@@ -25,6 +25,9 @@ var (
 	ErrFarAhead   = relay.ErrFarAhead
 )
 
+// ErrForgotten is wrapped by the error of a question about a time that is beyond the lag.
+var ErrForgotten = relay.ErrForgotten
+
 // Term is a part of an observation or of a question.
 type Term struct {
 	number  float64
@@ -103,7 +106,10 @@ func (m *Monitor) Observe(time float64, terms ...Term) (fit Fit, err error) {
 		return m.fit, err
 	}
 	m.eachGroup(func() {
-		if err = cmp.Or(err, m.take()); m.taken {
+		if failure := m.take(); m.matters(failure) {
+			err = cmp.Or(err, failure)
+		}
+		if m.taken {
 			fit.LogLikelihood, fit.Surprise = fit.LogLikelihood+m.fit.LogLikelihood, fit.Surprise+m.fit.Surprise
 		}
 	}, func(node int) { err = cmp.Or(err, m.elsewhere(node)) })
@@ -119,10 +125,7 @@ func (m *Monitor) shard(node int) int { return m.relay.Shard(node, m.last.Keys, 
 // take uses the last observation, whose readings are of one group.
 func (m *Monitor) take() (err error) {
 	m.fit.LogLikelihood, m.fit.Surprise, err = m.relay.Observe(&m.last)
-	if m.taken = err == nil; err != nil && errors.Is(err, ErrImpossible) {
-		first := m.last.Readings[0]
-		return fmt.Errorf("%s is %s: %w", m.relay.Nodes[first.Node].Name, core.Describe(first.Value), err)
-	}
+	m.taken = err == nil
 	return err
 }
 
@@ -136,7 +139,7 @@ func (m *Monitor) eachGroup(visit func(), other func(node int)) {
 		return 1
 	}
 	slices.SortStableFunc(all, func(a, b relay.Reading) int {
-		return cmp.Or(group(a.Node)-group(b.Node), rank(a)-rank(b), a.Node-b.Node)
+		return cmp.Or(rank(a)-rank(b), group(a.Node)-group(b.Node), a.Node-b.Node)
 	})
 	var groups [][]relay.Reading
 	for rest := all; len(rest) > 0; {
@@ -146,9 +149,10 @@ func (m *Monitor) eachGroup(visit func(), other func(node int)) {
 		}
 		groups, rest = append(groups, rest[:size]), rest[size:]
 	}
-	slices.SortStableFunc(groups, func(a, b []relay.Reading) int { return rank(a[0]) - rank(b[0]) })
-	for _, readings := range groups {
-		if m.last.Readings = readings; m.shard(readings[0].Node) == m.options.Shard {
+	for i, readings := range groups {
+		shards := m.relay.Shards(readings[0].Node, m.last.Keys, m.options.Shards)
+		m.last.Readings, m.last.Copy = readings, shards[0] != m.options.Shard || rank(readings[0]) == 0 && i < len(groups)-1
+		if slices.Contains(shards, m.options.Shard) {
 			visit()
 		} else {
 			other(readings[0].Node)
@@ -156,10 +160,17 @@ func (m *Monitor) eachGroup(visit func(), other func(node int)) {
 	}
 }
 
+// matters reports whether the fate of the last observation is worth telling. That of an input which comes with other
+// readings is not, unless its own value is at fault.
+func (m *Monitor) matters(err error) bool {
+	return !m.last.Copy || err != nil && m.shard(m.last.Readings[0].Node) == m.options.Shard &&
+		!errors.Is(err, ErrDuplicate) && !errors.Is(err, ErrLate) && !errors.Is(err, ErrFarAhead)
+}
+
 // gather makes some terms the last observation.
 func (m *Monitor) gather(time float64, terms []Term) error {
 	o := &m.last
-	o.Time, o.Readings, m.taken = time, o.Readings[:0], false
+	o.Time, o.Readings, o.Copy, m.taken = time, o.Readings[:0], false, false
 	if len(o.Keys) > 0 || o.ID != "" {
 		o.ID = ""
 		clear(o.Keys)

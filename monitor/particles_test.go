@@ -3,6 +3,7 @@ package monitor_test
 import (
 	"math"
 	"math/rand/v2"
+	"strings"
 	"testing"
 
 	"github.com/hunch/hunch/dist"
@@ -76,7 +77,8 @@ func TestParticlesAgreeWithAGrid(t *testing.T) {
 			y := 1.2 * r.NormFloat64()
 			mean, sd := g.observe(func(x float64) float64 { return c.likelihood(x, y) })
 			got := say(t, m, `{"time": %d, "y": %v}`, time, y).Beliefs["x"]
-			means, sds = means+math.Pow((got.Mean-mean)/sd, 2)/steps, sds+math.Pow(got.SD/sd-1, 2)/steps
+			off, wide := (got.Mean-mean)/sd, got.SD/sd-1
+			means, sds = means+off*off/steps, sds+wide*wide/steps
 			g.step(c.density)
 		}
 		near(t, c.step+": the error of the means", math.Sqrt(means), 0, 3/math.Sqrt(particles))
@@ -106,4 +108,25 @@ func TestAReadingThatCanBeCertainOutweighsADensity(t *testing.T) {
 		const y = Sensor({parents: {dead}, read: ({dead}) => dead ? 0 : Gaussian({mu: 0, sigma: 0.01})})`), monitor.Options{})
 	near(t, "P(dead | 0)", say(t, m, `{"time": 0, "y": 0}`).Beliefs["dead"].Probabilities["true"], 1, 0)
 	near(t, "P(dead | 0.01)", say(t, m, `{"time": 1, "y": 0.01}`).Beliefs["dead"].Probabilities["true"], 0, 0)
+}
+
+func TestAReadingThatStarvesTheParticlesGetsMoreOrAWarning(t *testing.T) {
+	m := start(t, parse(t, `const x = Node({every: 1, start: () => gaussian(0, 200), step: ({last}) => gaussian(last, 0.1)})
+		const y = Sensor({parents: {x}, read: ({x}) => Laplace({location: x, scale: 0.5})})`), monitor.Options{})
+	first := say(t, m, `{"time": 0, "y": 100}`)
+	near(t, "mean", first.Beliefs["x"].Mean, 100, 0.4)
+	near(t, "SD", first.Beliefs["x"].SD, math.Sqrt(0.5), 0.3)
+	if far := say(t, m, `{"time": 1, "y": 200}`); first.Warnings != nil || len(far.Warnings) != 1 || !strings.Contains(far.Warnings[0], "few particles explain y") {
+		t.Errorf("the warnings are %q and %q", first.Warnings, far.Warnings)
+	}
+}
+
+func TestAParticleThatFailsIsImpossible(t *testing.T) {
+	m := start(t, parse(t, `const rate = Node({start: () => gaussian(0, 1)}), n = Sensor({parents: {rate}, read: ({rate}) => Poisson({mu: rate})})`),
+		monitor.Options{Particles: 4000})
+	report := say(t, m, `{"time": 0, "n": 0}`)
+	near(t, "mean", report.Beliefs["rate"].Mean, 0.52514, 0.04) // of a normal about −1, above 0
+	if len(report.Warnings) != 1 || !strings.Contains(report.Warnings[0], "count as impossible") {
+		t.Errorf("the warnings are %q", report.Warnings)
+	}
 }

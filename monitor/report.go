@@ -27,7 +27,7 @@ type Report struct {
 
 	// Beliefs are by node, or by part, as in "layer[2]" or "pose.x".
 	Beliefs    map[string]Summary `json:"beliefs,omitempty"`
-	Exact      bool               `json:"exact,omitempty"` // no particle or merge is behind them
+	Exact      bool               `json:"exact,omitempty"` // no particle, merge, grid or approximate message is behind them
 	Hypotheses []Hypothesis       `json:"hypotheses,omitempty"`
 	Forecast   *Report            `json:"forecast,omitempty"`
 	Smoothed   *Report            `json:"smoothed,omitempty"`
@@ -152,7 +152,7 @@ func (m *Monitor) answer(nodes []int, time float64) (*Report, error) {
 		}
 		all, nodes = append(all, some...), slices.DeleteFunc(slices.Clone(nodes), func(node int) bool { return !apart(node) })
 	}
-	return m.labelled(m.reportOf(all)), nil
+	return m.labelled(m.reportOf(all, time)), nil
 }
 
 // Report describes the last observation, and what its nodes and their parents now believe. It is nil if that observation
@@ -162,11 +162,12 @@ func (m *Monitor) Report() (_ *Report, err error) {
 	if !m.taken {
 		return nil, nil
 	}
-	r := m.labelled(m.reportOf(m.relay.Latest()))
+	r := m.labelled(m.reportOf(m.relay.Latest(), m.last.Time))
 	r.LogLikelihood, r.Surprise, r.Readings = new(m.fit.LogLikelihood), map[string]float64{}, map[string]float64{}
 	for _, s := range m.relay.Surprises() {
 		r.Surprise[m.relay.Nodes[s.Node].Name] = min(s.Nats, math.MaxFloat64)
 	}
+	r.Warnings = append(r.Warnings, m.relay.Doubts()...)
 	members := m.relay.Members(m.last.Readings[0].Node)
 	ahead := slices.Clone(members)
 	for _, reading := range m.last.Readings {
@@ -178,10 +179,13 @@ func (m *Monitor) Report() (_ *Report, err error) {
 		}
 	}
 	other := func(nodes []int, time float64) *Report {
-		estimates, err := m.relay.Estimate(nodes, m.last.Keys, time)
+		report, err := guarded(func() (*Report, error) {
+			estimates, err := m.relay.Estimate(nodes, m.last.Keys, time)
+			return m.reportOf(estimates, time), err
+		})
 		if err == nil {
-			return m.reportOf(estimates)
-		} else if !errors.Is(err, relay.ErrForgotten) {
+			return report
+		} else if !errors.Is(err, ErrForgotten) {
 			r.Warnings = append(r.Warnings, fmt.Sprintf("at the time %v: %v", time, err))
 		}
 		return nil
@@ -189,7 +193,7 @@ func (m *Monitor) Report() (_ *Report, err error) {
 	if m.options.Forecast > 0 {
 		r.Forecast = other(ahead, *r.Time+m.options.Forecast)
 	}
-	if m.options.Smooth {
+	if m.options.Smooth && members != nil {
 		r.Smoothed = other(members, *r.Time-m.options.Lag)
 	}
 	return r, nil
@@ -209,8 +213,12 @@ func (m *Monitor) labelled(r *Report) *Report {
 	return r
 }
 
-func (m *Monitor) reportOf(estimates []relay.Estimate) *Report {
-	r := &Report{Time: &estimates[0].Time, Exact: true, Beliefs: map[string]Summary{}}
+// reportOf has the time of the first estimate, or else the one that is given.
+func (m *Monitor) reportOf(estimates []relay.Estimate, time float64) *Report {
+	if len(estimates) > 0 {
+		time = estimates[0].Time
+	}
+	r := &Report{Time: &time, Exact: true, Beliefs: map[string]Summary{}}
 	for _, e := range estimates {
 		name := m.relay.Nodes[e.Node].Name
 		summarise(r.Beliefs, name, e.Parts)

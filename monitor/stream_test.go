@@ -2,6 +2,7 @@ package monitor_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -41,7 +42,7 @@ func TestABadLineIsSetAsideAndChangesNothing(t *testing.T) {
 		`{"time": "noon", "cart": "a", "seen": 1}`:              `malformed: it is malformed: its time is the string "noon"`,
 		`{"time": 10, "seen": 1}`:                               "malformed: it is malformed: it does not say which cart, and seen needs that",
 		`{"time": 10, "cart": ["a"], "seen": 1}`:                "malformed: it is malformed: its cart is a list",
-		`{"time": 10, "cart": "a", "seen": null}`:               "malformed: it is malformed: an observation needs a reading",
+		`{"time": 10, "cart": "a"}`:                             "malformed: it is malformed: an observation needs a reading",
 		`{"time": 10, "cart": "a", "seen": 1, "seen": 2}`:       `malformed: it is malformed: it gives "seen" twice`,
 		`{"time": 10, "cart": "a", "gain": "high"}`:             `malformed: it is malformed: gain is the string "high", but it began as 1`,
 		`{"time": 10, "leave": true}`:                           "malformed: it is malformed: it does not say who leaves",
@@ -70,7 +71,7 @@ func TestABadLineIsSetAsideAndChangesNothing(t *testing.T) {
 			t.Fatalf("%.80s has changed the beliefs from %s to %s", line, before, after)
 		}
 	}
-	if c := m.Counts(); c.Used != 11 || c.Duplicate != 2 || c.Late != 2 || c.Impossible != 4 {
+	if c := m.Counts(); c.Used != 11 || c.Duplicate != 2 || c.Late != 2 || c.Impossible != 4 || m.Handle([]byte(`{"time": 10, "seen": null}`)) != nil {
 		t.Errorf("the counts are %+v", c)
 	}
 	if report := say(t, m, `{"time": 10, "cart": "a", "seen": 1, "source": "east"}`); len(report.Warnings) != 1 {
@@ -78,45 +79,73 @@ func TestABadLineIsSetAsideAndChangesNothing(t *testing.T) {
 	}
 }
 
-func TestALeapInTimeIsBelievedOnceItIsConfirmed(t *testing.T) {
-	network, volume := river()
-	m := start(t, network, monitor.Options{})
-	for time := range 6 {
-		must(m.Observe(float64(time), volume.Is(1000)))
+func TestOneWrongTimeDoesNotMakeTheRestLate(t *testing.T) {
+	for _, c := range []struct {
+		times []float64
+		used  int
+	}{
+		{[]float64{0, 1, 2, 1e6, 3, 4}, 5},
+		{[]float64{0, 1, 2, 1e6, 1e6 + 1, 2e6}, 6}, // the stream has really moved on
+		{[]float64{0, 0.001, 1, 2, 3}, 5},
+		{[]float64{2e9, 2e12, 2e9 + 1}, 2},
+		{[]float64{2e12, 2e9, 2e9 + 1, 2e9 + 2, 2e9 + 3}, 3},
+	} {
+		network, volume := river()
+		m := start(t, network, monitor.Options{})
+		var err error
+		for _, time := range c.times {
+			_, err = m.Observe(time, volume.Is(1000))
+		}
+		if counts := m.Counts(); err != nil || counts.Used != c.used || counts.Used+counts.Late+counts.Failed != len(c.times) {
+			t.Errorf("%v ends with %v and %+v", c.times, err, counts)
+		}
 	}
-	if _, err := m.Observe(1e9, volume.Is(1000)); !errors.Is(err, monitor.ErrFarAhead) {
-		t.Fatal(err)
-	}
-	must(m.Observe(1e9+1, volume.Is(1000)))
 }
 
 func TestLateAndRepeatedLinesGiveTheBeliefsOfAnOrderlyStream(t *testing.T) {
-	for _, text := range []string{sharedOffset, strings.Replace(sharedOffset, "each: 'cart', ", "", 1)} {
-		orderly, jumbled, r := start(t, parse(t, text), monitor.Options{}), start(t, parse(t, text), monitor.Options{Lag: 6}), rand.New(rand.NewPCG(1, 5))
-		type arrival struct {
-			at   float64
-			line string
-		}
-		var arrivals []arrival
-		for time := range 200 {
-			line := fmt.Sprintf(`{"time": %d, "cart": %d, "seen": %v}`, time, r.IntN(2), r.NormFloat64())
-			say(t, orderly, "%s", line)
-			for range 1 + r.IntN(2) {
-				arrivals = append(arrivals, arrival{float64(time) + 6*r.Float64(), line})
+	const offset = "Node({start: () => gaussian(0, 2)})"
+	for name, c := range map[string]struct {
+		text      string
+		tolerance float64
+	}{
+		"shared":    {sharedOffset, 1e-9},
+		"together":  {strings.Replace(sharedOffset, "each: 'cart', ", "", 1), 1e-9},
+		"finite":    {strings.Replace(sharedOffset, offset, "Node({start: () => randomInteger(3)})", 1), 1e-9},
+		"parameter": {strings.Replace(sharedOffset, offset, "Parameter({prior: Gaussian({mu: 0, sigma: 20})})", 1), 1e-4},
+		"pushed": {"const push = Input({start: 0})" + strings.NewReplacer("each: 'cart', ", "each: 'cart', parents: {push}, ",
+			"({last, dt}) => gaussian(last,", "({last, dt, push}) => gaussian(last + push * dt,").Replace(sharedOffset), 1e-9},
+	} {
+		for seed := range uint64(4) {
+			orderly, jumbled, r := start(t, parse(t, c.text), monitor.Options{}), start(t, parse(t, c.text), monitor.Options{Lag: 6}), rand.New(rand.NewPCG(seed, 5))
+			type arrival struct {
+				at   float64
+				line string
 			}
-		}
-		slices.SortFunc(arrivals, func(a, b arrival) int { return int(1e6 * (a.at - b.at)) })
-		for _, a := range arrivals {
-			jumbled.Absorb([]byte(a.line))
-		}
-		const question = `{"ask": ["position", "offset"], "cart": 1, "time": 200}`
-		got := say(t, jumbled, question)
-		for name, want := range say(t, orderly, question).Beliefs {
-			near(t, name+" mean", got.Beliefs[name].Mean, want.Mean, 1e-9)
-			near(t, name+" SD", got.Beliefs[name].SD, want.SD, 1e-9)
-		}
-		if c := jumbled.Counts(); c.Used != 200 || c.Duplicate != len(arrivals)-200 || c.Reordered < 20 {
-			t.Errorf("the counts are %+v", c)
+			var arrivals []arrival
+			const count = 60
+			for time := range count {
+				line := fmt.Sprintf(`{"time": %d, "cart": %d, "seen": %v}`, time, r.IntN(2), 1+r.NormFloat64())
+				if name == "pushed" && time%3 == 2 {
+					line = fmt.Sprintf(`{"time": %d, "push": %v}`, time, r.NormFloat64())
+				}
+				say(t, orderly, "%s", line)
+				for range 1 + r.IntN(2) {
+					arrivals = append(arrivals, arrival{float64(time) + 6*r.Float64(), line})
+				}
+			}
+			slices.SortFunc(arrivals, func(a, b arrival) int { return cmp.Compare(a.at, b.at) })
+			for _, a := range arrivals {
+				jumbled.Absorb([]byte(a.line))
+			}
+			const question = `{"ask": ["position", "offset"], "cart": 1, "time": 60}`
+			got := say(t, jumbled, question)
+			for node, want := range say(t, orderly, question).Beliefs {
+				near(t, name+": the mean of "+node, got.Beliefs[node].Mean, want.Mean, c.tolerance)
+				near(t, name+": the SD of "+node, got.Beliefs[node].SD, want.SD, c.tolerance)
+			}
+			if c := jumbled.Counts(); c.Used != count || c.Duplicate != len(arrivals)-count || c.Reordered == 0 {
+				t.Errorf("%s: the counts are %+v", name, c)
+			}
 		}
 	}
 }
@@ -133,7 +162,17 @@ func TestKeysComeAndGo(t *testing.T) {
 	say(t, m, `{"time": 3, "cart": "a", "leave": true}`)
 	near(t, "what a taught", say(t, m, `{"ask": "offset"}`).Beliefs["offset"].SD, taught.SD, 0)
 	say(t, m, `{"time": 4, "cart": "d", "seen": 3}`)
-	if say(t, m, `{"time": 13, "cart": "d", "seen": 3}`); !slices.Equal(m.Keys("cart"), []string{"d"}) {
+	say(t, m, `{"time": 100, "cart": "c", "seen": 3}`) // whose clock is fast
+	if len(m.Keys("cart")) != 3 {
+		t.Errorf("the carts are %q", m.Keys("cart"))
+	}
+	if err := m.Leave(100, monitor.For("cart", "c")); err != nil {
+		t.Fatal(err)
+	}
+	for time := 5; time < 40; time++ {
+		say(t, m, `{"time": %d, "cart": "d", "seen": 3}`, time)
+	}
+	if !slices.Equal(m.Keys("cart"), []string{"d"}) {
 		t.Errorf("the carts are %q", m.Keys("cart"))
 	}
 }

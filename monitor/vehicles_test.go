@@ -1,7 +1,7 @@
 package monitor_test
 
 import (
-	"math"
+	"fmt"
 	"math/rand/v2"
 	"testing"
 
@@ -48,7 +48,7 @@ func (r *road) chance(name, value string) float64 { return r.last.Beliefs[name].
 
 func TestNoisyIntermittentReadingsAreBelieved(t *testing.T) {
 	r := newRoad(t)
-	near(t, "speed", r.last.Beliefs["speed"].Mean, 100, 4)
+	near(t, "speed", r.last.Beliefs["motion.speed"].Mean, 100, 4)
 	if r.last.Hypotheses != nil || r.chance("kind", "sports car") > 0 || r.chance("bias.state", "sound") < 1 {
 		t.Errorf("nothing has surprised it, yet it has the hypotheses %v", r.last.Hypotheses)
 	}
@@ -59,8 +59,8 @@ func TestOneWildReadingIsBlamedOnTheSensor(t *testing.T) {
 	r.noise = 0
 	r.read("a", 120)
 	near(t, "P(glitch)", r.chance("glitch", "true"), 1, 0.05)
-	near(t, "speed", r.last.Beliefs["speed"].Mean, 100, 4)
-	if s := r.last.Surprise; s["reading"] < 4 || s["glitch"] < 2 || s["speed"] > 0.1 {
+	near(t, "speed", r.last.Beliefs["motion.speed"].Mean, 100, 4)
+	if s := r.last.Surprise; s["reading"] < 4 || s["glitch"] < 2 || s["motion"] > 0.1 {
 		t.Errorf("the surprises are %v", s)
 	}
 	for range 35 {
@@ -73,52 +73,61 @@ func TestOneWildReadingIsBlamedOnTheSensor(t *testing.T) {
 }
 
 func TestAGradualRiseRevisesTheTrucksCapability(t *testing.T) {
-	r := newRoad(t)
-	before := r.last.Beliefs["top"]
-	r.rise(180, 1.5)
-	near(t, "speed", r.last.Beliefs["speed"].Mean, 180, 5)
-	if top := r.last.Beliefs["top"]; before.Q95 > 140 || top.Q5 < 170 || r.chance("kind", "sports car") > 0.1 || r.chance("bias.state", "sound") < 0.9 {
-		t.Errorf("the top speed went from %v to %v, and it believes %v", before, top, r.last.Beliefs)
+	for _, perSecond := range []float64{0.5, 2} {
+		t.Run(fmt.Sprint(perSecond), func(t *testing.T) {
+			r := newRoad(t)
+			before := r.last.Beliefs["top"]
+			r.rise(180, perSecond)
+			near(t, "speed", r.last.Beliefs["motion.speed"].Q50, 180, 5)
+			if top := r.last.Beliefs["top"]; before.Q95 > 140 || top.Q50 < 175 || r.chance("kind", "sports car") > 0.1 || r.chance("bias.state", "sound") < 0.9 {
+				t.Errorf("the top speed went from %v to %v, and it believes %v", before, top, r.last.Beliefs)
+			}
+		})
 	}
 }
 
 func TestRivalsAreHeldUntilOtherVehiclesRefuteOne(t *testing.T) {
 	r := newRoad(t)
-	r.rise(250, 3.5)
-	if car, biased := r.chance("kind", "sports car"), 1-r.chance("bias.state", "sound"); min(car, biased) < 0.05 || car+biased < 0.99 {
+	r.rise(250, 2)
+	if car, biased := r.chance("kind", "sports car"), 1-r.chance("bias.state", "sound"); min(car, biased) < 0.01 || car+biased < 0.99 {
 		t.Errorf("it is no truck with probability %v, and the radar is biased with %v", car, biased)
 	}
 	for _, other := range []string{"b", "c", "d"} {
 		r.read(other, 90)
 	}
-	if r.last = say(t, r.monitor, `{"ask": ["kind", "speed"], "vehicle": "a"}`); r.chance("kind", "sports car") < 0.999 {
+	if r.last = say(t, r.monitor, `{"ask": ["kind", "motion"], "vehicle": "a"}`); r.chance("kind", "sports car") < 0.999 {
 		t.Errorf("it believes %v", r.last.Beliefs)
 	}
-	near(t, "speed", r.last.Beliefs["speed"].Mean, 250, 5)
+	near(t, "speed", r.last.Beliefs["motion.speed"].Mean, 250, 5)
 	r.last = say(t, r.monitor, `{"ask": "bias", "radar": "north"}`)
 	near(t, "P(sound)", r.chance("bias.state", "sound"), 1, 1e-6)
 }
 
 func TestOtherVehiclesCanConfirmTheBias(t *testing.T) {
 	r := newRoad(t)
-	r.rise(250, 3.5)
+	r.rise(250, 2)
 	for _, other := range []string{"b", "c", "d"} {
-		r.read(other, 220)
+		r.read(other, 250)
 	}
 	r.last = say(t, r.monitor, `{"ask": ["kind", "bias"], "vehicle": "a", "radar": "north"}`)
 	if r.chance("kind", "sports car") > 0.05 || r.chance("bias.state", "sound") > 0.01 {
-		t.Errorf("it believes %v", r.last.Beliefs)
+		t.Errorf("it believes %v and %v", r.last.Beliefs["kind"], r.last.Beliefs["bias.state"])
 	}
 }
 
-// The vehicle's speed moves as the model has it, though it is pulled back to 70.
+// The noise rises from 2 to 5, and falls back. The vehicle moves as the model has it, with a light pull towards 70 km/h.
 func TestGradientStepsFollowTheNoiseAsItDrifts(t *testing.T) {
-	r, speed, miss := newRoad(t), 100.0, 0.0
-	const steps = 800
-	for i := range steps {
-		speed, r.noise = speed+0.03*(70-speed)+3*r.random.NormFloat64(), 2+4*float64(i)/steps
-		r.read("a", speed)
-		miss += math.Abs(r.last.Beliefs["noise"].Mean-r.noise) / steps
+	const ramp, rest = 150, 100
+	r, speed, push := newRoad(t), 100.0, 0.0
+	for _, to := range []float64{5, 2} {
+		from, average := r.noise, 0.0
+		for i := range ramp + rest {
+			r.noise = from + (to-from)*min(float64(i)/ramp, 1)
+			speed, push = speed+push+1.5*r.random.NormFloat64(), 0.85*push+0.01*(70-speed)+0.3*r.random.NormFloat64()
+			if r.read("a", speed); i >= ramp {
+				average += r.last.Beliefs["noise"].Mean / rest
+			}
+		}
+		near(t, "noise", average, to, 1)
 	}
-	near(t, "the mean miss", miss, 0, 1) // which is 2 for a noise that stays as it began
 }

@@ -29,18 +29,21 @@ func (d Digest) With(e Digest) Digest {
 	return Digest{Mix(bits.RotateLeft64(d.A, 23), e.A), fold(bits.RotateLeft64(d.B, 41)+e.B+0x8ebc6af09c88c6e3, 0x589965cc75374cc3)}
 }
 
+// WithWord is With for the digest of one word.
+func (d Digest) WithWord(word uint64) Digest { return d.With(Digest{word, word}) }
+
 // TextDigest returns the digest of a string.
 func TextDigest(text string) Digest {
 	d := Digest{0x7ff8dead7e000000 + uint64(len(text)), uint64(len(text))}
 	for ; len(text) > 8; text = text[8:] {
 		word := binary.LittleEndian.Uint64([]byte(text[:8]))
-		d = d.With(Digest{word, word})
+		d = d.WithWord(word)
 	}
 	var word uint64
 	for i := range len(text) {
 		word = word<<8 | uint64(text[i])
 	}
-	return d.With(Digest{word, word})
+	return d.WithWord(word)
 }
 
 // Plus combines digests whose order does not count.

@@ -43,7 +43,7 @@ func carts(version string, offset bool) *monitor.Network {
 	nodes := []monitor.Node[monitor.Real]{monitor.NewNode(n, "position", monitor.Program[monitor.Real]{
 		Each: "cart", Start: start, Every: 1, Step: func(s *monitor.Step, last monitor.Real) monitor.Real { return s.Normal(last, 1) },
 	})}
-	parents := []monitor.Handle{nodes[0]}
+	parents := []monitor.Parent{nodes[0]}
 	if offset {
 		nodes = append(nodes, monitor.NewNode(n, "offset", monitor.Program[monitor.Real]{Start: start}))
 		parents = append(parents, nodes[1])

@@ -68,22 +68,22 @@ func TestTheVehiclesAreDrawnAsTheyCome(t *testing.T) {
 	feed(lines[:10]...)
 	tab.Wait(says("#counts", "10 observations"))
 	tab.Click("#ranking a[title=a]")
-	tab.Wait(says("#chosen", "vehicle a") + "&&" + drawn("speed", ".band.belief", 50))
+	tab.Wait(says("#chosen", "vehicle a") + "&&" + drawn("motion.speed", ".band.belief", 50))
 
-	feed(lines[10:80]...)
-	tab.Wait(says("#counts", "80 observations") + "&&" + says("#hypotheses", "sports car"))
+	feed(lines[10:110]...)
+	tab.Wait(says("#counts", "110 observations") + "&&" + says("#hypotheses", "sports car"))
 	for _, condition := range []string{
-		drawn("speed", ".line.forecast", 10), drawn("reading", ".dots", 150), drawn("kind", ".area.c2", 20), drawn("Surprise of each node", ".level4", 2),
-		`document.querySelector('svg[aria-label=reading] .dots').getAttribute('d').split('M').length === 81`,
+		drawn("motion.speed", ".line.forecast", 10), drawn("reading", ".dots", 150), drawn("kind", ".area.c2", 20), drawn("Surprise of each node", ".level4", 2),
+		`document.querySelector('svg[aria-label=reading] .dots').getAttribute('d').split('M').length === 111`,
 	} {
 		tab.Wait(condition)
 	}
 	tab.Screenshot("desktop")
-	tab.Click("svg[aria-label=speed]")
-	tab.Wait(`/^at time [34]\d,/.test(document.querySelector('#moment').textContent) && document.querySelector('svg[aria-label=top] .cursor')`)
+	tab.Click(`svg[aria-label="motion.speed"]`)
+	tab.Wait(`/^at time [56]\d,/.test(document.querySelector('#moment').textContent) && document.querySelector('svg[aria-label=top] .cursor')`)
 
-	feed(lines[80:]...)
-	feed(`{"time": 96, "vehicle": "b", "radar": "north", "reading": 87, "colour": "red"}`, `{"time": 97, "vehicle"`)
+	feed(lines[110:]...)
+	feed(`{"time": 131, "vehicle": "b", "radar": "north", "reading": 87, "colour": "red"}`, `{"time": 132, "vehicle"`)
 	p.End()
 	tab.Wait(says("#status", "ended") + "&&" + says("#answer", "sports car") + "&&" + says("#aside", "malformed") + "&&" + says("#warnings", "colour"))
 	tab.Resize(390, 800)
@@ -94,7 +94,7 @@ func TestTheVehiclesAreDrawnAsTheyCome(t *testing.T) {
 	tab.Darken()
 	tab.Click(`#ranking a[title=north]`)
 	// Each vehicle that the radar saw has a line of its own.
-	tab.Wait(says("#chosen", "radar north") + `&& document.querySelector('svg[aria-label=speed] .line.belief').getAttribute('d').split('M').length === 5`)
+	tab.Wait(says("#chosen", "radar north") + `&& document.querySelector('svg[aria-label="motion.speed"] .line.belief').getAttribute('d').split('M').length === 5`)
 	tab.Wait("getComputedStyle(document.body).backgroundColor === 'rgb(17, 21, 28)'")
 	tab.Screenshot("dark")
 }

@@ -9,14 +9,12 @@ import (
 
 // Digest returns d followed by a list of numbers.
 func Digest(d core.Digest, numbers ...int) core.Digest {
-	d = withWord(d, uint64(len(numbers)))
+	d = d.WithWord(uint64(len(numbers)))
 	for _, n := range numbers {
-		d = withWord(d, uint64(n))
+		d = d.WithWord(uint64(n))
 	}
 	return d
 }
-
-func withWord(d core.Digest, word uint64) core.Digest { return d.With(core.Digest{A: word, B: word}) }
 
 // Contents digests what tables store, whatever their scopes. It reads shared entries once.
 type Contents map[storage]core.Digest
@@ -40,10 +38,10 @@ func (c Contents) Of(t *view.Table) core.Digest {
 	if !known {
 		d = Digest(d, kind, key.length)
 		for _, value := range t.Values {
-			d = withWord(d, math.Float64bits(value))
+			d = d.WithWord(math.Float64bits(value))
 		}
 		for _, state := range t.Function {
-			d = withWord(d, uint64(state))
+			d = d.WithWord(uint64(state))
 		}
 		c[key] = d
 	}

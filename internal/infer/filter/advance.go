@@ -11,8 +11,9 @@ import (
 	"github.com/hunch/hunch/internal/view"
 )
 
-// maxTicks bounds the steps across one gap. In a longer gap each step spans several ticks.
-const maxTicks = 10_000
+// Across one gap, a belief takes so many steps for all its components, or the least if that is more. In a longer gap each
+// step spans several ticks.
+const mostSteps, leastSteps = 1 << 20, 1 << 10
 
 // Start adds a node, whose parents the belief must hold.
 func (f *Filter) Start(b *Belief, node int) error {
@@ -20,11 +21,11 @@ func (f *Filter) Start(b *Belief, node int) error {
 	switch n := &f.nodes[node]; n.Role {
 	case view.Parameter:
 		return f.startGrid(b, slot)
-	case view.Input, view.Tuned:
+	case view.Tuned:
 		f.Set(b, slot, n.Initial)
 		return nil
 	}
-	return f.move(b, slot, &call{node: node, purpose: starting, inputs: f.parents(b, slot, nil)})
+	return f.move(b, slot, f.callAt(b, slot, starting, b.Time))
 }
 
 // Freeze adds a copy of a slot's present state, which later evidence still informs.
@@ -39,17 +40,28 @@ func (f *Filter) open(b *Belief, s Slot) int {
 	return len(b.Slots) - 1
 }
 
-// parents appends the slots of a node's parents. Those of a borrowed node are borrowed with it.
-func (f *Filter) parents(b *Belief, slot int, slots []int) []int {
+// callAt returns a call of a slot's node, with its inputs as they are at a time. A borrowed node's parents are borrowed with it.
+func (f *Filter) callAt(b *Belief, slot int, to purpose, time float64) *call {
 	s := b.Slots[slot]
+	c := &call{node: s.Node, purpose: to}
+	if c.inputs = c.room[:0]; to != starting {
+		c.inputs = append(c.inputs, slot)
+	}
 	for _, parent := range f.nodes[s.Node].Parents {
 		if s.Borrowed() {
-			slots = append(slots, b.Find(parent, s.Link))
+			f.bind(c, parent, b.Find(parent, s.Link), s.Link.Key, time)
 		} else {
-			slots = append(slots, b.Nearest(parent))
+			f.bind(c, parent, b.Nearest(parent), b.Key, time)
 		}
 	}
-	return slots
+	return c
+}
+
+// stepTo returns the call that ends at a time. An input that changes just then comes too late for it.
+func (f *Filter) stepTo(b *Belief, slot int, time, elapsed float64) *call {
+	c := f.callAt(b, slot, stepping, math.Nextafter(time, math.Inf(-1)))
+	c.elapsed = elapsed
+	return c
 }
 
 // moving lists the slots that take steps, with parents first.
@@ -69,26 +81,31 @@ func ticks(time, every float64) float64 {
 func onTick(time, every float64) bool { return ticks(time, every) == -ticks(-time, every) }
 
 // Advance takes a belief on to a later time. A node that has a period steps at its multiples. Any other steps whenever
-// one of those does, and at the end.
+// one of those does, when an input of such a node changes, and at the end.
 func (f *Filter) Advance(b *Belief, to float64) error {
 	if to <= b.Time {
 		return nil
 	}
-	moving, stride := f.moving(b), (to-b.Time)/maxTicks
+	moving, gap := f.moving(b), to-b.Time
 	for b.Time < to {
-		next := to
+		next, stride := to, gap/float64(max(mostSteps/len(b.parts), leastSteps))
 		for _, slot := range moving {
 			if every := f.nodes[b.Slots[slot].Node].Every; every > 0 {
 				count := max(ticks(b.Time, every)+1, ticks(b.Time+stride, every))
 				if last := ticks(to, every); (count < last || count == last && !onTick(to, every)) && count*every > b.Time {
 					next = min(next, count*every)
 				}
+			} else {
+				next = min(next, f.nextChange(b, slot))
 			}
 		}
 		for _, slot := range moving {
-			node := b.Slots[slot].Node
-			if elapsed := f.elapsed(node, b.Time, next); elapsed > 0 {
-				if err := f.move(b, slot, &call{node: node, purpose: stepping, inputs: f.parents(b, slot, []int{slot}), elapsed: elapsed}); err != nil {
+			if elapsed := f.elapsed(b.Slots[slot].Node, b.Time, next); elapsed > 0 {
+				if node := &f.nodes[b.Slots[slot].Node]; node.Every > 0 && elapsed > node.Every {
+					b.Exact = false
+					f.note("the gap is so long that each step of " + node.Name + " spans several, which is right only if it heeds the time elapsed")
+				}
+				if err := f.move(b, slot, f.stepTo(b, slot, next, elapsed)); err != nil {
 					return err
 				}
 			}
@@ -121,7 +138,7 @@ func (f *Filter) move(b *Belief, slot int, c *call) error {
 			f.work.splice(moved, g, n, at, &o.affine, o.state.dims, from.first(slot), old.dims)
 			g = moved
 		}
-		into.add(component{logWeight, next, o.unextended(g, next.dims)})
+		into.add(component{logWeight, next, o.unextended(g, next.dims), from.drawn || o.drew})
 	})
 	if err == nil {
 		_, err = b.settle(into.parts)

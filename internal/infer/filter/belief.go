@@ -11,6 +11,7 @@ import (
 // so work on a Clone.
 type Belief struct {
 	Slots []Slot // never changed in place
+	Key   string // of its own nodes
 	Time  float64
 	Exact bool   // nothing has been drawn, dropped or merged
 	Seed  uint64 // of its next random numbers
@@ -41,11 +42,12 @@ type component struct {
 	logWeight float64
 	*config
 	normal normal
+	drawn  bool // since the last reading
 }
 
 // Empty returns the belief about no nodes.
-func Empty(time float64, seed uint64) *Belief {
-	return &Belief{Time: time, Exact: true, Seed: seed, parts: []component{{config: &config{}}}}
+func Empty(key string, time float64, seed uint64) *Belief {
+	return &Belief{Key: key, Time: time, Exact: true, Seed: seed, parts: []component{{config: &config{}}}}
 }
 
 // Clone returns a belief that changes apart from b. It takes constant time.
@@ -62,6 +64,13 @@ func (b *Belief) set(parts []component) { b.parts, b.owned = parts, false }
 func (b *Belief) nextSeed() uint64 {
 	b.Seed = core.Mix(b.Seed, 1) + b.Seed
 	return b.Seed
+}
+
+func (b *Belief) keyOf(slot int) string {
+	if s := b.Slots[slot]; s.Borrowed() {
+		return s.Link.Key
+	}
+	return b.Key
 }
 
 // Find returns the slot that a node has by way of a link, or −1.
@@ -122,6 +131,9 @@ func (s *sum) add(log float64) {
 	}
 }
 
+// share is that of one of its terms.
+func (s sum) share(log float64) float64 { return math.Exp(log-s.top) / s.scaled }
+
 func (s sum) log() float64 { return s.top + math.Log(s.scaled) }
 
 // settle takes some new components, whose weights it makes add up to 1, and returns the log of their old sum.
@@ -162,8 +174,7 @@ func (g *gatherer) config(digest core.Digest, build func() *config) *config {
 func (g *gatherer) add(c component) {
 	key := c.digest
 	for _, x := range c.normal {
-		bits := math.Float64bits(x)
-		key = key.With(core.Digest{A: bits, B: bits})
+		key = key.WithWord(math.Float64bits(x))
 	}
 	if number, added := g.merged.Add(key); added {
 		g.parts = append(g.parts, c)
@@ -178,7 +189,7 @@ func (f *Filter) Keep(b *Belief, slots []int) {
 	var at []int
 	for _, c := range b.parts {
 		at = c.places(at[:0], slots)
-		into.add(component{c.logWeight, into.config(c.digestOnly(slots), func() *config { return c.only(slots) }), c.normal.marginal(c.dims, at)})
+		into.add(component{c.logWeight, into.config(c.digestOnly(slots), func() *config { return c.only(slots) }), c.normal.marginal(c.dims, at), c.drawn})
 	}
 	kept := make([]Slot, len(slots))
 	for i, slot := range slots {
@@ -199,27 +210,27 @@ func (f *Filter) Join(b, other *Belief, slots []Slot) {
 	for _, c := range b.parts {
 		for _, d := range other.parts {
 			both := into.config(c.digest.With(d.digest), func() *config { return newConfig(slices.Concat(c.states, d.states)) })
-			into.parts = append(into.parts, component{c.logWeight + d.logWeight, both, c.normal.beside(c.dims, d.normal, d.dims)})
+			into.parts = append(into.parts, component{c.logWeight + d.logWeight, both, c.normal.beside(c.dims, d.normal, d.dims), c.drawn})
 		}
 	}
 	b.Slots, b.Exact = slices.Concat(b.Slots, slots), b.Exact && other.Exact
 	b.set(into.parts)
-	f.reduce(b, 1)
+	f.reduce(b, 2)
 }
 
 // assign gives a slot a state that has no Gaussian numbers, as its old ones had none.
 func (f *Filter) assign(b *Belief, slot int, s *state) {
 	into := f.gather(len(b.parts))
 	for _, c := range b.parts {
-		into.add(component{c.logWeight, into.config(c.digestWith(slot, s), func() *config { return c.with(slot, s) }), c.normal})
+		into.add(component{c.logWeight, into.config(c.digestWith(slot, s), func() *config { return c.with(slot, s) }), c.normal, c.drawn})
 	}
 	b.set(into.parts)
 }
 
-// Set gives an input or a tuned node a value.
+// Set gives a tuned node a value.
 func (f *Filter) Set(b *Belief, slot int, value core.Value) {
 	f.assign(b, slot, newState(value, 0, Rival{}, placed))
 }
 
-// Value is that of an input or a tuned node.
+// Value is that of a tuned node.
 func (b *Belief) Value(slot int) core.Value { return b.parts[0].states[slot].value }

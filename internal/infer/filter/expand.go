@@ -1,17 +1,21 @@
 package filter
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/view"
 )
 
 const (
-	maxTabled = 1 << 15 // outcomes that are kept
-	maxPairs  = 1 << 22 // of components and outcomes, in one operation
+	maxTabled = 1 << 18 // outcomes that are kept, with each table counting as some more
+	tableCost = 16
+	maxPairs  = 1 << 17 // of components and outcomes, in one operation
 	// After so many tables in a row that were not known, as when no two gaps are alike, most new ones are not kept.
 	patientMisses = 1 << 10
 	// maxForks is how many runs a particle's finite choices lead to, before they are drawn too.
@@ -22,7 +26,9 @@ const (
 type call struct {
 	node    int
 	purpose purpose
-	inputs  []int // slots: the last state, unless there is none, and then the parents
+	inputs  []int // slots: the last state, unless there is none, and then the parents; −1 is the first that is given
+	given   []*state
+	room    [6]int // for the inputs
 	elapsed float64
 	rival   Rival // of the result, if it abduces
 }
@@ -37,6 +43,18 @@ const (
 	copying // the node's state, into a frozen slot
 	showing // likewise, as a reading
 )
+
+func (c *call) state(slot int, in *config) *state {
+	if slot < 0 {
+		return c.given[-1-slot]
+	}
+	return in.states[slot]
+}
+
+// ofParticle reports whether some input has numbers that were drawn.
+func (c *call) ofParticle(in *config) bool {
+	return slices.ContainsFunc(c.inputs, func(slot int) bool { return c.state(slot, in).origin == drawn })
+}
 
 func (c *call) reads() bool { return c.purpose == reading || c.purpose == showing }
 
@@ -62,17 +80,17 @@ func (identity) Run(_ context.Context, _ view.Follower, in *view.Arguments) (cor
 type table struct {
 	outcomes []*outcome
 	listed   bool
+	weighs   bool // some run has a factor
 }
 
 // table returns that of a call in a config.
 func (f *Filter) table(c *call, in *config) (*table, error) {
-	word := uint64(c.node)<<8 | uint64(c.purpose)
-	key := core.Digest{A: word, B: word}.With(core.Digest{A: math.Float64bits(c.elapsed), B: math.Float64bits(c.elapsed)}).With(c.rival.digest())
+	key := c.rival.digest().WithWord(uint64(c.node)<<8 | uint64(c.purpose)).WithWord(math.Float64bits(c.elapsed))
+	if c.ofParticle(in) {
+		return nil, nil
+	}
 	for _, slot := range c.inputs {
-		if in.states[slot].origin == drawn {
-			return nil, nil
-		}
-		key = key.With(in.states[slot].digest)
+		key = key.With(c.state(slot, in).digest)
 	}
 	t := f.tables[key]
 	if t != nil {
@@ -85,7 +103,7 @@ func (f *Filter) table(c *call, in *config) (*table, error) {
 	}
 	if f.misses++; f.misses > patientMisses && f.misses%8 != 0 {
 		return t, nil
-	} else if f.tabled += len(t.outcomes) + 1; f.tabled > maxTabled {
+	} else if f.tabled += len(t.outcomes) + tableCost; f.tabled > maxTabled {
 		clear(f.tables)
 		f.tabled = len(t.outcomes)
 	}
@@ -102,7 +120,7 @@ func (f *Filter) probe(t *table, c *call, in *config) (err error) {
 		}
 	}()
 	r := &f.recorder
-	r.probing, r.budget, r.forks = true, maxExact, r.forks[:0]
+	r.probing, r.budget, r.forks, r.weighs = true, maxExact, r.forks[:0], false
 	for more := true; more; more = r.nextPath() {
 		o, err := f.run(c, in, func() core.Value { return r.input(0, 0, 1) })
 		if err != nil {
@@ -111,7 +129,7 @@ func (f *Filter) probe(t *table, c *call, in *config) (err error) {
 			t.outcomes = append(t.outcomes, o)
 		}
 	}
-	t.listed = true
+	t.listed, t.weighs = true, r.weighs
 	return nil
 }
 
@@ -122,7 +140,7 @@ func (f *Filter) run(c *call, in *config, next func() core.Value) (*outcome, err
 	arguments, rival := &r.arguments, c.rival
 	*arguments = view.Arguments{Parents: arguments.Parents[:0], Elapsed: c.elapsed}
 	for i, slot := range c.inputs {
-		s := in.states[slot]
+		s := c.state(slot, in)
 		value := s.value
 		if s.dims > 0 {
 			value = renumbered(value, func(v core.Value) core.Value {
@@ -134,7 +152,7 @@ func (f *Filter) run(c *call, in *config, next func() core.Value) (*outcome, err
 		}
 		if i > 0 || c.purpose <= reading {
 			arguments.Parents = append(arguments.Parents, value)
-		} else if arguments.Last = value; c.purpose == stepping {
+		} else if arguments.Last = value; c.purpose == stepping || c.purpose == copying {
 			rival = s.rival
 		}
 	}
@@ -155,22 +173,27 @@ type visitor func(from *component, at []int, o *outcome, logWeight float64)
 // expand makes a call for each component. One whose call is random is first split into its share of the particles.
 func (f *Filter) expand(b *Belief, c *call, visit visitor) error {
 	var (
-		last   *config
-		t      *table
-		at     []int
-		copies []int
-		seed   uint64
+		last            *config
+		t               *table
+		at              []int
+		copies          []int
+		seed            uint64
+		weighs, tooMany bool
+		failed          failures
 	)
 	for i := range b.parts {
 		from := &b.parts[i]
 		if from.config != last {
-			var err error
-			if t, err = f.table(c, from.config); err != nil {
-				return err
+			if last, at = from.config, from.places(nil, c.inputs); !tooMany {
+				var err error
+				if t, err = f.table(c, from.config); err != nil {
+					return err
+				}
+				tooMany = t != nil && len(t.outcomes) > maxForks && len(t.outcomes)*len(b.parts) > maxPairs
 			}
-			last, at = from.config, from.places(nil, c.inputs)
 		}
-		if t != nil && t.listed && len(t.outcomes)*len(b.parts) <= maxPairs {
+		if t != nil && t.listed && !tooMany {
+			weighs = weighs || t.weighs
 			for _, o := range t.outcomes {
 				visit(from, at, o, from.logWeight+o.logWeight)
 			}
@@ -179,18 +202,33 @@ func (f *Filter) expand(b *Belief, c *call, visit visitor) error {
 		if copies == nil {
 			copies, seed = f.shares(b), b.nextSeed()
 		}
-		drew, err := f.sample(c, from, at, copies[i], core.Mix(seed, uint64(i)), visit)
-		if b.Exact = b.Exact && !drew && !f.recorder.rounded; err != nil {
+		drew, err := f.sample(c, from, at, copies[i], core.Mix(seed, uint64(i)), &failed, visit)
+		if b.Exact, weighs = b.Exact && !drew && !f.recorder.rounded, weighs || f.recorder.weighs; err != nil {
 			return err
 		}
+	}
+	if failed.weight > 0.999 {
+		return failed.first
+	} else if failed.first != nil {
+		f.note(fmt.Sprintf("particles for which %s fails count as impossible, as with %s", f.nodes[c.node].Name, strings.SplitN(failed.first.Error(), "\n", 2)[0]))
+	}
+	if weighs && !c.reads() && slices.ContainsFunc(b.Slots, Slot.Borrowed) {
+		return fmt.Errorf("%s has a condition or a factor, which messages do not carry to a parent that is shared or apart; "+
+			"draw in a loop until the condition holds, or use a sensor", f.nodes[c.node].Name)
 	}
 	return f.ctx.Err()
 }
 
+// failures are those of a call for some particles, such as a rate that has strayed below 0.
+type failures struct {
+	first  error
+	weight float64
+}
+
 // sample makes a call for some copies of a component, or for one if nothing in it is random.
-func (f *Filter) sample(c *call, from *component, at []int, copies int, seed uint64, visit visitor) (drew bool, _ error) {
+func (f *Filter) sample(c *call, from *component, at []int, copies int, seed uint64, failed *failures, visit visitor) (drew bool, _ error) {
 	r, m := &f.recorder, len(at)
-	r.probing, r.budget, r.rounded = false, maxForks, false
+	r.probing, r.budget, r.rounded, r.weighs = false, maxForks, false, false
 	scratch := f.work.take(m*m + m)
 	from.normal.root(scratch, from.dims, at)
 	r.root = append(r.root[:0], scratch...)
@@ -208,6 +246,12 @@ func (f *Filter) sample(c *call, from *component, at []int, copies int, seed uin
 				return r.input(from.normal[at[i]], deviation, math.Sqrt(from.normal.variance(from.dims, at[i])))
 			})
 			switch drew = drew || r.drew; {
+			case err != nil && f.ctx.Err() == nil && (r.drew || c.ofParticle(from.config)):
+				share := math.Exp(from.logWeight + r.logWeight)
+				if r.drew {
+					share /= float64(copies)
+				}
+				failed.first, failed.weight = cmp.Or(failed.first, err), failed.weight+share
 			case err != nil:
 				return drew, err
 			case o != nil && r.drew:

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/view"
@@ -21,11 +22,17 @@ const maxExact = 1 << 13
 // ErrImpossible is the error of evidence that has no probability under any component.
 var ErrImpossible = errors.New("it is impossible under the model")
 
-// Filter holds a model's nodes, and working memory for one goroutine. No result depends on what it did before.
+// Filter holds a model's nodes, and working memory for one goroutine. No result depends on what it has worked out before.
 type Filter struct {
 	ctx       context.Context
 	nodes     []view.Node
 	particles int
+	// Timelines holds those of the inputs that have been set.
+	Timelines map[Input]Timeline
+	// Effort multiplies the particles that are drawn before a reading.
+	Effort int
+	// Notes are the first few doubts that operations have raised since it was cleared.
+	Notes []string
 
 	tables   map[core.Digest]*table
 	tabled   int // outcomes in them all
@@ -40,16 +47,22 @@ type Filter struct {
 	prior, posterior normal // of the last Glide
 	leaves           []leaf
 	reading          core.Value // that the leaves are of
-	inputs           []int
 	configs, merged  core.Numbering
 }
 
 // New returns a filter that keeps about so many particles, where it needs any. The context bounds all its work.
 func New(ctx context.Context, nodes []view.Node, particles int) *Filter {
-	f := &Filter{ctx: ctx, nodes: nodes, particles: particles, tables: map[core.Digest]*table{}, lanes: make([]lane, 2*len(nodes)), grids: make([]Grid, len(nodes)), inputs: make([]int, 0, 16)}
-	f.random = rand.New(&f.source)
+	f := &Filter{ctx: ctx, nodes: nodes, particles: particles, Effort: 1, tables: map[core.Digest]*table{}, lanes: make([]lane, 2*len(nodes)), grids: make([]Grid, len(nodes))}
+	f.random, f.Timelines = rand.New(&f.source), map[Input]Timeline{}
 	f.recorder.random = f.random
 	return f
+}
+
+func (f *Filter) note(doubt string) {
+	const most = 3
+	if len(f.Notes) < most && !slices.Contains(f.Notes, doubt) {
+		f.Notes = append(f.Notes, doubt)
+	}
 }
 
 // seeded returns the filter's random numbers, from the start of one stream.

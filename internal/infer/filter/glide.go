@@ -17,22 +17,20 @@ type lane struct {
 	lo      int // the place of the result
 }
 
-// Glide is Advance and Observe for a belief with one component that borrows nothing, where that is a step of the Kalman
+// Glide is Advance and Observe for a belief with one component that borrows nothing and has no inputs, where that is a step of the Kalman
 // filter. It allocates nothing, and changes nothing unless it reports true.
 func (f *Filter) Glide(b *Belief, to float64, s *Source, value *core.Value, fit *Fit) bool {
 	if len(b.parts) != 1 {
 		return false
 	} else if !b.owned {
-		b.parts, b.owned = []component{{b.parts[0].logWeight, b.parts[0].config, slices.Clone(b.parts[0].normal)}}, true
+		b.parts, b.owned = []component{{b.parts[0].logWeight, b.parts[0].config, slices.Clone(b.parts[0].normal), false}}, true
 	}
 	c := &b.parts[0]
 	if len(f.prior) != len(c.normal) {
 		f.prior = slices.Grow(f.prior[:0], len(c.normal))[:len(c.normal)]
 	}
 	n, prior := c.dims, f.prior
-	for i, each := range c.normal {
-		prior[i] = each
-	}
+	copy(prior, c.normal)
 	for slot := range b.Slots {
 		index := b.Slots[slot].Node
 		node, elapsed := &f.nodes[index], to-b.Time
@@ -46,7 +44,7 @@ func (f *Filter) Glide(b *Belief, to float64, s *Source, value *core.Value, fit 
 		}
 		l := &f.lanes[2*index]
 		if l.in != c.digest || l.elapsed != elapsed {
-			f.find(l, c.config, &call{node: index, purpose: stepping, inputs: f.parents(b, slot, append(f.inputs[:0], slot)), elapsed: elapsed})
+			f.find(l, c.config, f.stepTo(b, slot, to, elapsed))
 		}
 		if o := l.outcome; o == nil {
 			return false
@@ -58,7 +56,7 @@ func (f *Filter) Glide(b *Belief, to float64, s *Source, value *core.Value, fit 
 	}
 	l := &f.lanes[2*s.Node+1]
 	if l.in != c.digest {
-		f.find(l, c.config, f.callOf(*s))
+		f.find(l, c.config, f.callOf(*s, to))
 	}
 	if l.outcome == nil || !f.read(c, l, value, fit) {
 		return false

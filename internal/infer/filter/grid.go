@@ -58,7 +58,7 @@ func pointOf(x float64, at cell) *state { return newState(core.Real(x), 0, Rival
 // within puts a new state on a grid.
 func (s *state) within(at cell) *state {
 	if s.cell = at; at.Spacing > 0 {
-		s.digest = s.digest.With(core.Digest{A: math.Float64bits(at.Middle), B: math.Float64bits(at.Spacing)}).With(core.Digest{A: uint64(at.index)})
+		s.digest = s.digest.WithWord(math.Float64bits(at.Middle)).WithWord(math.Float64bits(at.Spacing)).WithWord(uint64(at.index))
 	}
 	return s
 }
@@ -89,11 +89,17 @@ func (f *Filter) startGrid(b *Belief, slot int) (err error) {
 	for j := -gridReach; j <= gridReach; j++ {
 		x, logDensity := p.at(f.grids[node].at(float64(j)))
 		for s, i := pointOf(x, cell{f.grids[node], j}), 0; i < len(b.parts) && !math.IsInf(logDensity, -1); i++ {
-			parts = append(parts, component{b.parts[i].logWeight + logDensity, b.parts[i].with(slot, s), b.parts[i].normal})
+			parts = append(parts, component{b.parts[i].logWeight + logDensity, b.parts[i].with(slot, s), b.parts[i].normal, b.parts[i].drawn})
 		}
 	}
 	_, err = b.settle(parts)
 	return err
+}
+
+// Wider returns a grid that reaches four times as far, for a reading that none of a slot's points can explain.
+func (b *Belief) Wider(slot int) (Grid, bool) {
+	g := b.Grid(slot)
+	return Grid{g.Middle, 4 * g.Spacing}, g.Spacing > 0 && !b.Slots[slot].Frozen
 }
 
 // Better returns a grid that would suit a slot's parameter better, if there is one.
@@ -118,100 +124,4 @@ func (b *Belief) Better(slot int) (Grid, bool) {
 		return Grid{g.at(math.Round(2*mean) / 2), g.Spacing / 2}, true
 	}
 	return g, false
-}
-
-// line is the components that differ in one parameter, and share any others and their hypotheses.
-type line struct {
-	members             [GridPoints][]component
-	totals, likelihoods [GridPoints]float64 // the logs of their weights, and of those over the prior
-}
-
-// lines sorts the components by a key, which must not depend on a slot's parameter.
-func (f *Filter) lines(b *Belief, slot int, key func(*config) uint64) (lines []*line) {
-	var numbers core.Numbering
-	for _, c := range b.parts {
-		number, added := numbers.Add(core.Digest{A: key(c.config)})
-		if added {
-			lines = append(lines, &line{})
-		}
-		members := &lines[number].members[c.states[slot].cell.index+gridReach]
-		*members = append(*members, c)
-	}
-	for j, p := 0, f.priorOf(b, slot); j < GridPoints; j++ {
-		_, logDensity := p.at(b.Grid(slot).at(float64(j - gridReach)))
-		for _, l := range lines {
-			if l.totals[j], l.likelihoods[j] = logTotal(l.members[j]), math.Inf(-1); l.members[j] != nil {
-				l.likelihoods[j] = l.totals[j] - logDensity
-			}
-		}
-	}
-	return lines
-}
-
-// Regrid moves a slot's grid, and returns the log of the probability within the new one. Each new point takes the components
-// of the nearest old one.
-func (f *Filter) Regrid(b *Belief, slot int, to Grid) (float64, error) {
-	from := b.Grid(slot)
-	if from == to {
-		return 0, nil
-	}
-	p := f.priorOf(b, slot)
-	lines := f.lines(b, slot, func(c *config) uint64 { return b.stratum(c) - c.states[slot].digestAt(slot).A })
-	var parts []component
-	for j := -gridReach; j <= gridReach; j++ {
-		x, logDensity := p.at(to.at(float64(j)))
-		s := pointOf(x, cell{to, j})
-		for _, l := range lines {
-			nearest, logLikelihood := l.at((to.at(float64(j)) - from.Middle) / from.Spacing)
-			for _, c := range l.members[nearest] {
-				if logWeight := c.logWeight - l.totals[nearest] + logLikelihood + logDensity; !math.IsInf(logWeight, -1) {
-					parts = append(parts, component{logWeight, c.with(slot, s), c.normal})
-				}
-			}
-		}
-	}
-	logTotal, err := b.settle(parts)
-	return logTotal + math.Log(to.Spacing/from.Spacing), err
-}
-
-// at returns the place of the point nearest to an index, and the log likelihood there. That is the cubic through the four
-// nearest points, or beyond the ends the parabola through three, which may not curve upwards.
-func (l *line) at(index float64) (nearest int, logLikelihood float64) {
-	place := index + gridReach
-	nearest = int(min(max(math.Round(place), 0), GridPoints-1))
-	first, count := int(min(max(math.Floor(place)-1, 0), GridPoints-4)), 4
-	if place < 0 || place > GridPoints-1 {
-		first, count = min(nearest, GridPoints-3), 3
-	}
-	y, own := l.likelihoods[first:][:count], l.likelihoods[nearest]
-	if slices.Contains(y, math.Inf(-1)) {
-		return nearest, own
-	} else if count == 3 && y[0]+y[2] > 2*y[1] {
-		return nearest, own + math.Abs(place-float64(nearest))*(own-y[1])
-	}
-	for i := range count {
-		term := y[i]
-		for j := range count {
-			if j != i {
-				term *= (place - float64(first+j)) / float64(i-j)
-			}
-		}
-		logLikelihood += term
-	}
-	return nearest, logLikelihood
-}
-
-// finely returns a parameter's posterior on more points than its grid has, for its quantiles.
-func (f *Filter) finely(b *Belief, slot int) (points []point) {
-	const between = 6
-	l, p, top := f.lines(b, slot, func(*config) uint64 { return 0 })[0], f.priorOf(b, slot), math.Inf(-1)
-	for j := -gridReach * between; j <= gridReach*between; j++ {
-		x, logDensity := p.at(b.Grid(slot).at(float64(j) / between))
-		_, logLikelihood := l.at(float64(j) / between)
-		points, top = append(points, point{weight: logDensity + logLikelihood, mean: x}), max(top, logDensity+logLikelihood)
-	}
-	for i := range points {
-		points[i].weight = math.Exp(points[i].weight - top)
-	}
-	return points
 }

@@ -1,6 +1,7 @@
 package filter
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -8,19 +9,19 @@ import (
 )
 
 // Margin returns the belief about some slots, with one normal for each combination of their states. Messages are made of these.
-func (f *Filter) Margin(b *Belief, slots []int) *Belief {
-	f.configs.Clear()
+func (*Filter) Margin(b *Belief, slots []int) *Belief {
+	var configs core.Numbering
 	margin := &Belief{Slots: make([]Slot, len(slots)), Time: b.Time, Exact: b.Exact, Seed: b.Seed}
 	for i, slot := range slots {
-		margin.Slots[i].Node = b.Slots[slot].Node
+		margin.Slots[i].Node, margin.Key = b.Slots[slot].Node, cmp.Or(margin.Key, b.keyOf(slot))
 	}
 	var at []int
 	for _, c := range b.parts {
 		at = c.places(at[:0], slots)
 		g := c.normal.marginal(c.dims, at)
-		number, added := f.configs.Add(c.digestOnly(slots))
+		number, added := configs.Add(c.digestOnly(slots))
 		if added {
-			margin.parts = append(margin.parts, component{c.logWeight, c.only(slots), g})
+			margin.parts = append(margin.parts, component{c.logWeight, c.only(slots), g, false})
 			continue
 		}
 		into := &margin.parts[number]
@@ -65,7 +66,7 @@ func (c *config) shapeAndPoint() (shape core.Digest, point []float64) {
 // numbers which vary continuously, as after a grid has moved. It is −1 if there is none.
 func (x *index) nearest(to *config) int {
 	found := x.numbers.Find(to.digest)
-	if found >= 0 {
+	if found >= 0 || !slices.ContainsFunc(to.states, func(s *state) bool { return s.origin != listed }) {
 		return found
 	}
 	for _, c := range x.parts[len(x.shapes):] {
@@ -124,7 +125,12 @@ func (f *Filter) Adopt(b *Belief, slots []int, from, to *Belief) error {
 	before, into := indexOf(from), f.gather(len(b.parts))
 	for i := range to.parts {
 		target := &to.parts[i]
-		source := own.nearest(target.config)
+		source := own.numbers.Find(target.digest)
+		if source < 0 && before.numbers.Find(target.digest) >= 0 { // evidence has ruled it out since
+			continue
+		} else if source < 0 {
+			source = own.nearest(target.config)
+		}
 		if source < 0 {
 			f.graft(&into, b, slots, target)
 			continue
@@ -171,6 +177,6 @@ func (f *Filter) graft(into *gatherer, b *Belief, slots []int, target *component
 			}
 		}
 		joint := c.normal.beside(c.dims, target.normal, target.dims)
-		into.parts = append(into.parts, component{c.logWeight + target.logWeight, next, joint.marginal(c.dims+target.dims, at)})
+		into.parts = append(into.parts, component{c.logWeight + target.logWeight, next, joint.marginal(c.dims+target.dims, at), c.drawn})
 	}
 }

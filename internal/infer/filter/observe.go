@@ -13,12 +13,18 @@ import (
 type Source struct {
 	Node  int
 	Slots []int
+	Keys  []string // of a sensor's parents, if any is an input
 }
 
-func (f *Filter) callOf(s Source) *call {
-	c := &call{node: s.Node, purpose: showing, inputs: s.Slots}
-	if f.nodes[s.Node].Role == view.Sensor {
-		c.purpose = reading
+func (f *Filter) callOf(s Source, time float64) *call {
+	if f.nodes[s.Node].Role != view.Sensor {
+		return &call{node: s.Node, purpose: showing, inputs: s.Slots}
+	} else if s.Keys == nil {
+		return &call{node: s.Node, purpose: reading, inputs: s.Slots}
+	}
+	c := &call{node: s.Node, purpose: reading}
+	for i, parent := range f.nodes[s.Node].Parents {
+		f.bind(c, parent, s.Slots[i], s.Keys[i], time)
 	}
 	return c
 }
@@ -28,7 +34,9 @@ type Fit struct {
 	LogLikelihood float64
 	// Surprise is the log of how much likelier a typical reading was. For a normal prediction it is z²/2.
 	Surprise float64
-	Numbers  int // in the reading
+	Numbers  int  // in the reading
+	Drawn    bool // most of the weight is on particles that were drawn for it
+	Starved  bool // too few particles explain it
 
 	densities int
 }
@@ -40,6 +48,7 @@ type prediction struct {
 	*outcome
 	normal normal // with the outcome's extra inputs
 	at     []int
+	drawn  bool
 }
 
 func (p *prediction) size() int { return p.dims + p.extra }
@@ -52,9 +61,9 @@ func (f *Filter) moments(p *prediction, row int) (mean, variance float64) {
 
 func (f *Filter) predict(b *Belief, s Source) (all []prediction, err error) {
 	all = make([]prediction, 0, len(b.parts))
-	err = f.expand(b, f.callOf(s), func(from *component, at []int, o *outcome, logWeight float64) {
+	err = f.expand(b, f.callOf(s, b.Time), func(from *component, at []int, o *outcome, logWeight float64) {
 		g, _, at := f.pinned(from, at, o)
-		all = append(all, prediction{logWeight, from.config, o, g, at})
+		all = append(all, prediction{logWeight, from.config, o, g, at, from.drawn || o.drew})
 	})
 	return all, err
 }
@@ -147,6 +156,9 @@ func (f *Filter) weigh(p *prediction, g normal, value core.Value, updates bool) 
 
 // Observe conditions a belief on a reading.
 func (f *Filter) Observe(b *Belief, s Source, value core.Value) (fit Fit, err error) {
+	if node := &f.nodes[s.Node]; node.Role == view.Parameter || node.Role != view.Sensor && b.parts[0].states[s.Slots[0]].origin == drawn {
+		return fit, fmt.Errorf("%s is continuous and not Gaussian, so it cannot be read exactly; give it a sensor with some noise", node.Name)
+	}
 	predictions, err := f.predict(b, s)
 	if err != nil {
 		return fit, err
@@ -166,7 +178,7 @@ func (f *Filter) Observe(b *Belief, s Source, value core.Value) (fit Fit, err er
 			into = f.gather(len(predictions))
 		}
 		best, fit.Numbers, fit.densities = scored, len(f.leaves), scored.densities
-		into.add(component{p.logWeight + scored.log, p.config, p.unextended(g, p.dims)})
+		into.add(component{p.logWeight + scored.log, p.config, p.unextended(g, p.dims), p.drawn})
 	}
 	logLikelihood, err := b.settle(into.parts)
 	if err != nil {
@@ -175,8 +187,23 @@ func (f *Filter) Observe(b *Belief, s Source, value core.Value) (fit Fit, err er
 	if fit.LogLikelihood, fit.Surprise = logLikelihood-total.log(), best.squares/2; len(predictions) > 1 || best.pending {
 		fit.Surprise = max(0, f.peak(predictions, value, best.densities)-logLikelihood)
 	}
+	fit.Drawn, fit.Starved = f.starved(b)
 	f.reduce(b, 1)
 	return fit, nil
+}
+
+// starved reports whether most of the weight is on particles that have been drawn since the last reading, and whether they
+// are few. It clears that mark, in components that are the belief's alone.
+func (f *Filter) starved(b *Belief) (drawn, few bool) {
+	const fewest = 16
+	var total, squares float64
+	for i := range b.parts {
+		if c := &b.parts[i]; c.drawn {
+			w := math.Exp(c.logWeight)
+			total, squares, c.drawn = total+w, squares+w*w, false
+		}
+	}
+	return total > 0.5, total > 0.5 && total*total < squares*float64(min(fewest, f.particles/4))
 }
 
 // Likelihood is the log likelihood that Observe would give, where it has given a fit for a belief that is much the same.

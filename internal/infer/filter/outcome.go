@@ -2,7 +2,6 @@ package filter
 
 import (
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/hunch/hunch/internal/core"
@@ -15,9 +14,9 @@ type outcome struct {
 	// The rows are the state's Gaussian numbers, and then those that were pinned. A row that is to be conditioned on has
 	// noise of its own. Noise that it shares is made into extra inputs, which are standard normal.
 	affine
-	pins     []float64
-	extra    int
-	unlisted bool // see recorder
+	pins           []float64
+	extra          int
+	drew, unlisted bool // see recorder
 }
 
 // forms holds the affine functions of a run, whose columns are the slots that are variables.
@@ -28,7 +27,7 @@ type forms struct {
 	columns  []int // by slot: how many rows have some noise, and then its column
 }
 
-var errNotFinite = errors.New("it gives a number that is not finite")
+var errNotFinite = errors.New("it gives a number that is not finite; check its arithmetic, and that each node which it reads is among its parents")
 
 // expand adds the function of one slot as a row, unless it is constant. All other pinned terms count as constants.
 func (r *recorder) expand(slot int32) bool {
@@ -62,12 +61,12 @@ func (r *recorder) outcome(value core.Value, rival Rival, reads bool) (*outcome,
 	value = renumbered(value, func(v core.Value) core.Value {
 		if sum += v.Number * 0; r.varies(v.Slot) && r.expand(v.Slot) {
 			return core.Taped(0, int32(len(f.rows)))
-		} else if v.Slot = 0; !r.probing && v.Number != math.Trunc(v.Number) {
+		} else if v.Slot = 0; !r.probing && !isWhole(v.Number) {
 			from = drawn
 		}
 		return v
 	})
-	o := &outcome{logWeight: r.logWeight, state: newState(value, len(f.rows), rival, from), unlisted: r.unlisted}
+	o := &outcome{logWeight: r.logWeight, state: newState(value, len(f.rows), rival, from), drew: r.drew, unlisted: r.unlisted}
 	for _, slot := range r.pins {
 		if r.expand(slot) {
 			o.pins = append(o.pins, r.terms[slot].number)

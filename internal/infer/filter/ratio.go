@@ -81,26 +81,30 @@ func rotate(rows [][]float64, g normal, n int) [][]float64 {
 
 // appendTimes multiplies by a ratio some components whose margin is a whole. A ratio of normals holds only where they
 // have weight, and a mixture may have stragglers far beyond. So no factor that widens may favour one component much, and
-// together they take the weight that the whole would.
+// together they take the weight and the moments that the whole would.
 func (f *Filter) appendTimes(parts, members []component, whole component, slots []int, r *ratio) []component {
 	const mostFavour = 2 // in nats
 	first, at, most := len(parts), members[0].places(nil, slots), math.Inf(1)
 	if len(members) > 1 && slices.ContainsFunc(r.factors, func(k factor) bool { return k.variance >= 1 }) {
 		most = mostFavour
 	}
-	target := f.times(whole, span(whole.dims), r).logWeight
+	product := f.times(whole, span(whole.dims), r)
+	target := product.logWeight
 	for _, c := range members {
 		if len(r.factors) > 0 {
 			at = c.places(at[:0], slots)
 		}
-		product := f.times(c, at, r)
-		product.logWeight = min(product.logWeight, c.logWeight+target-whole.logWeight+most)
-		parts = append(parts, product)
+		own := f.times(c, at, r)
+		own.logWeight = min(own.logWeight, c.logWeight+target-whole.logWeight+most)
+		parts = append(parts, own)
 	}
 	if len(r.factors) > 0 {
 		excess := logTotal(parts[first:]) - target
 		for i := first; i < len(parts); i++ {
 			parts[i].logWeight -= excess
+		}
+		if len(members) > 1 {
+			f.carry(parts[first:], slots, product.normal)
 		}
 	}
 	return parts

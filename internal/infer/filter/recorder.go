@@ -25,6 +25,7 @@ type recorder struct {
 	logWeight float64
 	drew      bool // its outcome depends on the random numbers
 	rounded   bool // some run has left out a tail, since this was cleared
+	weighs    bool // some run has had a factor, likewise
 	unlisted  bool // it has drawn from a distribution whose values have no end
 
 	forks    []fork // the finite choices that are being listed
@@ -179,6 +180,6 @@ func (r *recorder) Choose(law view.Law) core.Value {
 }
 
 // Weigh implements view.Follower.
-func (r *recorder) Weigh(logWeight float64) { r.logWeight += logWeight }
+func (r *recorder) Weigh(logWeight float64) { r.logWeight, r.weighs = r.logWeight+logWeight, true }
 
 func (r *recorder) impossible() bool { return math.IsInf(r.logWeight, -1) }

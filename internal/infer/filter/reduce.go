@@ -12,10 +12,10 @@ import (
 const mergeFrom = 32
 
 // stratum is equal for the components that share their hypotheses, their points of a grid and the listed states that they
-// borrow. Each stratum keeps its own particles, and resampling never changes its weight.
-func (b *Belief) stratum(c *config) (key uint64) {
+// borrow, unless it is coarse. Each stratum keeps its own particles, and resampling never changes its weight.
+func (b *Belief) stratum(c *config, coarse bool) (key uint64) {
 	for slot, s := range c.states {
-		if s.origin == placed || s.origin == listed && b.Slots[slot].Borrowed() {
+		if s.origin == placed || s.origin == listed && !coarse && b.Slots[slot].Borrowed() {
 			key += s.digestAt(slot).A
 		} else if s.rival != (Rival{}) {
 			key += core.Mix(s.rival.digest().A, uint64(slot))
@@ -36,7 +36,7 @@ func (f *Filter) shares(b *Belief) []int {
 	for i, c := range b.parts {
 		if i > 0 && c.config == b.parts[i-1].config {
 			shares[i] = shares[i-1]
-		} else if number, added := strata.Add(core.Digest{A: b.stratum(c.config)}); added {
+		} else if number, added := strata.Add(core.Digest{A: b.stratum(c.config, false)}); added {
 			shares[i], totals = number, append(totals, sum{})
 		} else {
 			shares[i] = number
@@ -46,7 +46,7 @@ func (f *Filter) shares(b *Belief) []int {
 	quotas, logs := make([]float64, len(totals)), make([]float64, len(totals))
 	for i := range totals {
 		logs[i] = totals[i].log()
-		quotas[i] = float64(f.quota(math.Exp(logs[i]), len(totals)))
+		quotas[i] = float64(f.Effort * f.quota(math.Exp(logs[i]), len(totals)))
 	}
 	for i, c := range b.parts {
 		shares[i] = max(1, int(0.5+quotas[shares[i]]*math.Exp(c.logWeight-logs[shares[i]])))
@@ -56,16 +56,22 @@ func (f *Filter) shares(b *Belief) []int {
 
 // reduce bounds the number of components, if there are some times too many.
 func (f *Filter) reduce(b *Belief, slack int) {
+	if slack > 1 {
+		slack *= f.Effort
+	}
 	if len(b.parts) <= slack*min(mergeFrom, f.particles) || b.Exact && len(b.parts) <= maxExact && f.allDiffer(b) {
 		return
 	}
-	strata := b.sorted()
+	strata := b.sorted(false)
+	if len(strata) > maxExact {
+		strata = b.sorted(true)
+	}
 	kept := make([]component, 0, len(b.parts))
 	for _, parts := range strata {
 		total := logTotal(parts)
 		if quota := f.quota(math.Exp(total), len(strata)); len(parts) > slack*quota || slack == 1 {
 			if parts = mergeNear(parts, total); len(parts) > slack*quota {
-				parts = resample(parts, total, quota, f.seeded(b.nextSeed(), 0).Float64())
+				parts = resample(parts, total, quota*max(1, slack/4), f.seeded(b.nextSeed(), 0).Float64())
 			}
 		}
 		kept = append(kept, parts...)
@@ -88,7 +94,7 @@ func (f *Filter) allDiffer(b *Belief) bool {
 }
 
 // sorted returns a copy of the components by strata. In each, those that are alike are neighbours.
-func (b *Belief) sorted() (strata [][]component) {
+func (b *Belief) sorted(coarse bool) (strata [][]component) {
 	type key struct {
 		stratum, states uint64
 		first           float64
@@ -98,7 +104,7 @@ func (b *Belief) sorted() (strata [][]component) {
 	for i, c := range b.parts {
 		k, known := byConfig[c.config]
 		if !known {
-			k = key{stratum: b.stratum(c.config), first: math.NaN()}
+			k = key{stratum: b.stratum(c.config, coarse), first: math.NaN()}
 			for slot, s := range c.states {
 				if s.origin != drawn {
 					k.states += s.digestAt(slot).A

@@ -22,7 +22,9 @@ type Rival struct {
 	Since float64 // the time
 }
 
-func (r Rival) digest() core.Digest { return core.Digest{A: uint64(r.Born), B: uint64(r.Born)} }
+func (r Rival) digest() core.Digest {
+	return core.Digest{}.WithWord(uint64(r.Born)).WithWord(math.Float64bits(r.Since))
+}
 
 // Abduce gives each of some slots the chance that its state has just been drawn anew, by the node's program for that.
 // Descendants that have such a program follow it.
@@ -51,7 +53,7 @@ func (f *Filter) Abduce(b *Belief, slots []int, rival Rival) error {
 	}
 	_, err := b.settle(added)
 	if err == nil {
-		f.reduce(b, 1)
+		f.reduce(b, 2)
 	}
 	return err
 }
@@ -63,9 +65,10 @@ func (f *Filter) redraw(b *Belief, first int, rival Rival) error {
 		if s.Borrowed() || s.Frozen {
 			continue
 		}
-		inputs := f.parents(b, slot, []int{slot})
-		if changed[slot] = slot == first || slices.ContainsFunc(inputs, func(i int) bool { return changed[i] }); changed[slot] && f.nodes[s.Node].Abduce != nil {
-			if err := f.move(b, slot, &call{node: s.Node, purpose: abducing, inputs: inputs, rival: rival}); err != nil {
+		c := f.callAt(b, slot, abducing, b.Time)
+		if changed[slot] = slot == first || slices.ContainsFunc(c.inputs, func(i int) bool { return i >= 0 && changed[i] }); changed[slot] && f.nodes[s.Node].Abduce != nil {
+			c.rival = rival
+			if err := f.move(b, slot, c); err != nil {
 				return err
 			}
 			rival = Rival{}

@@ -27,7 +27,7 @@ const (
 )
 
 func newState(value core.Value, dims int, rival Rival, from origin) *state {
-	return &state{value: value, dims: dims, rival: rival, origin: from, digest: digestOf(value, true).With(rival.digest())}
+	return &state{value: value, dims: dims, rival: rival, origin: from, digest: Digest(value).With(rival.digest())}
 }
 
 // shape is equal for states that differ only in numbers which vary continuously.
@@ -35,14 +35,15 @@ func (s *state) shape() core.Digest {
 	if s.origin == listed {
 		return s.digest
 	}
-	return digestOf(s.value, false).With(s.rival.digest())
+	return digestOf(s.value, func(float64) bool { return false }).With(s.rival.digest())
 }
 
 // Digest is equal for equal data.
-func Digest(v core.Value) core.Digest { return digestOf(v, true) }
+func Digest(v core.Value) core.Digest { return digestOf(v, nil) }
 
-func digestOf(v core.Value, numbers bool) core.Digest {
-	word := func(kind, w uint64) core.Digest { return core.Digest{A: kind, B: kind}.With(core.Digest{A: w, B: w}) }
+// digestOf leaves out the numbers that fail a test, unless that is nil.
+func digestOf(v core.Value, counts func(float64) bool) core.Digest {
+	word := func(kind, w uint64) core.Digest { return core.Digest{}.WithWord(kind).WithWord(w) }
 	digest := word(0, 0)
 	switch o := v.Object.(type) {
 	case nil:
@@ -53,7 +54,7 @@ func digestOf(v core.Value, numbers bool) core.Digest {
 			return word(1, uint64(v.Slot))
 		case !v.IsNumber():
 			return word(2, uint64(v.Number))
-		case numbers:
+		case counts == nil || counts(v.Number):
 			return word(3, math.Float64bits(v.Number+0))
 		}
 		return word(4, 0)
@@ -74,7 +75,7 @@ func digestOf(v core.Value, numbers bool) core.Digest {
 		}
 	}
 	for _, part := range partsOf(v) {
-		digest = digest.With(digestOf(part, numbers))
+		digest = digest.With(digestOf(part, counts))
 	}
 	return digest
 }
@@ -150,7 +151,7 @@ func newConfig(states []*state) *config {
 }
 
 func (s *state) digestAt(slot int) core.Digest {
-	return s.digest.With(core.Digest{A: uint64(slot), B: uint64(slot)})
+	return s.digest.WithWord(uint64(slot))
 }
 
 // digestWith is that of the config in which one slot has another state.
@@ -190,12 +191,12 @@ func (c *config) first(slot int) (place int) {
 	return place
 }
 
-// places appends those of the variables of some slots.
+// places appends those of the variables of some slots. One below 0 has none.
 func (c *config) places(at, slots []int) []int {
 	for _, slot := range slots {
-		if dims := c.states[slot].dims; dims > 0 {
+		if slot >= 0 && c.states[slot].dims > 0 {
 			first := c.first(slot)
-			for i := range dims {
+			for i := range c.states[slot].dims {
 				at = append(at, first+i)
 			}
 		}

@@ -93,7 +93,7 @@ func (b *Belief) Write(w *wire.Writer) {
 	if w.Bool(b != nil); b == nil {
 		return
 	}
-	w.Float(b.Time).Bool(b.Exact).Word(b.Seed).Int(len(b.Slots))
+	w.Text(b.Key).Float(b.Time).Bool(b.Exact).Word(b.Seed).Int(len(b.Slots))
 	for _, s := range b.Slots {
 		w.Int(s.Node).Int(s.Link.Group).Text(s.Link.Key).Bool(s.Direct)
 	}
@@ -103,14 +103,14 @@ func (b *Belief) Write(w *wire.Writer) {
 		number, added := configs.Add(c.digest)
 		if w.Int(number); added {
 			for _, s := range c.states {
-				number, added := states.Add(s.digest.With(core.Digest{A: uint64(s.origin), B: uint64(s.origin)}))
+				number, added := states.Add(s.digest.WithWord(uint64(s.origin)))
 				if w.Int(number); added {
 					WriteValue(w, s.value)
 					w.Int(int(s.origin)).Int(int(s.rival.Born)).Float(s.rival.Since).Float(s.cell.Middle).Float(s.cell.Spacing).Int(s.cell.index + gridReach)
 				}
 			}
 		}
-		w.Float(c.logWeight).Floats(c.normal)
+		w.Float(c.logWeight).Floats(c.normal).Bool(c.drawn)
 	}
 }
 
@@ -119,7 +119,7 @@ func (f *Filter) Read(r *wire.Reader) *Belief {
 	if !r.Bool() {
 		return nil
 	}
-	b := &Belief{Time: r.Float(), Exact: r.Bool(), Seed: r.Word()}
+	b := &Belief{Key: r.Text(), Time: r.Float(), Exact: r.Bool(), Seed: r.Word()}
 	b.Slots = wire.Slice(r, func(int) Slot {
 		return Slot{Node: r.Below(len(f.nodes)), Link: Link{r.Int(), r.Text()}, Direct: r.Bool()}
 	})
@@ -145,7 +145,7 @@ func (f *Filter) Read(r *wire.Reader) *Belief {
 			configs = append(configs, newConfig(own))
 		}
 		c := configs[number]
-		return component{r.Float(), c, r.Floats(c.dims + c.dims*c.dims)}
+		return component{r.Float(), c, r.Floats(c.dims + c.dims*c.dims), r.Bool()}
 	})
 	if len(b.parts) == 0 {
 		r.Fail(errDamaged)

@@ -102,7 +102,7 @@ func (s *summariser) add(path string, v core.Value, weight float64, moments func
 			p.mean, p.sd = moments(int(v.Slot) - 1)
 			p.sd = math.Sqrt(p.sd)
 		}
-		part.points, part.smooth = append(part.points, p), part.smooth || v.Slot != 0 || v.Number != math.Trunc(v.Number)
+		part.points, part.smooth = append(part.points, p), part.smooth || v.Slot != 0 || !isWhole(v.Number)
 	}
 }
 
@@ -267,10 +267,10 @@ func (c *collected) solve(weight, x, mean, sd float64) float64 {
 
 // Exhausted reports whether the particles have only a few values left of a slot's continuous numbers.
 func (b *Belief) Exhausted(slot int) bool {
-	const few, negligible = 4, -9
+	const few, negligible = 4, -4
 	var values core.Numbering
 	for _, c := range b.parts {
-		if c.logWeight < negligible {
+		if c.logWeight+math.Log(float64(len(b.parts))) < negligible {
 			continue
 		}
 		s, key := c.states[slot], c.states[slot].digest

@@ -2,7 +2,6 @@ package relay
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"slices"
 	"sort"
@@ -41,33 +40,6 @@ func (r *recent) add(d core.Digest, time float64) {
 	r.times[d], r.order = time, append(r.order, d)
 }
 
-// clock is the span of the observations' times. It keeps one wrong time from making all later ones late.
-type clock struct {
-	first, latest float64
-	ticks         int     // how often it has moved
-	suspect       float64 // the last time that it refused, less the latest, or 0
-	swept         float64
-}
-
-// admits refuses a leap of a thousand times the whole span so far, unless the one before made much the same leap.
-func (c *clock) admits(time float64) bool {
-	const established, leap = 4, 1000
-	ahead := time - c.latest
-	if c.ticks < established || ahead <= leap*(c.latest-c.first) || ahead != c.suspect && math.Abs(ahead-c.suspect) < ahead/2 {
-		return true
-	}
-	c.suspect = ahead
-	return false
-}
-
-func (c *clock) note(time float64) {
-	if c.suspect = 0; math.IsNaN(c.first) {
-		c.first, c.latest, c.swept = time, time, time
-	} else if time > c.latest {
-		c.latest, c.ticks = time, c.ticks+1
-	}
-}
-
 // sighting stands for an observation that was used.
 type sighting struct {
 	time   float64
@@ -86,24 +58,16 @@ func (o *Observation) identity(g *group) core.Digest {
 		digest = digest.With(core.TextDigest(key))
 	}
 	for _, reading := range o.Readings {
-		digest = digest.With(core.Digest{A: uint64(reading.Node), B: uint64(reading.Node)}).With(filter.Digest(reading.Value))
+		digest = digest.WithWord(uint64(reading.Node)).With(filter.Digest(reading.Value))
 	}
 	return digest
 }
 
 // admit says why a part cannot take an observation, if it cannot.
 func (r *Relay) admit(p *part, o *Observation, identity core.Digest) error {
-	if o.ID != "" {
-		if _, seen := r.ids.times[identity]; seen {
-			return ErrDuplicate
-		}
-	}
-	if !r.clock.admits(o.Time) {
-		return fmt.Errorf("%w, which reach only %v; a second such time will be believed", ErrFarAhead, r.clock.latest)
-	}
 	if !p.born() {
-		if left, has := r.departed.times[digestOf(p.address())]; has && o.Time <= left {
-			return fmt.Errorf("%w: %s %q left at %v", ErrLate, r.Kinds[p.kind], p.key, left)
+		if left, has := r.departed.times[r.keyDigest(p.kind, p.key)]; has && o.Time <= left {
+			return r.leftAt(p.kind, p.key, left)
 		}
 		return r.checkRoom(p)
 	}
@@ -116,8 +80,8 @@ func (r *Relay) admit(p *part, o *Observation, identity core.Digest) error {
 			return ErrDuplicate
 		}
 	}
-	if o.Time < now-r.options.Lag || o.Time < now && !p.history.reaches(o.Time) {
-		return fmt.Errorf("%w: its nodes have reached the time %v, and the lag is %v", ErrLate, now, r.options.Lag)
+	if !r.withinLag(p, o.Time) {
+		return r.tooLate(now)
 	}
 	return nil
 }
@@ -128,9 +92,6 @@ func (p *part) seenUpTo(time float64) int {
 
 // remember notes that an observation has been used.
 func (r *Relay) remember(p *part, o *Observation, identity core.Digest) {
-	if o.ID != "" {
-		r.ids.add(identity, o.Time)
-	}
 	s, since := sighting{o.Time, identity}, p.now.belief.Time-r.options.Lag
 	if n := len(p.seen); n > 0 && p.seen[n-1].time < since {
 		p.seen = append(p.seen[:0], s)
@@ -140,14 +101,14 @@ func (r *Relay) remember(p *part, o *Observation, identity core.Digest) {
 			p.seen = p.seen[1:]
 		}
 	}
-	r.Counts.Used++
-	if r.clock.note(o.Time); r.options.Idle > 0 && r.clock.latest-r.clock.swept > r.options.Idle/2 {
-		r.sweep()
-	}
 }
 
-func (r *Relay) count(err error) {
+func (r *Relay) count(o *Observation, err error) {
 	switch {
+	case o.Copy:
+	case err == nil:
+		r.Counts.Used++
+	case errors.Is(err, ErrFarAhead): // it is counted when its fate is known
 	case errors.Is(err, ErrDuplicate):
 		r.Counts.Duplicate++
 	case errors.Is(err, ErrLate):

@@ -1,19 +1,23 @@
 package relay
 
 import (
+	"errors"
+	"fmt"
+	"math"
 	"slices"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/infer/filter"
-	"github.com/hunch/hunch/internal/view"
 )
 
 const (
 	// A belief keeps so many links that only sensors need, while it has at most so many components.
 	maxPassing    = 4
 	maxComponents = 256
-	// maxRegrids bounds the moves of a grid for one piece of evidence.
-	maxRegrids = 24
+	// A reading that starves the particles is tried again with so many times more. A belief may spend so much on that at
+	// once, which suits a vague prior, and earns some back with each reading, so that a stream is never much slower.
+	moreEffort, mostEffort, earnedEffort = 6, 300, 2
+	mostParticles                        = 1 << 18
 )
 
 // standing is all that a part's events have made of it. It is a value: what it refers to is replaced, and not changed.
@@ -22,6 +26,9 @@ type standing struct {
 	links    []filter.Link  // the last used comes last
 	evidence int64          // counts readings and λ messages
 	abduced  int64          // that count when it last drew hypotheses
+	unease   float64        // the sum of its recent surprises, less what they should be
+	heard    float64        // the time of the last π that it took from the future
+	spent    int            // effort that it has yet to earn back
 	tunings  []tuning
 }
 
@@ -36,8 +43,9 @@ func (s standing) saved() standing {
 // event is all that a part is told at one time. It holds every decision that depended on other parts, so it can be replayed.
 type event struct {
 	time      float64
-	abduce    []int         // own nodes
-	born      int64         // names their hypotheses
+	abduce    []int // own nodes
+	born      int64 // names their hypotheses
+	keys      Keys
 	links     []filter.Link // that its sensors need
 	revisions []revision
 	lesson    *lesson
@@ -49,6 +57,7 @@ type event struct {
 type revision struct {
 	link     filter.Link
 	from, to *filter.Belief
+	sent     float64 // the parent's time, where `to` has been brought back from that
 }
 
 // lesson is a λ message: the margin before and after some evidence.
@@ -66,12 +75,19 @@ type effect struct {
 	predicted *filter.Belief // before any reading
 	fits      []filter.Fit   // of each reading
 	gradients []gradient     // for other parts
+	uneasy    bool           // the surprises have passed the threshold
 }
 
 // apply returns what an event makes of a part's standing.
 func (r *Relay) apply(p *part, before standing, e *event) (s standing, out effect, err error) {
-	if s, out, err = r.evolve(p, before, e, true); err != nil {
+	if s, out, err = r.strive(p, before, e); err != nil {
 		return s, out, err
+	}
+	for _, fit := range out.fits { // Page's cumulative sum, in which one surprise above the threshold is enough
+		s.unease = max(0, s.unease+fit.Surprise-float64(max(fit.Numbers, 1)))
+	}
+	if out.uneasy = s.unease > max(r.options.Threshold-1, 0); out.uneasy {
+		s.unease = 0
 	}
 	if e.lesson != nil || e.readings != nil {
 		s.evidence++
@@ -86,6 +102,20 @@ func (r *Relay) apply(p *part, before standing, e *event) (s standing, out effec
 	return s, out, nil
 }
 
+// strive is evolve, with as many particles as its readings need.
+func (r *Relay) strive(p *part, before standing, e *event) (s standing, out effect, err error) {
+	f, spent := r.filter, max(before.spent-earnedEffort*len(e.readings), 0)
+	defer func() { f.Effort = 1 }()
+	for {
+		s, out, err = r.evolve(p, before, e, true)
+		starved := slices.ContainsFunc(out.fits, func(fit filter.Fit) bool { return fit.Starved })
+		s.spent, f.Effort = spent, f.Effort*moreEffort
+		if spent += f.Effort; err != nil || !starved || spent > mostEffort || f.Effort*r.options.Particles > mostParticles {
+			return s, out, err
+		}
+	}
+}
+
 // evolve is the part of that which concerns the belief.
 func (r *Relay) evolve(p *part, before standing, e *event, regrids bool) (s standing, out effect, err error) {
 	s = before.saved()
@@ -93,16 +123,12 @@ func (r *Relay) evolve(p *part, before standing, e *event, regrids bool) (s stan
 		return s, out, err
 	}
 	b := s.belief
+	if err = r.resolve(p, before, &s, e); err != nil {
+		return s, out, err
+	}
 	out.advanced = b.Clone()
-	for i := range e.revisions {
-		v := &e.revisions[i]
-		slots := b.Through(v.link)
-		if slots == nil { // late evidence has changed which links it keeps
-			continue
-		} else if v.from == nil {
-			v.from = r.filter.Margin(out.advanced, slots)
-		}
-		if err = r.filter.Adopt(b, slots, v.from, v.to); err != nil {
+	for _, v := range e.revisions {
+		if err = r.adopt(b, v); err != nil {
 			return s, out, err
 		}
 	}
@@ -116,8 +142,10 @@ func (r *Relay) evolve(p *part, before standing, e *event, regrids bool) (s stan
 	}
 	for i := 0; i < len(e.readings) && err == nil; i++ {
 		var fit filter.Fit
-		fit, err = r.read(b, e.readings[i], e.links, regrids)
-		out.fits = append(out.fits, fit)
+		fit, err = r.read(b, e.readings[i], e, regrids)
+		if out.fits = append(out.fits, fit); errors.Is(err, ErrImpossible) {
+			err = fmt.Errorf("%s is %s: %w", r.Nodes[e.readings[i].Node].Name, core.Describe(e.readings[i].Value), err)
+		}
 	}
 	return s, out, err
 }
@@ -125,7 +153,7 @@ func (r *Relay) evolve(p *part, before standing, e *event, regrids bool) (s stan
 // arrive brings a belief to the time of an event, with the hypotheses and the links that the event needs.
 func (r *Relay) arrive(p *part, s *standing, e *event) error {
 	if s.belief == nil {
-		s.belief = filter.Empty(e.time, core.Mix(r.options.Seed, digestOf(p.address()).A))
+		s.belief, s.heard = filter.Empty(p.key, e.time, core.Mix(r.options.Seed, digestOf(p.address()).A)), math.Inf(-1)
 	} else if e.abduce != nil {
 		slots := make([]int, len(e.abduce))
 		for i, node := range e.abduce {
@@ -166,162 +194,4 @@ func (p *part) needs(e *event) (links []filter.Link) {
 		}
 	}
 	return append(links, e.links...)
-}
-
-// attach borrows a link's nodes, which begin with their prior.
-func (r *Relay) attach(p *part, b *filter.Belief, to filter.Link) error {
-	l := p.link(to.Group)
-	prior, err := r.prior(l)
-	if err != nil {
-		return err
-	}
-	slots := make([]filter.Slot, len(l.nodes))
-	for i, node := range l.nodes {
-		slots[i] = filter.Slot{Node: node, Link: to, Direct: r.home[node] == l.to}
-	}
-	r.filter.Join(b, prior, slots)
-	return nil
-}
-
-// prior starts the ancestors of a link's nodes, and forgets each when the others have no more need of it.
-func (r *Relay) prior(l *link) (*filter.Belief, error) {
-	if known := r.priors[l]; known != nil {
-		return known, nil
-	}
-	var order []int
-	for _, node := range l.nodes {
-		order = append(order, r.ancestors[node]...)
-	}
-	slices.Sort(order)
-	order = slices.Compact(order)
-	b := filter.Empty(0, r.options.Seed)
-	for i, node := range order {
-		if err := r.filter.Start(b, node); err != nil {
-			return nil, err
-		}
-		var kept []int
-		for slot, s := range b.Slots {
-			if slices.Contains(l.nodes, s.Node) || slices.ContainsFunc(order[i+1:], func(later int) bool { return slices.Contains(r.Nodes[later].Parents, s.Node) }) {
-				kept = append(kept, slot)
-			}
-		}
-		r.filter.Keep(b, kept)
-	}
-	r.priors[l] = r.marginOf(b, l.nodes)
-	return r.priors[l], nil
-}
-
-func slotsOf(b *filter.Belief, nodes []int) []int {
-	slots := make([]int, len(nodes))
-	for i, node := range nodes {
-		slots[i] = b.Nearest(node)
-	}
-	return slots
-}
-
-func nodesOf(margin *filter.Belief) []int {
-	nodes := make([]int, len(margin.Slots))
-	for i, s := range margin.Slots {
-		nodes[i] = s.Node
-	}
-	return nodes
-}
-
-func (r *Relay) marginOf(b *filter.Belief, nodes []int) *filter.Belief {
-	return r.filter.Margin(b, slotsOf(b, nodes))
-}
-
-// later returns a margin at a later time, or as it is if its steps are random, since two would then share no states.
-func (r *Relay) later(margin *filter.Belief, time float64) *filter.Belief {
-	if time <= margin.Time {
-		return margin
-	}
-	moved := margin.Clone()
-	moved.Exact = true
-	if err := r.filter.Advance(moved, time); err != nil || !moved.Exact {
-		return margin
-	}
-	moved.Exact = margin.Exact
-	return r.marginOf(moved, nodesOf(margin))
-}
-
-// multiply takes a lesson. One from the past fades as both its margins move on.
-func (r *Relay) multiply(b *filter.Belief, l *lesson) error {
-	from, to := r.later(l.from, b.Time), r.later(l.to, b.Time)
-	if from.Time != to.Time {
-		from, to = l.from, l.to
-	}
-	from, to = from.Clone(), to.Clone()
-	slots := slotsOf(b, nodesOf(from))
-	for i, slot := range slots {
-		grid := b.Grid(slot)
-		if moved := to.Grid(i); moved != from.Grid(i) && moved.Spacing <= grid.Spacing { // for the sake of this evidence
-			grid = moved
-		}
-		_, first := r.filter.Regrid(b, slot, grid)
-		_, second := r.filter.Regrid(from, i, grid)
-		if _, third := r.filter.Regrid(to, i, grid); first != nil || second != nil || third != nil {
-			return ErrImpossible
-		}
-	}
-	return r.filter.Tell(b, slots, from, to)
-}
-
-// refit moves the grids of one belief to where another would have them. It returns the log of the probability that they keep.
-func (r *Relay) refit(b, by *filter.Belief) (logShare float64, moved bool, err error) {
-	for slot := 0; slot < len(by.Slots) && err == nil; slot++ {
-		if grid, better := by.Better(slot); better {
-			var kept float64
-			kept, err = r.filter.Regrid(b, slot, grid)
-			logShare, moved = logShare+kept, true
-		}
-	}
-	return logShare, moved, err
-}
-
-// learn is multiply for a part's own belief, whose grids then follow it.
-func (r *Relay) learn(b *filter.Belief, l *lesson) error {
-	err := r.multiply(b, l)
-	if err == nil {
-		_, _, err = r.refit(b, b.Clone())
-	}
-	return err
-}
-
-// source finds the slots that a node's reading depends on.
-func (r *Relay) source(b *filter.Belief, node int, links []filter.Link) filter.Source {
-	if r.Nodes[node].Role != view.Sensor {
-		return filter.Source{Node: node, Slots: []int{b.Nearest(node)}}
-	}
-	slots := slotsOf(b, r.Nodes[node].Parents)
-	for i, parent := range r.Nodes[node].Parents {
-		for _, l := range links {
-			if l.Group == r.home[parent].number {
-				slots[i] = b.Find(parent, l)
-			}
-		}
-	}
-	return filter.Source{Node: node, Slots: slots}
-}
-
-// read conditions a belief on a reading. If that leaves a grid too coarse, it refines the grid and begins again, since the
-// prior is smoother than the posterior.
-func (r *Relay) read(b *filter.Belief, reading Reading, links []filter.Link, regrids bool) (filter.Fit, error) {
-	source := r.source(b, reading.Node, links)
-	if role := r.Nodes[reading.Node].Role; role == view.Input || role == view.Tuned {
-		r.filter.Set(b, source.Slots[0], reading.Value)
-		return filter.Fit{}, nil
-	}
-	prior, logShare := b.Clone(), 0.0
-	for moves := 0; ; moves++ {
-		fit, err := r.filter.Observe(b, source, reading.Value)
-		if fit.LogLikelihood += logShare; err != nil || !regrids || moves == maxRegrids {
-			return fit, err
-		}
-		kept, moved, err := r.refit(prior, b)
-		if err != nil || !moved {
-			return fit, err
-		}
-		*b, logShare = *prior.Clone(), logShare+kept
-	}
 }

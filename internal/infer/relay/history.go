@@ -54,29 +54,3 @@ func (r *Relay) replay(p *part, s standing, events []*event) (_ standing, err er
 	}
 	return s, err
 }
-
-// insert puts a late event in its place, and applies those after it again. It changes nothing if it fails.
-func (r *Relay) insert(p *part, e *event) (after standing, out effect, err error) {
-	h := p.history
-	place := h.upTo(e.time)
-	s, err := r.rewind(p, place)
-	if err == nil {
-		after, out, err = r.apply(p, s, e)
-	}
-	s, rest := after, h.events[place:]
-	if err == nil && place < h.half {
-		h.middle, err = r.replay(p, s, h.events[place:h.half])
-		s, rest, h.half = h.middle, h.events[h.half:], h.half+1
-	}
-	if err == nil {
-		s, err = r.replay(p, s, rest)
-	}
-	if err == nil {
-		h.events = slices.Insert(h.events, place, e)
-		if len(h.events) > 4*maxEvents { // late events alone would never end the half
-			h = history{base: s.saved(), middle: s.saved()}
-		}
-		p.now, p.history = s, h
-	}
-	return after, out, err
-}

@@ -1,15 +1,10 @@
 package relay
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/hunch/hunch/internal/infer/filter"
 )
-
-// maxQueued is how many lessons wait for a parent's reply, before they are sent all the same.
-const maxQueued = 64
 
 // request is what a child tells a parent.
 type request struct {
@@ -17,17 +12,6 @@ type request struct {
 	lessons   []lesson
 	gradients []gradient
 	abduce    []int
-}
-
-// outbox holds what a child has yet to tell a parent in another shard. One request at a time asks for a reply, so the
-// child knows which of its own lessons a reply lacks.
-type outbox struct {
-	request
-	waiting bool
-}
-
-func (p *part) correspondents() []filter.Link {
-	return slices.SortedFunc(maps.Keys(p.outboxes), func(a, b filter.Link) int { return cmp.Or(a.Group-b.Group, cmp.Compare(a.Key, b.Key)) })
 }
 
 // pull gives an event the π of each parent in this shard, by a function that brings one up to a time.
@@ -49,6 +33,7 @@ func (r *Relay) pull(p *part, e *event, at func(parent *part, time float64) (*fi
 // refresh brings a part up to a time, unless it is past that, and gives it its parents' π.
 func (r *Relay) refresh(p *part, time float64) (*filter.Belief, error) {
 	if p.born() && len(p.links) == 0 && (!p.moves || time <= p.now.belief.Time) {
+		r.touch(p, time)
 		return p.now.belief, nil
 	}
 	e := &event{time: p.timeOf(time)}
@@ -89,39 +74,52 @@ func (r *Relay) inform(p *part, e *event, out effect) {
 		}
 	}
 	for _, to := range p.now.links {
+		if r.hasLeft(to) && !slices.Contains(p.needs(e), to) {
+			continue
+		}
 		q, others := request{time: e.time}, slices.ContainsFunc(news, func(l filter.Link) bool { return l != to })
 		if others || e.readings != nil || e.lesson != nil {
-			from, now := r.agreed(p, to, e, out, others), r.filter.Margin(p.now.belief, p.now.belief.Through(to))
-			if filter.Differs(from, now) {
-				from.Time, q.lessons = now.Time, []lesson{{from, now}}
-			}
+			q.add(r.agreed(to, e, out, others), r.borrowed(p.now.belief, to))
 		}
-		for _, g := range out.gradients {
-			if g.link == to {
-				q.gradients = append(q.gradients, g)
-			}
-		}
-		if q.lessons != nil || q.gradients != nil || e.readings != nil && !r.holds(to) {
+		if q.take(out.gradients, to); !q.empty() || e.readings != nil && !r.holds(to) {
 			r.tell(p, to, q)
 		}
 	}
 }
 
+// add gives a request the lesson between two margins, if there is one.
+func (q *request) add(from, to *filter.Belief) {
+	if filter.Differs(from, to) {
+		q.lessons = append(q.lessons, lesson{from, to})
+	}
+}
+
+// take gives it the gradients that are for a link.
+func (q *request) take(gradients []gradient, to filter.Link) {
+	for _, g := range gradients {
+		if g.link == to {
+			q.gradients = append(q.gradients, g)
+		}
+	}
+}
+
+// borrowed is a belief's margin on a link.
+func (r *Relay) borrowed(b *filter.Belief, to filter.Link) *filter.Belief {
+	return r.filter.Margin(b, b.Through(to))
+}
+
 // agreed is the margin that a part had on a link during an event, with that parent's π but no other news.
-func (r *Relay) agreed(p *part, to filter.Link, e *event, out effect, othersHadNews bool) *filter.Belief {
+func (r *Relay) agreed(to filter.Link, e *event, out effect, othersHadNews bool) *filter.Belief {
 	b := out.predicted
 	if othersHadNews {
 		b = out.advanced.Clone()
 		for _, v := range e.revisions {
 			if v.link == to {
-				_ = r.filter.Adopt(b, b.Through(to), v.from, v.to) // as it has just done
+				_ = r.adopt(b, v) // as it has just done
 			}
 		}
 	}
-	if slots := b.Through(to); slots != nil {
-		return r.filter.Margin(b, slots)
-	}
-	return r.priors[p.link(to.Group)].Clone() // late evidence has brought the link
+	return r.borrowed(b, to)
 }
 
 // tell delivers a request at once within the shard, and otherwise as soon as no reply is awaited.
@@ -130,31 +128,12 @@ func (r *Relay) tell(p *part, to filter.Link, q request) {
 		r.serve(r.part(to), q)
 		return
 	}
-	box := p.outboxes[to]
-	if box == nil {
-		if box = (&outbox{}); p.outboxes == nil {
-			p.outboxes = map[filter.Link]*outbox{}
-		}
-		p.outboxes[to] = box
-	}
-	box.time, box.lessons, box.gradients = q.time, append(box.lessons, q.lessons...), append(box.gradients, q.gradients...)
-	if q.abduce != nil {
-		box.abduce = q.abduce
-	}
-	if !box.waiting || len(box.lessons)+len(box.gradients) >= maxQueued {
-		r.flush(p, to, !box.waiting)
+	if r.trial != nil {
+		r.trial.letters = append(r.trial.letters, func() { r.post(p, to, q) })
+	} else {
+		r.post(p, to, q)
 	}
 }
-
-func (r *Relay) flush(p *part, to filter.Link, asks bool) {
-	box := p.outboxes[to]
-	if asks || !box.empty() {
-		r.send(&message{child: p.address(), parent: to, request: box.request, asks: asks})
-	}
-	box.request, box.waiting = request{time: box.time}, box.waiting || asks
-}
-
-func (q *request) empty() bool { return q.lessons == nil && q.gradients == nil && q.abduce == nil }
 
 // serve does what a child asks. A lesson that contradicts all that the parent believes is dropped: the next π will
 // overrule the child.
@@ -170,57 +149,10 @@ func (r *Relay) serve(p *part, q request) {
 	if q.gradients != nil {
 		try(&event{time: p.timeOf(q.time), gradients: q.gradients})
 	}
-	if e := (&event{time: p.timeOf(q.time)}); q.abduce != nil && r.abduce(p, e, q.abduce, false) && e.abduce != nil {
-		try(e)
-	}
-}
-
-// answer serves a request from another shard.
-func (r *Relay) answer(m *message) {
-	r.serve(r.part(m.parent), m.request)
-	if !m.asks {
-		return
-	}
-	reply := &message{child: m.child, parent: m.parent, replies: true}
-	p := r.part(m.parent)
-	if b, err := r.refresh(p, m.time); err == nil {
-		reply.margin = r.marginOf(b, r.groups[m.child.Group-1].link(m.parent.Group).nodes)
-		r.poll(p)
-	}
-	r.send(reply)
-}
-
-// poll asks each parent in another shard for its π, unless a reply is on its way.
-func (r *Relay) poll(p *part) {
-	for _, to := range p.now.links {
-		if !r.holds(to) {
-			r.tell(p, to, request{time: p.now.belief.Time})
+	if e := (&event{time: p.timeOf(q.time)}); q.abduce != nil {
+		if r.askParents(p, e, q.abduce); r.abduce(p, p.now, e, q.abduce, false) {
+			try(e)
 		}
-	}
-}
-
-// hear takes a parent's π, to which it adds the lessons that the parent has not had.
-func (r *Relay) hear(m *message) {
-	p := r.part(m.child)
-	box := p.outboxes[m.parent]
-	if box == nil {
-		return
-	}
-	if margin := m.margin; margin != nil && slices.Contains(p.now.links, m.parent) {
-		var err error
-		for i := 0; i < len(box.lessons) && err == nil; i++ {
-			margin = r.later(margin, box.lessons[i].to.Time)
-			err = r.multiply(margin, &box.lessons[i])
-		}
-		now := p.now.belief.Time
-		if err != nil || r.happen(p, &event{time: now, revisions: []revision{{link: m.parent, to: r.later(margin, now)}}}) != nil {
-			r.Counts.Dropped++
-		}
-	}
-	if box.waiting = false; box.empty() {
-		delete(p.outboxes, m.parent)
-	} else {
-		r.flush(p, m.parent, true)
 	}
 }
 
@@ -228,7 +160,7 @@ func (r *Relay) hear(m *message) {
 // was last called.
 func (r *Relay) Settle() (changed bool, err error) {
 	for _, p := range r.all() {
-		e := &event{time: p.now.belief.Time, links: p.passingLinks()}
+		e := &event{time: p.now.belief.Time, links: r.passingLinks(p)}
 		if err = r.pull(p, e, r.refreshBorn); err == nil && e.revisions != nil {
 			err = r.happen(p, e)
 		}
@@ -249,7 +181,7 @@ func (r *Relay) refreshBorn(p *part, time float64) (*filter.Belief, error) {
 	return r.refresh(p, time)
 }
 
-// passingLinks lists those that only sensors have needed.
-func (p *part) passingLinks() []filter.Link {
-	return slices.DeleteFunc(slices.Clone(p.now.links), func(l filter.Link) bool { return p.link(l.Group).lifelong })
+// passingLinks lists those that only sensors have needed, but for keys that have left.
+func (r *Relay) passingLinks(p *part) []filter.Link {
+	return slices.DeleteFunc(slices.Clone(p.now.links), func(l filter.Link) bool { return p.link(l.Group).lifelong || r.hasLeft(l) })
 }

@@ -30,8 +30,10 @@ type group struct {
 	kind   int // the place in Kinds, or −1
 	nodes  []int
 	links  []*link
-	moves  bool // some node that it holds or borrows takes steps
-	plain  bool // it has no links, and does not adapt
+	inputs []int // that it, its sensors or what it borrows depend on
+	rough  bool  // its beliefs rest on grids, or on messages that are not exact
+	moves  bool  // some node that it holds or borrows takes steps
+	plain  bool  // it has no links and no inputs, and does not adapt
 }
 
 // link joins a group to another that has some of its parents. The child borrows those, and whatever their steps depend on.
@@ -59,6 +61,7 @@ func NewNetwork(nodes []view.Node) (*Network, error) {
 			return nil, err
 		}
 	}
+	n.judge()
 	return n, nil
 }
 
@@ -69,9 +72,15 @@ func (n *Network) check(i int) error {
 		if ancestors = append(ancestors, n.ancestors[p]...); parent.Role == view.Sensor {
 			return fmt.Errorf("its parent %s is a sensor, which has no state", parent.Name)
 		}
-		if node.Kind = cmp.Or(node.Kind, parent.Kind); parent.Kind != "" && parent.Kind != node.Kind && node.Role != view.Sensor {
+		if parent.Role != view.Input || node.Role != view.Sensor {
+			node.Kind = cmp.Or(node.Kind, parent.Kind)
+		}
+		if parent.Kind != "" && parent.Kind != node.Kind && node.Role != view.Sensor {
 			return fmt.Errorf("there is one for each %s, but its parent %s is one for each %s; only a sensor may join two kinds", node.Kind, parent.Name, parent.Kind)
 		}
+	}
+	for _, p := range node.Parents { // a sensor is of an input's kind only for want of another
+		node.Kind = cmp.Or(node.Kind, n.Nodes[p].Kind)
 	}
 	slices.Sort(ancestors)
 	if n.ancestors = append(n.ancestors, slices.Compact(ancestors)); node.Kind != "" && !slices.Contains(n.Kinds, node.Kind) {
@@ -109,7 +118,7 @@ func (n *Network) divide() {
 		leader[i] = i
 		first := map[string]int{}
 		for _, member := range append(slices.Clone(node.Parents), i) {
-			if m := &n.Nodes[member]; m.Apart || m.Role == view.Sensor {
+			if m := &n.Nodes[member]; m.Apart || m.Role == view.Sensor || m.Role == view.Input {
 				continue
 			} else if other, met := first[m.Kind]; met {
 				a, b := find(other), find(member)
@@ -122,22 +131,36 @@ func (n *Network) divide() {
 	for i, node := range n.Nodes {
 		switch {
 		case node.Role == view.Sensor:
-			deepest := -1
-			for _, p := range node.Parents {
-				if n.Nodes[p].Kind == node.Kind {
-					deepest = max(deepest, p)
-				}
-			}
-			n.home[i] = n.home[deepest]
+			n.home[i] = n.homeOfSensor(&node)
 			continue
 		case find(i) == i:
-			n.home[i] = &group{number: len(n.groups) + 1, kind: slices.Index(n.Kinds, node.Kind)}
-			n.groups = append(n.groups, n.home[i])
+			n.home[i] = n.newGroup(node.Kind)
 		default:
 			n.home[i] = n.home[find(i)]
 		}
-		n.home[i].nodes = append(n.home[i].nodes, i)
+		if node.Role != view.Input {
+			n.home[i].nodes = append(n.home[i].nodes, i)
+		}
 	}
+}
+
+func (n *Network) newGroup(kind string) *group {
+	n.groups = append(n.groups, &group{number: len(n.groups) + 1, kind: slices.Index(n.Kinds, kind)})
+	return n.groups[len(n.groups)-1]
+}
+
+// homeOfSensor is the group of its last parent of its own kind. It has one of its own if those are only inputs.
+func (n *Network) homeOfSensor(sensor *view.Node) *group {
+	deepest := -1
+	for _, p := range sensor.Parents {
+		if n.Nodes[p].Kind == sensor.Kind && n.Nodes[p].Role != view.Input {
+			deepest = max(deepest, p)
+		}
+	}
+	if deepest < 0 {
+		return n.newGroup(sensor.Kind)
+	}
+	return n.home[deepest]
 }
 
 // connect gives a node's group the links that it needs.
@@ -145,7 +168,10 @@ func (n *Network) connect(i int) {
 	g := n.home[i]
 	for _, p := range n.Nodes[i].Parents {
 		to := n.home[p]
-		if to == g {
+		if n.Nodes[p].Role == view.Input {
+			g.use(p)
+			continue
+		} else if to == g {
 			continue
 		}
 		l := g.link(to.number)
@@ -153,19 +179,28 @@ func (n *Network) connect(i int) {
 			l = &link{to: to, lifelong: to.kind < 0 || to.kind == g.kind}
 			g.links = append(g.links, l)
 		}
-		n.borrow(l, p)
+		n.borrow(g, l, p)
 		slices.Sort(l.nodes)
 	}
 }
 
-func (n *Network) borrow(l *link, node int) {
-	if slices.Contains(l.nodes, node) {
+func (g *group) use(input int) {
+	if !slices.Contains(g.inputs, input) {
+		g.inputs = append(g.inputs, input)
+	}
+}
+
+func (n *Network) borrow(g *group, l *link, node int) {
+	if n.Nodes[node].Role == view.Input {
+		g.use(node)
+		return
+	} else if slices.Contains(l.nodes, node) {
 		return
 	}
 	if l.nodes = append(l.nodes, node); n.Nodes[node].Step != nil {
 		l.moves = true
 		for _, parent := range n.Nodes[node].Parents {
-			n.borrow(l, parent)
+			n.borrow(g, l, parent)
 		}
 	}
 }
@@ -187,17 +222,17 @@ func (g *group) reaches(other *group, met map[*group]bool) bool {
 func (n *Network) finish(g *group) error {
 	if g.reaches(g, map[*group]bool{}) {
 		return fmt.Errorf("messages from %s would come back to it, through a node that is apart or through sensors that list two kinds "+
-			"in different orders; keep the nodes on that loop together, or all apart", n.Nodes[g.nodes[0]].Name)
+			"in different orders; keep the nodes on that loop together, or all apart", n.Nodes[slices.Index(n.home, g)].Name)
 	}
 	held, grids := slices.Clone(g.nodes), 0
 	for _, l := range g.links {
 		held = append(held, l.nodes...)
 	}
-	g.plain = len(g.links) == 0
+	g.plain = len(g.links)+len(g.inputs) == 0
 	for _, i := range held {
 		node := &n.Nodes[i]
 		if g.moves, g.plain = g.moves || node.Step != nil, g.plain && filter.CanGlide(node); node.Role == view.Parameter {
-			if grids++; grids > maxParameters {
+			if g.rough, grids = true, grids+1; grids > maxParameters {
 				return fmt.Errorf("%s is one of more than %d parameters that bear on the same nodes; tune it by gradient steps, or if it is "+
 					"normal and enters linearly, make it a node that has no step", node.Name, maxParameters)
 			}
@@ -206,37 +241,31 @@ func (n *Network) finish(g *group) error {
 	return nil
 }
 
-// Group numbers the nodes whose readings are taken together.
-func (n *Network) Group(node int) int { return n.home[node].number }
-
-// Needs lists the kinds of key that pick out a node.
-func (n *Network) Needs(node int) (kinds []int) {
-	for _, i := range append([]int{node}, n.Nodes[node].Parents...) {
-		if kind := n.home[i].kind; kind >= 0 && !slices.Contains(kinds, kind) {
-			kinds = append(kinds, kind)
+// judge finds the groups whose messages are not exact, and all that they speak to. Those are exact on a tree, where each
+// parent is constant or has one child.
+func (n *Network) judge() {
+	trees, children := make([]int, len(n.groups)), make([]int, len(n.groups))
+	for i, g := range n.groups {
+		trees[i] = i
+		for _, l := range g.links {
+			children[l.to.number-1]++
 		}
 	}
-	return kinds
-}
-
-// Keys holds one of each kind, or "".
-type Keys []string
-
-func (g *group) address(keys Keys) filter.Link {
-	if g.kind < 0 {
-		return filter.Link{Group: g.number}
+	for i, g := range n.groups {
+		for _, l := range g.links {
+			own, other := trees[i], trees[l.to.number-1]
+			shared := l.to.kind != g.kind || children[l.to.number-1] > 1
+			g.rough = g.rough || own == other || !l.lifelong || l.moves && shared
+			for j := range trees {
+				if trees[j] == other {
+					trees[j] = own
+				}
+			}
+		}
 	}
-	return filter.Link{Group: g.number, Key: keys[g.kind]}
-}
-
-// Shard says which of some shards holds a node.
-func (n *Network) Shard(node int, keys Keys, shards int) int {
-	return shardOf(n.home[node].address(keys), shards)
-}
-
-func shardOf(address filter.Link, shards int) int {
-	if shards == 1 {
-		return 0
+	for i, g := range n.groups {
+		for j, other := range n.groups {
+			g.rough = g.rough || other.rough && trees[i] == trees[j]
+		}
 	}
-	return int((core.TextDigest(address.Key).A + uint64(address.Group)) % uint64(shards))
 }

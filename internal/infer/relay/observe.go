@@ -14,39 +14,70 @@ const (
 	patience = 3
 )
 
-// Observation is some readings of one group, at one time. Inputs come first.
+// Observation is some readings of one group at one time, or one input's value.
 type Observation struct {
 	Time     float64
 	ID       string
 	Keys     Keys
 	Readings []Reading
+	Copy     bool // it is counted in another shard, or with the rest of its line
 }
 
 // latest is what a report needs of the last observation.
 type latest struct {
-	part             *part
+	observation      *Observation
+	part             *part          // nil for an input
 	predicted, after *filter.Belief // nil if it glided
-	nodes            []int
 	fits             []filter.Fit
+	gap              float64 // since the part's event before
 }
 
 // Observe uses an observation, and returns how well its readings were predicted, together. If it fails, the observation
 // has taught nothing.
 func (r *Relay) Observe(o *Observation) (logLikelihood, surprise float64, err error) {
-	g := r.home[o.Readings[0].Node]
-	p, identity := r.part(g.address(o.Keys)), o.identity(g)
-	r.latest.part = nil
-	if err = r.admit(p, o, identity); err == nil && !r.glide(p, o) {
-		err = r.observe(p, o)
+	if r.clock.held != nil || r.clock.doubts(o.Time) {
+		err = r.screen(o)
+	}
+	if err == nil {
+		if logLikelihood, surprise, err = r.take(o); err != nil && errors.Is(err, ErrLate) && r.recover(o.Time) {
+			logLikelihood, surprise, err = r.take(o)
+			r.filter.Notes = append(r.filter.Notes, "the first observations were far ahead of those since, and have been forgotten")
+		}
+	}
+	r.count(o, err)
+	return logLikelihood, surprise, err
+}
+
+func (r *Relay) take(o *Observation) (logLikelihood, surprise float64, err error) {
+	node := o.Readings[0].Node
+	identity, l := o.identity(r.home[node]), &r.latest
+	if o.ID != "" {
+		if _, seen := r.ids.times[identity]; seen {
+			return 0, 0, ErrDuplicate
+		}
+	}
+	if r.filter.Notes = r.filter.Notes[:0]; r.Nodes[node].Role == view.Input {
+		*l, err = latest{}, r.give(o)
+	} else {
+		p := r.part(r.home[node].address(o.Keys))
+		if err = r.admit(p, o, identity); err == nil && !r.glide(p, o) {
+			err = r.observe(p, o)
+		}
+		if l.part = p; err == nil {
+			r.remember(p, o, identity)
+		}
 	}
 	if err != nil {
-		r.count(err)
 		return 0, 0, err
+	} else if l.observation = o; o.ID != "" {
+		r.ids.add(identity, o.Time)
 	}
-	r.latest.part = p
-	r.remember(p, o, identity)
-	for i := range r.latest.fits {
-		logLikelihood, surprise = logLikelihood+r.latest.fits[i].LogLikelihood, surprise+r.latest.fits[i].Surprise
+	if r.clock.note(o.Time); r.options.Idle > 0 && r.clock.agreed()-r.clock.swept > r.options.Idle/2 {
+		r.clock.swept = r.clock.agreed()
+		r.sweep(r.clock.swept - r.options.Idle)
+	}
+	for i := range l.fits {
+		logLikelihood, surprise = logLikelihood+l.fits[i].LogLikelihood, surprise+l.fits[i].Surprise
 	}
 	return logLikelihood, surprise, nil
 }
@@ -57,46 +88,46 @@ func (r *Relay) glide(p *part, o *Observation) bool {
 		return false
 	}
 	reading := &o.Readings[0]
-	if r.Nodes[reading.Node].Role == view.Input {
-		return false
-	}
 	source := &r.sources[reading.Node]
 	if source.Slots == nil {
-		*source = r.source(p.now.belief, reading.Node, nil)
+		*source = r.source(p.now.belief, reading.Node, &event{})
 	}
 	l := &r.latest
 	if len(l.fits) != 1 || l.after != nil {
-		*l = latest{nodes: make([]int, 1), fits: make([]filter.Fit, 1)}
+		*l = latest{fits: make([]filter.Fit, 1)}
 	}
-	if l.nodes[0] = reading.Node; !r.filter.Glide(p.now.belief, o.Time, source, &reading.Value, &l.fits[0]) {
+	if !r.filter.Glide(p.now.belief, o.Time, source, &reading.Value, &l.fits[0]) {
 		return false
 	}
-	if p.now.evidence++; r.options.Lag > 0 {
+	if p.used, p.now.evidence = o.Time, p.now.evidence+1; r.options.Lag > 0 {
 		p.history.record(&event{time: o.Time, readings: []Reading{*reading}}, &p.now, r.options.Lag)
 	}
 	return true
 }
 
 func (r *Relay) observe(p *part, o *Observation) (err error) {
-	e := &event{time: o.Time, readings: slices.Clone(o.Readings)}
-	r.latest = latest{}
+	e := &event{time: o.Time, keys: slices.Clone(o.Keys), readings: slices.Clone(o.Readings)}
 	for _, reading := range o.Readings {
-		r.latest.nodes, e.links = append(r.latest.nodes, reading.Node), r.passing(e.links, reading.Node, o.Keys)
+		e.links = r.passing(e.links, reading.Node, o.Keys)
 	}
 	var s standing
 	var out effect
-	if p.born() && o.Time < p.now.belief.Time {
-		s, out, err = r.observeLate(p, e)
-	} else if s, out, err = r.explain(p, e); err == nil {
-		if r.Nodes[o.Readings[0].Node].Role == view.Input { // one that no step can use could never be taken back
-			err = r.tryStep(p.group, s.belief)
-		}
-		if err == nil {
-			r.commit(p, e, s, out)
-		}
+	gap := 0.0
+	if p.born() {
+		gap = o.Time - p.now.belief.Time
 	}
-	if err == nil {
-		r.latest.predicted, r.latest.after, r.latest.fits = out.predicted, s.belief, out.fits
+	if gap < 0 {
+		if s, out, err = r.observeLate(p, e); err == nil {
+			r.Counts.Reordered++
+		}
+	} else if err = r.tentatively(func() (err error) {
+		s, out, err = r.explain(p, p.now, e, func() error { return r.pull(p, e, r.refresh) })
+		return err
+	}); err == nil {
+		r.commit(p, e, s, out)
+	}
+	if r.latest = (latest{}); err == nil {
+		r.latest = latest{predicted: out.predicted, after: s.belief, fits: out.fits, gap: gap}
 	}
 	return err
 }
@@ -111,24 +142,29 @@ func (r *Relay) passing(links []filter.Link, node int, keys Keys) []filter.Link 
 	return links
 }
 
-// explain applies an observation. If that surprises, it draws hypotheses about the causes, and applies it again.
-func (r *Relay) explain(p *part, e *event) (standing, effect, error) {
+// explain applies an observation. If that surprises, it draws hypotheses about the causes, and applies it again. The
+// parents take part unless there is no way to hear them, as for an observation that is late.
+func (r *Relay) explain(p *part, before standing, e *event, hear func() error) (standing, effect, error) {
 	attempt := func() (standing, effect, error) {
-		if err := r.pull(p, e, r.refresh); err != nil {
-			return standing{}, effect{}, err
+		if hear != nil {
+			if err := hear(); err != nil {
+				return standing{}, effect{}, err
+			}
 		}
-		return r.apply(p, p.now, e)
+		return r.apply(p, before, e)
 	}
 	s, first, err := attempt()
+	if !errors.Is(err, ErrImpossible) && !first.uneasy {
+		return s, first, err
+	}
 	var causes []int
-	for i, fit := range first.fits {
-		if errors.Is(err, ErrImpossible) || err == nil && fit.Surprise > r.options.Threshold+float64(fit.Numbers-1) {
-			causes = append(causes, r.ancestors[e.readings[i].Node]...)
-		}
+	for _, reading := range e.readings {
+		causes = append(causes, r.ancestors[reading.Node]...)
 	}
 	slices.Sort(causes)
 	causes = slices.DeleteFunc(slices.Compact(causes), func(node int) bool { return r.Nodes[node].Abduce == nil })
-	if len(causes) == 0 || !r.abduce(p, e, causes, err != nil) {
+	asked := hear != nil && r.askParents(p, e, causes)
+	if own := r.abduce(p, before, e, causes, err != nil); !own && !asked {
 		return s, first, err
 	}
 	s, out, again := attempt()
@@ -138,16 +174,21 @@ func (r *Relay) explain(p *part, e *event) (standing, effect, error) {
 	return s, out, again
 }
 
-// abduce adds a part's own causes to an event, and asks its parents to see to theirs. It reports whether either may
-// already have changed anything.
-func (r *Relay) abduce(p *part, e *event, causes []int, urgent bool) (changed bool) {
-	if p.born() && (urgent || p.now.abduced == 0 || p.now.evidence+1-p.now.abduced >= patience) {
-		for _, node := range causes {
-			if r.home[node] == p.group {
-				e.abduce, e.born, changed = append(e.abduce, node), max(p.now.evidence, p.now.abduced)+1, true
-			}
+// abduce adds a part's own causes to an event, unless it has only just done so. It reports whether it has added any.
+func (r *Relay) abduce(p *part, before standing, e *event, causes []int, urgent bool) bool {
+	if before.belief == nil || !urgent && before.abduced > 0 && before.evidence+1-before.abduced < patience {
+		return false
+	}
+	for _, node := range causes {
+		if r.home[node] == p.group {
+			e.abduce, e.born = append(e.abduce, node), max(before.evidence, before.abduced)+1
 		}
 	}
+	return e.abduce != nil
+}
+
+// askParents has them see to their own causes. It reports whether any may already have.
+func (r *Relay) askParents(p *part, e *event, causes []int) (heard bool) {
 	for _, to := range p.needs(e) {
 		l := p.link(to.Group)
 		theirs := slices.DeleteFunc(slices.Clone(causes), func(cause int) bool {
@@ -155,58 +196,20 @@ func (r *Relay) abduce(p *part, e *event, causes []int, urgent bool) (changed bo
 		})
 		if len(theirs) > 0 {
 			r.tell(p, to, request{time: e.time, abduce: theirs})
-			changed = changed || r.holds(to)
+			heard = heard || r.holds(to)
 		}
 	}
-	return changed
-}
-
-// observeLate applies an observation in the past, and tells the parents what that changes in the present.
-func (r *Relay) observeLate(p *part, e *event) (standing, effect, error) {
-	before := p.now.belief.Clone()
-	s, out, err := r.insert(p, e)
-	if err == nil {
-		r.Counts.Reordered++
-		r.inform(p, &event{time: before.Time, readings: e.readings}, effect{predicted: before, gradients: out.gradients})
-	}
-	return s, out, err
+	return heard
 }
 
 // commit makes an event part of the past.
 func (r *Relay) commit(p *part, e *event, s standing, out effect) {
-	if !p.born() {
+	if r.journal(p); !p.born() {
 		r.hold(p)
+		p.used = e.time
 	}
-	if p.now = s; r.options.Lag > 0 {
+	if p.now, p.used = s, max(p.used, e.time); r.options.Lag > 0 {
 		p.history.record(e, &p.now, r.options.Lag)
 	}
 	r.inform(p, e, out)
-}
-
-// Surprise is a node's, at the last observation.
-type Surprise struct {
-	Node int
-	Nats float64
-}
-
-// Surprises gives that of each node that was read, and then how far the observation moved each of the others.
-func (r *Relay) Surprises() (all []Surprise) {
-	l := &r.latest
-	before, after := l.predicted, l.after
-	if after == nil {
-		after = l.part.now.belief
-		before = r.filter.Predicted(after)
-	}
-	for i, node := range l.nodes {
-		if r.Nodes[node].Role != view.Input {
-			all = append(all, Surprise{node, l.fits[i].Surprise})
-		}
-	}
-	for _, slot := range r.shown(after, l.part.now.links) {
-		node := after.Slots[slot].Node
-		if role := r.Nodes[node].Role; role != view.Input && role != view.Tuned && !slices.Contains(l.nodes, node) {
-			all = append(all, Surprise{node, filter.Divergence(r.filter.Summarise(before, slot, false), r.filter.Summarise(after, slot, false))})
-		}
-	}
-	return all
 }

@@ -40,12 +40,14 @@ var (
 func (r *Relay) Estimate(nodes []int, keys Keys, time float64) (all []Estimate, err error) {
 	p := r.part(r.home[nodes[0]].address(keys))
 	switch {
+	case r.Nodes[nodes[0]].Role == view.Input:
+		return []Estimate{r.estimateInput(nodes[0], keys, time)}, nil
 	case p.kind >= 0 && !p.born():
 		return nil, fmt.Errorf("%w: there is no %s %q", ErrAbsent, r.Kinds[p.kind], p.key)
 	case math.IsNaN(time) && p.born():
 		time = p.now.belief.Time
 	case math.IsNaN(time):
-		time = r.clock.latest
+		time = r.clock.now()
 	}
 	if p.born() && time < p.now.belief.Time {
 		for i := 0; i < len(nodes) && err == nil; i++ {
@@ -65,8 +67,8 @@ func (r *Relay) Estimate(nodes []int, keys Keys, time float64) (all []Estimate, 
 			all = append(all, r.estimate(p, b, b.Nearest(nodes[i])))
 			continue
 		}
-		e := Estimate{Node: nodes[i], Key: p.key, Time: time, Exact: b.Exact}
-		e.Parts, err = r.filter.Expect(b, r.source(b, nodes[i], links))
+		e := Estimate{Node: nodes[i], Key: p.key, Time: time, Exact: b.Exact && !p.rough}
+		e.Parts, err = r.filter.Expect(b, r.source(b, nodes[i], &event{keys: keys, links: links}))
 		all = append(all, e)
 	}
 	return all, err
@@ -77,14 +79,15 @@ func (r *Relay) peek(p *part, time float64) (*filter.Belief, error) {
 	return r.peekFrom(p, p.now, p.timeOf(time), nil)
 }
 
-// peekFrom takes the parents' π first, since their future is no more known to them than to the child.
+// peekFrom is that from any standing. As it changes nothing, it may always take a π from the future.
 func (r *Relay) peekFrom(p *part, s standing, time float64, links []filter.Link) (*filter.Belief, error) {
-	for _, l := range p.passingLinks() {
+	for _, l := range r.passingLinks(p) {
 		if !slices.Contains(links, l) && (r.part(l).born() || !r.holds(l)) {
 			links = append(slices.Clip(links), l)
 		}
 	}
 	e := &event{time: time, links: links}
+	s.heard = math.Inf(-1)
 	err := r.pull(p, e, r.peek)
 	if err == nil {
 		s, _, err = r.evolve(p, s, e, false)
@@ -121,13 +124,13 @@ func (r *Relay) smooth(p *part, node int, time float64) (Estimate, error) {
 		return Estimate{}, err
 	}
 	slot := slices.IndexFunc(b.Slots, func(s filter.Slot) bool { return s.Node == node && s.Frozen == frozen })
-	return Estimate{Node: node, Key: p.key, Time: then, Exact: b.Exact, Parts: r.filter.Summarise(b, slot, true)}, nil
+	return Estimate{Node: node, Key: p.key, Time: then, Exact: b.Exact && !p.rough && !r.lends(p.group), Parts: r.filter.Summarise(b, slot, true)}, nil
 }
 
 func (r *Relay) estimate(p *part, b *filter.Belief, slot int) Estimate {
 	s := b.Slots[slot]
 	node := &r.Nodes[s.Node]
-	e := Estimate{Node: s.Node, Key: p.key, Time: b.Time, Exact: b.Exact, Parts: r.filter.Summarise(b, slot, true)}
+	e := Estimate{Node: s.Node, Key: p.key, Time: b.Time, Exact: b.Exact && !p.rough, Parts: r.filter.Summarise(b, slot, true)}
 	if e.Exhausted = node.Step == nil && b.Exhausted(slot); s.Borrowed() {
 		e.Key = s.Link.Key
 	}
@@ -142,32 +145,7 @@ func (r *Relay) estimate(p *part, b *filter.Belief, slot int) Estimate {
 	return e
 }
 
-// shown lists a belief's own slots, and those of the parents that it last used, in the order of the nodes.
-func (r *Relay) shown(b *filter.Belief, links []filter.Link) (slots []int) {
-	for node := range r.Nodes {
-		slot := b.Find(node, filter.Link{})
-		for _, l := range links {
-			if borrowed := b.Find(node, l); borrowed >= 0 && l.Group == r.home[node].number {
-				slot = borrowed
-			}
-		}
-		if slot >= 0 {
-			slots = append(slots, slot)
-		}
-	}
-	return slots
+// lends reports whether a group has children, which tell it only of its present.
+func (n *Network) lends(g *group) bool {
+	return g.moves && slices.ContainsFunc(n.groups, func(child *group) bool { return child.link(g.number) != nil })
 }
-
-// Latest gives what the part that took the last observation now believes of its nodes and of their parents. It is nil if
-// that observation was set aside.
-func (r *Relay) Latest() (all []Estimate) {
-	if p := r.latest.part; p != nil {
-		for _, slot := range r.shown(p.now.belief, p.now.links) {
-			all = append(all, r.estimate(p, p.now.belief, slot))
-		}
-	}
-	return all
-}
-
-// Members lists the nodes of a node's group that have a state.
-func (n *Network) Members(node int) []int { return n.home[node].nodes }

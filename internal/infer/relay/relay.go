@@ -10,12 +10,10 @@ package relay
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
 
-	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/infer/filter"
 )
 
@@ -47,6 +45,8 @@ type Relay struct {
 	channels []channel
 	Counts   Counts
 
+	samples []*filter.Belief // of each group, as it begins
+	trial   *trial           // nil unless an observation is under way
 	latest  latest
 	changes int // counts the π messages that told something new
 }
@@ -58,6 +58,7 @@ type Counts struct{ Used, Reordered, Duplicate, Late, Impossible, Failed, Droppe
 type part struct {
 	*group
 	key      string
+	used     float64 // the last time that anything needed it
 	now      standing
 	history  history
 	seen     []sighting // in order of time
@@ -71,7 +72,7 @@ func (p *part) born() bool { return p.now.belief != nil }
 // New returns a relay that has had no evidence.
 func New(ctx context.Context, network *Network, options Options) *Relay {
 	r := &Relay{Network: network, options: options, filter: filter.New(ctx, network.Nodes, options.Particles), priors: map[*link]*filter.Belief{}}
-	r.single, r.channels, r.clock = make([]*part, len(r.groups)), make([]channel, options.Shards), clock{first: math.NaN()}
+	r.single, r.channels, r.clock = make([]*part, len(r.groups)), make([]channel, options.Shards), clock{latest: math.NaN()}
 	r.sources = make([]filter.Source, len(r.Nodes))
 	for range r.groups {
 		r.parts = append(r.parts, map[string]*part{})
@@ -84,7 +85,8 @@ func (r *Relay) Rehearse() error {
 	for _, g := range r.groups {
 		s, _, err := r.apply(&part{group: g}, standing{}, &event{})
 		if err == nil {
-			err = r.tryStep(g, s.belief)
+			r.samples = append(r.samples, s.belief)
+			err = r.tryStep(g, "", 0)
 		}
 		if err != nil {
 			return err
@@ -93,8 +95,8 @@ func (r *Relay) Rehearse() error {
 	return nil
 }
 
-// tryStep advances a copy of a belief until its quickest node has stepped.
-func (r *Relay) tryStep(g *group, b *filter.Belief) error {
+// tryStep advances a group's sample from a time, until its quickest node has stepped.
+func (r *Relay) tryStep(g *group, key string, time float64) error {
 	span := math.Inf(1)
 	for _, node := range g.nodes {
 		if every := r.Nodes[node].Every; every > 0 {
@@ -104,7 +106,9 @@ func (r *Relay) tryStep(g *group, b *filter.Belief) error {
 	if math.IsInf(span, 1) {
 		span = 1
 	}
-	return r.filter.Advance(b.Clone(), b.Time+span)
+	b := r.samples[g.number-1].Clone()
+	b.Key, b.Time = key, time
+	return r.filter.Advance(b, time+span)
 }
 
 // part returns the one at an address. A new one is held only once it is born.
@@ -135,56 +139,4 @@ func (r *Relay) all() (parts []*part) {
 		}
 	}
 	return parts
-}
-
-// Present lists the keys of a kind that the shard holds.
-func (r *Relay) Present(kind int) (keys []string) {
-	for _, g := range r.groups {
-		if g.kind == kind {
-			keys = slices.AppendSeq(keys, maps.Keys(r.parts[g.number-1]))
-		}
-	}
-	slices.Sort(keys)
-	return slices.Compact(keys)
-}
-
-// Leave forgets the nodes of one key, unless they have had evidence since. What they told their parents stands.
-func (r *Relay) Leave(kind int, key string, time float64) {
-	for _, g := range r.groups {
-		if address := (filter.Link{Group: g.number, Key: key}); g.kind == kind && r.holds(address) {
-			if p := r.part(address); !p.born() || p.now.belief.Time <= time {
-				r.dismiss(p, time)
-			}
-		}
-	}
-}
-
-func (r *Relay) dismiss(p *part, time float64) {
-	for _, to := range p.correspondents() {
-		r.flush(p, to, false)
-	}
-	delete(r.parts[p.number-1], p.key)
-	r.departed.add(digestOf(p.address()), time)
-}
-
-func digestOf(address filter.Link) core.Digest {
-	return core.TextDigest(address.Key).With(core.Digest{A: uint64(address.Group), B: uint64(address.Group)})
-}
-
-// sweep dismisses the keys that have been idle, twice in each period.
-func (r *Relay) sweep() {
-	r.clock.swept = r.clock.latest
-	for _, p := range r.all() {
-		if time := p.now.belief.Time; p.kind >= 0 && time < r.clock.latest-r.options.Idle {
-			r.dismiss(p, time)
-		}
-	}
-}
-
-func (r *Relay) checkRoom(p *part) error {
-	if p.kind >= 0 && len(r.parts[p.number-1]) >= r.options.MaxKeys {
-		return fmt.Errorf("there are already %d of the kind %s, which is the limit; let some leave, or set a time after which idle ones do",
-			r.options.MaxKeys, r.Kinds[p.kind])
-	}
-	return nil
 }

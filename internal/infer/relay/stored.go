@@ -3,6 +3,7 @@ package relay
 import (
 	"errors"
 	"fmt"
+	"math"
 
 	"github.com/hunch/hunch/internal/core"
 	"github.com/hunch/hunch/internal/infer/filter"
@@ -14,8 +15,8 @@ const checkpointFormat, checkpointVersion = "Hunch monitor checkpoint", 1
 // Checkpoint returns all that the relay knows.
 func (r *Relay) Checkpoint() []byte {
 	w := wire.NewWriter(checkpointFormat, checkpointVersion).Text(r.options.Fingerprint).Int(r.options.Shard).Int(r.options.Shards)
-	c := &r.clock
-	w.Float(c.first).Float(c.latest).Int(c.ticks).Float(c.suspect).Float(c.swept)
+	r.clock.write(w)
+	r.filter.WriteInputs(w)
 	for _, count := range r.Counts.all() {
 		w.Int(*count)
 	}
@@ -42,7 +43,8 @@ func (r *Relay) Restore(data []byte) error {
 	} else if shard, shards := in.Int(), in.Int(); shard != r.options.Shard || shards != r.options.Shards {
 		return fmt.Errorf("it is of shard %d of %d, and not of shard %d of %d", shard, shards, r.options.Shard, r.options.Shards)
 	}
-	r.clock = clock{in.Float(), in.Float(), in.Int(), in.Float(), in.Float()}
+	r.clock = r.readClock(in)
+	r.filter.ReadInputs(in)
 	for _, count := range r.Counts.all() {
 		*count = in.Int()
 	}
@@ -94,11 +96,12 @@ func (r *Relay) readLinks(in *wire.Reader) []filter.Link {
 
 func (p *part) write(w *wire.Writer) {
 	writeLink(w, p.address())
+	w.Float(p.used)
 	h := &p.history
 	for _, s := range []*standing{&p.now, &h.base, &h.middle} {
 		s.belief.Write(w)
-		writeLinks(w.Int(int(s.evidence)).Int(int(s.abduced)), s.links)
-		each(w, s.tunings, func(t tuning) { t.shadow.Write(w.Int(t.node).Int(t.steps).Float(t.meanSquare)) })
+		writeLinks(w.Int(int(s.evidence)).Int(int(s.abduced)).Int(s.spent).Float(s.unease).Float(s.heard), s.links)
+		each(w, s.tunings, func(t tuning) { t.shadow.Write(w.Int(t.node).Int(t.steps).Float(t.logSize)) })
 	}
 	each(w, h.events, func(e *event) { e.write(w) })
 	each(w.Int(h.half), p.seen, func(s sighting) { w.Float(s.time).Word(s.digest.A).Word(s.digest.B) })
@@ -111,10 +114,10 @@ func (p *part) write(w *wire.Writer) {
 
 func (r *Relay) readPart(in *wire.Reader) *part {
 	address := r.readLink(in)
-	p := &part{group: r.groups[address.Group-1], key: address.Key}
+	p := &part{group: r.groups[address.Group-1], key: address.Key, used: in.Float()}
 	h := &p.history
 	for _, s := range []*standing{&p.now, &h.base, &h.middle} {
-		*s = standing{belief: r.filter.Read(in), evidence: int64(in.Int()), abduced: int64(in.Int()), links: r.readLinks(in)}
+		*s = standing{belief: r.filter.Read(in), evidence: int64(in.Int()), abduced: int64(in.Int()), spent: in.Int(), unease: in.Float(), heard: in.Float(), links: r.readLinks(in)}
 		s.tunings = wire.Slice(in, func(int) tuning { return tuning{in.Below(len(r.Nodes)), in.Int(), in.Float(), r.filter.Read(in)} })
 	}
 	h.events = wire.Slice(in, func(int) *event { return r.readEvent(in) })
@@ -145,8 +148,35 @@ func (e *event) write(w *wire.Writer) {
 		writeLink(w, v.link)
 		v.from.Write(w)
 		v.to.Write(w)
+		w.Float(v.sent)
 	})
-	each(w, e.readings, func(reading Reading) { filter.WriteValue(w.Int(reading.Node), reading.Value) })
+	writeReadings(w, e.keys, e.readings)
+}
+
+func writeReadings(w *wire.Writer, keys Keys, readings []Reading) {
+	each(w, keys, func(key string) { w.Text(key) })
+	each(w, readings, func(reading Reading) { filter.WriteValue(w.Int(reading.Node), reading.Value) })
+}
+
+func (r *Relay) readReadings(in *wire.Reader) (Keys, []Reading) {
+	return wire.Slice(in, func(int) string { return in.Text() }), wire.Slice(in, func(int) Reading { return Reading{in.Below(len(r.Nodes)), filter.ReadValue(in)} })
+}
+
+func (c *clock) write(w *wire.Writer) {
+	w.Float(c.latest).Float(c.widest).Float(c.swept).Floats(c.recent[:]).Int(c.notes).Int(c.strays).Float(c.firstStray)
+	each(w, c.held, func(o Observation) { writeReadings(w.Float(o.Time).Text(o.ID).Bool(o.Copy), o.Keys, o.Readings) })
+}
+
+func (r *Relay) readClock(in *wire.Reader) clock {
+	c := clock{latest: in.Float(), widest: in.Float(), swept: in.Float()}
+	copy(c.recent[:], in.Floats(len(c.recent)))
+	c.notes, c.strays, c.firstStray = in.Below(math.MaxInt), in.Int(), in.Float()
+	c.held = wire.Slice(in, func(int) (o Observation) {
+		o.Time, o.ID, o.Copy = in.Float(), in.Text(), in.Bool()
+		o.Keys, o.Readings = r.readReadings(in)
+		return o
+	})
+	return c
 }
 
 func (r *Relay) readEvent(in *wire.Reader) *event {
@@ -155,8 +185,8 @@ func (r *Relay) readEvent(in *wire.Reader) *event {
 	if q.lessons != nil {
 		e.lesson = &q.lessons[0]
 	}
-	e.revisions = wire.Slice(in, func(int) revision { return revision{r.readLink(in), r.filter.Read(in), r.filter.Read(in)} })
-	e.readings = wire.Slice(in, func(int) Reading { return Reading{in.Below(len(r.Nodes)), filter.ReadValue(in)} })
+	e.revisions = wire.Slice(in, func(int) revision { return revision{r.readLink(in), r.filter.Read(in), r.filter.Read(in), in.Float()} })
+	e.keys, e.readings = r.readReadings(in)
 	return e
 }
 

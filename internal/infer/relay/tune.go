@@ -10,15 +10,16 @@ import (
 )
 
 const (
-	nudge  = 1e-3 // of a node's rate: the step of a finite difference
-	memory = 100  // how many gradients the mean square is of
+	nudge   = 1e-3 // of a node's rate: the step of a finite difference
+	memory  = 100  // how many gradients their typical size is of
+	longest = 5    // step, in rates
 )
 
 // tuning is what a part keeps for one of its own tuned nodes.
 type tuning struct {
-	node       int
-	steps      int
-	meanSquare float64
+	node    int
+	steps   int
+	logSize float64 // the mean log of the gradients' sizes, which an outlier moves little
 	// shadow has had the same evidence with the node nudged, so its likelihoods give the derivative through the whole
 	// past, as in recursive maximum likelihood. It is nil where noise or messages would part the two beliefs, and the
 	// derivative is then through one step, with common random numbers.
@@ -54,10 +55,9 @@ func (r *Relay) tune(p *part, before standing, s *standing, e *event, out effect
 		}
 		t, node := &s.tunings[i], &r.Nodes[g.node]
 		t.steps++
-		if t.meanSquare += (g.slope*g.slope - t.meanSquare) / float64(min(t.steps, memory)); t.meanSquare > 0 {
-			moved := s.belief.Value(slot).Number + node.Rate*g.slope/math.Sqrt(t.meanSquare)
-			r.filter.Set(s.belief, slot, core.Real(min(max(moved, node.Lo), node.Hi)))
-		}
+		t.logSize += (math.Log(math.Abs(g.slope)) - t.logSize) / float64(min(t.steps, memory))
+		step := min(max(g.slope/(2*math.Exp(t.logSize)), -longest), longest) // twice the geometric mean is about the root mean square
+		r.filter.Set(s.belief, slot, core.Real(min(max(s.belief.Value(slot).Number+node.Rate*step, node.Lo), node.Hi)))
 	}
 	for i := range s.tunings {
 		if s.tunings[i].shadow = nil; s.keepsShadows() {
@@ -84,7 +84,7 @@ func (r *Relay) differentiate(p *part, before standing, e *event, out effect) (g
 	}
 	for slot, held := range before.belief.Slots {
 		node := &r.Nodes[held.Node]
-		if node.Role != view.Tuned || held.Borrowed() && !slices.Contains(p.needs(e), held.Link) {
+		if node.Role != view.Tuned || held.Frozen || held.Borrowed() && !slices.Contains(p.needs(e), held.Link) {
 			continue
 		}
 		if !before.keepsShadows() && len(e.readings) == 1 && !r.steers(held.Node) {
@@ -119,7 +119,7 @@ func stepAt(node *view.Node, value float64) float64 {
 }
 
 func appendSlope(gradients []gradient, of filter.Slot, slope float64) []gradient {
-	if slope == 0 || !(math.Abs(slope) < 1e150) { // its square must be finite
+	if slope == 0 || !(math.Abs(slope) <= math.MaxFloat64) {
 		return gradients
 	}
 	return append(gradients, gradient{of.Node, of.Link, slope})
@@ -133,7 +133,7 @@ func (n *Network) steers(node int) bool {
 // appendDirect adds the gradient through an event's one reading alone.
 func (r *Relay) appendDirect(gradients []gradient, of filter.Slot, e *event, out effect) []gradient {
 	b, reading := out.predicted.Clone(), e.readings[0]
-	slot, source := b.Find(of.Node, of.Link), r.source(b, reading.Node, e.links)
+	slot, source := b.Find(of.Node, of.Link), r.source(b, reading.Node, e)
 	if r.Nodes[reading.Node].Role != view.Sensor || !slices.Contains(source.Slots, slot) {
 		return gradients
 	}
@@ -157,7 +157,7 @@ func (r *Relay) shadowOf(s standing, node int) *filter.Belief {
 	}
 	shadow := s.tunings[i].shadow.Clone()
 	for slot, held := range shadow.Slots {
-		if r.Nodes[held.Node].Role == view.Tuned {
+		if r.Nodes[held.Node].Role == view.Tuned && !held.Frozen {
 			r.filter.Set(shadow, slot, s.belief.Value(slot))
 		}
 	}

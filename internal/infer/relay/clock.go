@@ -1,0 +1,111 @@
+package relay
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// leap is how many times the widest gap so far a time may be ahead, before it is doubted.
+const leap = 100
+
+// clock follows the observations' times. It keeps one wrong time from making all later ones late.
+type clock struct {
+	latest float64 // NaN at first
+	widest float64 // of its moves
+	swept  float64
+	recent [16]float64 // the last times
+	notes  int         // counts them
+
+	held       []Observation // at one time that is far ahead
+	strays     int           // observations in a row that were late
+	firstStray float64
+}
+
+func (c *clock) now() float64 {
+	if c.notes == 0 {
+		return 0
+	}
+	return c.latest
+}
+
+func (c *clock) note(time float64) {
+	if c.notes == 0 {
+		c.latest, c.swept = time, time
+	} else if time > c.latest {
+		c.latest, c.widest = time, max(c.widest, time-c.latest)
+	}
+	c.recent[uint(c.notes)%uint(len(c.recent))], c.notes, c.strays = time, c.notes+1, 0
+}
+
+// agreed is a time that all the last observations have reached, so that one key's fast clock cannot move it.
+func (c *clock) agreed() float64 { return slices.Min(c.recent[:min(c.notes, len(c.recent))]) }
+
+// doubts reports whether a time is far ahead. Until there has been a gap, that is a hundred times a time that is itself
+// large, as when milliseconds are given for seconds.
+func (c *clock) doubts(time float64) bool {
+	const large = 1e6
+	if c.widest == 0 {
+		return c.latest > large && time > leap*c.latest
+	}
+	return time-c.latest > leap*c.widest
+}
+
+// screen holds an observation that is far ahead, until the next at another time shows whether the stream has really moved on.
+func (r *Relay) screen(o *Observation) error {
+	const mostHeld = 1 << 10
+	c := &r.clock
+	held := c.held
+	if c.held = nil; held != nil && o.Time != held[0].Time {
+		confirmed := o.Time > (held[0].Time+c.latest)/2
+		for i := range held {
+			err := errors.New("its time was not confirmed")
+			if confirmed {
+				_, _, err = r.take(&held[i])
+			}
+			r.count(&held[i], err)
+		}
+		held = nil
+	}
+	if !c.doubts(o.Time) || len(held) == mostHeld {
+		for i := range held { // so many cannot be wrong
+			_, _, err := r.take(&held[i])
+			r.count(&held[i], err)
+		}
+		return nil
+	}
+	c.held = held
+	c.held = append(c.held, Observation{o.Time, o.ID, slices.Clone(o.Keys), slices.Clone(o.Readings), o.Copy})
+	return fmt.Errorf("%w, which reach only %v; it will be used if the next time is as far on", ErrFarAhead, c.latest)
+}
+
+// Held counts the observations that are waiting for that.
+func (r *Relay) Held() (count int) {
+	for _, o := range r.clock.held {
+		if !o.Copy {
+			count++
+		}
+	}
+	return count
+}
+
+// recover forgets the first few observations if those that follow are all far behind them, since then the first had the
+// wrong time. It reports whether it has.
+func (r *Relay) recover(time float64) bool {
+	const few, enough = 2, 3
+	c := &r.clock
+	if c.strays++; c.strays == 1 {
+		c.firstStray = time
+	}
+	if span := time - c.firstStray; c.notes > few || c.strays < enough || span <= 0 || c.latest-time < leap*span {
+		return false
+	}
+	for _, p := range r.all() {
+		r.dismiss(p)
+	}
+	clear(r.single)
+	clear(r.filter.Timelines)
+	r.clock = clock{latest: math.NaN()}
+	return true
+}

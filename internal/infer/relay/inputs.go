@@ -1,0 +1,142 @@
+package relay
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/hunch/hunch/internal/infer/filter"
+)
+
+// maxChanges is the most that an input's timeline holds. Beliefs that are further behind are then brought forward.
+const maxChanges = 1 << 12
+
+// isShared reports whether groups of another kind depend on an input.
+func (n *Network) isShared(input int) bool {
+	return slices.ContainsFunc(n.groups, func(g *group) bool { return g.kind != n.home[input].kind && slices.Contains(g.inputs, input) })
+}
+
+// users lists the parts that may depend on an input: those with its key, and all those of other kinds if they are wanted.
+func (r *Relay) users(in filter.Input, others bool) (parts []*part) {
+	for _, g := range r.groups {
+		if p := r.parts[g.number-1][in.Key]; p != nil && g.kind == r.home[in.Node].kind && slices.Contains(g.inputs, in.Node) {
+			parts = append(parts, p)
+		}
+	}
+	if others && r.isShared(in.Node) {
+		parts = append(parts, slices.DeleteFunc(r.all(), func(p *part) bool { return p.kind == r.home[in.Node].kind || !slices.Contains(p.inputs, in.Node) })...)
+	}
+	return parts
+}
+
+// give changes an input, and starts its key. Beliefs that have passed that time are replayed, if it is within their lag.
+func (r *Relay) give(o *Observation) error {
+	reading := o.Readings[0]
+	in := filter.Input{Node: reading.Node, Key: r.home[reading.Node].address(o.Keys).Key}
+	old, known := r.filter.Timelines[in]
+	if err := r.admitInput(in, old, known, o); err != nil {
+		return err
+	}
+	r.filter.Timelines[in] = old.With(o.Time, reading.Value)
+	for _, g := range r.groups { // a value that no step can use could never be taken back
+		if !slices.Contains(g.inputs, in.Node) || !g.moves {
+			continue
+		} else if err := r.tryStep(g, in.Key, o.Time); err != nil {
+			if r.filter.Timelines[in] = old; !known {
+				delete(r.filter.Timelines, in)
+			}
+			return err
+		}
+	}
+	for _, g := range r.groups {
+		if address := g.address(o.Keys); g.kind == r.home[in.Node].kind && slices.Contains(g.inputs, in.Node) && r.holds(address) && !r.part(address).born() {
+			if _, err := r.refresh(r.part(address), o.Time); err != nil {
+				r.Counts.Dropped++
+			}
+		}
+	}
+	for _, p := range r.users(in, r.options.Lag > 0 && o.Time < r.clock.latest) {
+		if o.Time < p.now.belief.Time && r.withinLag(p, o.Time) {
+			e := &event{time: o.Time}
+			if h := &p.history; h.base.belief == nil && p.kind != r.home[in.Node].kind { // whose birth it must not move
+				e.time = max(e.time, h.events[0].time)
+			}
+			if _, _, err := r.observeLate(p, e); err != nil {
+				r.Counts.Dropped++
+			}
+		}
+	}
+	r.trim(in)
+	return nil
+}
+
+func (r *Relay) admitInput(in filter.Input, t filter.Timeline, known bool, o *Observation) error {
+	kind := r.home[in.Node].kind
+	switch left, has := r.departed.times[r.keyDigest(kind, in.Key)]; {
+	case has && !known && o.Time <= left:
+		return r.leftAt(kind, in.Key, left)
+	case !known && kind >= 0 && len(r.filter.Timelines) >= r.options.MaxKeys*len(r.Nodes):
+		return r.full(kind)
+	case o.ID == "" && t.Has(o.Time, o.Readings[0].Value):
+		return ErrDuplicate
+	case known && o.Time < t.Time(t.Len()-1)-r.options.Lag:
+		return r.tooLate(t.Time(t.Len() - 1))
+	}
+	for _, p := range r.users(in, false) {
+		if !r.withinLag(p, o.Time) {
+			return r.tooLate(p.now.belief.Time)
+		}
+	}
+	return nil
+}
+
+// trim drops the changes that no belief can need.
+func (r *Relay) trim(in filter.Input) {
+	t := r.filter.Timelines[in]
+	needed := t.Time(t.Len()-1) - r.options.Lag
+	if t.Len() > maxChanges {
+		needed = t.Time(maxChanges / 2)
+		for _, p := range r.users(in, true) {
+			if used := p.used; p.now.belief.Time < needed {
+				if _, err := r.refresh(p, needed); err != nil {
+					r.Counts.Dropped++
+				}
+				p.used = used
+			}
+			if h := &p.history; r.options.Lag > 0 && (h.base.belief == nil || h.base.belief.Time < needed) {
+				*h = history{base: p.now.saved(), middle: p.now.saved()}
+			}
+		}
+		r.filter.Timelines[in] = t.Since(needed)
+		return
+	}
+	users := r.users(in, false)
+	for _, p := range users {
+		if base := p.history.base.belief; r.options.Lag == 0 {
+			needed = min(needed, p.now.belief.Time)
+		} else if base != nil {
+			needed = min(needed, base.Time)
+		} else {
+			return
+		}
+	}
+	if users != nil && !r.isShared(in.Node) {
+		r.filter.Timelines[in] = t.Since(needed)
+	}
+}
+
+func (r *Relay) estimateInput(node int, keys Keys, time float64) Estimate {
+	in := filter.Input{Node: node, Key: r.home[node].address(keys).Key}
+	if math.IsNaN(time) {
+		time = r.clock.now()
+	}
+	return Estimate{Node: node, Key: in.Key, Time: time, Exact: true, Parts: r.filter.SummariseInput(in, time)}
+}
+
+func (r *Relay) tooLate(reached float64) error {
+	return fmt.Errorf("%w: its nodes have reached the time %v, and the lag is %v", ErrLate, reached, r.options.Lag)
+}
+
+func (r *Relay) leftAt(kind int, key string, time float64) error {
+	return fmt.Errorf("%w: %s %q left at %v", ErrLate, r.Kinds[kind], key, time)
+}
