@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"reflect"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -182,4 +183,26 @@ func TestEvidenceThatIsBeyondFloat64CanBeUndone(t *testing.T) {
 		const y = Sensor({parents: {side}, read: ({side}) => Gaussian({mu: side ? 50 : -50, sigma: 1})})`), monitor.Options{})
 	say(t, m, `{"time": 0, "y": 50}`)
 	near(t, "P(true)", say(t, m, `{"time": 1, "y": -50}`).Beliefs["side"].Probabilities["true"], 0.5, 1e-9)
+}
+
+// A monitor that is resumed remembers no steady state, and one whose reading is a record takes it part by part.
+func TestASteadyStateChangesNoResult(t *testing.T) {
+	const text = `const track = Node({start: () => [gaussian(0, 10), gaussian(0, 1)], step: ({last, dt}) => [last[0] + dt * last[1], gaussian(last[1], 1)]})
+		const list = Sensor({parents: {track}, read: ({track}) => map(mu => Gaussian({mu, sigma: 2}), track)})
+		const record = Sensor({parents: {track}, read: ({track}) => ({a: Gaussian({mu: track[0], sigma: 2}), b: Gaussian({mu: track[1], sigma: 2})})})`
+	network, r := parse(t, text), rand.New(rand.NewPCG(4, 4))
+	steady, resumed, byParts := start(t, network, monitor.Options{}), start(t, network, monitor.Options{}), start(t, network, monitor.Options{})
+	for time := range 150 {
+		a, b := r.NormFloat64(), r.NormFloat64()
+		line := fmt.Sprintf(`{"time": %d, "list": [%v, %v]}`, time+time/120, a, b)
+		resumed = must(monitor.Resume(t.Context(), network, monitor.Options{}, resumed.Checkpoint()))
+		got := say(t, steady, "%s", line)
+		if want := say(t, resumed, "%s", line); !reflect.DeepEqual(got, want) {
+			t.Fatalf("at %d it gives %v, want %v", time, got, want)
+		}
+		other := say(t, byParts, `{"time": %d, "record": {"a": %v, "b": %v}}`, time+time/120, a, b)
+		near(t, "mean", got.Beliefs["track[1]"].Mean, other.Beliefs["track[1]"].Mean, 1e-12)
+		near(t, "likelihood", *got.LogLikelihood, *other.LogLikelihood, 1e-12)
+		near(t, "surprise", got.Surprise["track"], other.Surprise["track"], 1e-12)
+	}
 }

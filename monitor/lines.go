@@ -140,7 +140,7 @@ func (m *Monitor) leavers(terms []Term) (err error) {
 	clear(m.last.Keys)
 	m.last.ID = ""
 	for i := 0; i < len(terms) && err == nil; i++ {
-		if terms[i].rest == nil || terms[i].rest.sort == reading {
+		if terms[i].rest == nil || terms[i].sort <= numeric {
 			return fmt.Errorf("%w: a farewell takes no readings", ErrMalformed)
 		}
 		err = m.qualify(terms[i].rest)
@@ -183,10 +183,8 @@ func (m *Monitor) parseField(l *line, name string, v core.Value) (err error) {
 	text, isText := v.Object.(core.String)
 	node, isNode := m.names[name]
 	switch {
-	case isNode && v.IsNumber():
-		l.terms = append(l.terms, Term{number: v.Number, node: place{m.network, node}})
 	case isNode:
-		l.terms = append(l.terms, Term{rest: &rest{name: name, value: v}})
+		l.terms = append(l.terms, Term{rest: &rest{node: place{m.network, node}, value: v}})
 	case name == "time":
 		l.time, err = timeOf(v)
 	case name == "leave":

@@ -76,7 +76,10 @@ func (p place) handle() place { return p }
 type Node[T any] struct{ place }
 
 // Sensor is a node that has no state, and predicts readings of type T.
-type Sensor[T any] struct{ place }
+type Sensor[T any] struct {
+	place
+	numeric *rest
+}
 
 func add[T any](n *Network, node view.Node, parents []Parent, finish func(*view.Node, *native.Converter)) place {
 	err := newConverter().Opening.CheckOpen(reflect.TypeFor[T]())
@@ -176,7 +179,7 @@ func NewSensor[T any](n *Network, name string, read func(s *Step) dist.Distribut
 	self := place{n, len(n.nodes)}
 	return Sensor[T]{add[T](n, view.Node{Name: name, Role: view.Sensor}, parents, func(node *view.Node, c *native.Converter) {
 		node.Start = newTransition(self, node, c, func(s *Step) core.Value { return predict(s, read(s)) })
-	})}
+	}), &rest{sort: numeric, node: self}}
 }
 
 // NewInput adds a node that is told its state, and keeps it until it is told another. It is one for each key of a kind,

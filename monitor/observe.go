@@ -30,14 +30,13 @@ var ErrForgotten = relay.ErrForgotten
 
 // Term is a part of an observation or of a question.
 type Term struct {
-	number  float64
-	numbers []float64
-	node    place
-	rest    *rest // nil for a sensor's reading of a number, or of some
+	number float64
+	*rest  // apart, so that a term stays in registers
 }
 
 type rest struct {
 	sort       termSort
+	node       place
 	name, text string
 	value      core.Value
 	err        error
@@ -47,6 +46,7 @@ type termSort uint8
 
 const (
 	reading termSort = iota
+	numeric          // a reading of the term's number
 	key
 	identifier
 	subject
@@ -57,11 +57,9 @@ const (
 func (s Sensor[T]) Is(value T) Term {
 	switch number := any(value).(type) {
 	case float64:
-		return Term{number: number, node: s.place}
+		return Term{number, s.numeric}
 	case []float64:
-		if number != nil {
-			return Term{numbers: number, node: s.place}
-		}
+		return Term{rest: &rest{node: s.place, value: native.Encode(&native.Converter{}, number)}}
 	}
 	return readingOf(s.place, "", value)
 }
@@ -73,12 +71,12 @@ func (n Node[T]) Is(value T) Term { return readingOf(n.place, "", value) }
 func Reading[T any](name string, value T) Term { return readingOf(place{}, name, value) }
 
 func readingOf[T any](node place, name string, value T) Term {
-	r := &rest{name: name}
+	r := &rest{node: node, name: name}
 	func() {
 		defer catch(&r.err)
 		r.value = encode(newConverter(), value)
 	}()
-	return Term{node: node, rest: r}
+	return Term{rest: r}
 }
 
 // For says which key of a kind is meant, as in For("vehicle", "a7").
@@ -177,7 +175,9 @@ func (m *Monitor) gather(time float64, terms []Term) error {
 	}
 	for i := range terms {
 		t := &terms[i]
-		if t.rest != nil && t.rest.sort != reading {
+		if t.rest == nil {
+			return fmt.Errorf("%w: a term is the zero Term, or is of the zero Sensor", ErrMalformed)
+		} else if t.sort > numeric {
 			if err := m.qualify(t.rest); err != nil {
 				return err
 			}
@@ -190,12 +190,10 @@ func (m *Monitor) gather(time float64, terms []Term) error {
 		o.Readings = append(o.Readings, relay.Reading{})
 		r := &o.Readings[len(o.Readings)-1] // filled in place, since a processor is slow to copy what it has just written in parts
 		switch r.Node = node; {
-		case t.rest != nil && t.rest.err != nil:
-			return t.rest.err
-		case t.rest != nil:
-			r.Value = t.rest.value
-		case t.numbers != nil:
-			r.Value = native.Encode(m.converter, t.numbers)
+		case t.err != nil:
+			return t.err
+		case t.sort == reading:
+			r.Value = t.value
 		default:
 			r.Value.Number, r.Value.Type, r.Value.Scalar = t.number, expr.Real, true
 		}
@@ -236,12 +234,12 @@ func (m *Monitor) kind(name string) (int, error) {
 func (m *Monitor) node(t *Term) (int, error) {
 	if t.node.network == m.network {
 		return t.node.index, nil
-	} else if t.rest == nil || t.node.network != nil {
+	} else if t.node.network != nil {
 		return 0, fmt.Errorf("%w: the node is not of this network", ErrUnknown)
-	} else if node, known := m.names[t.rest.name]; known {
+	} else if node, known := m.names[t.name]; known {
 		return node, nil
 	}
-	return 0, fmt.Errorf("%w: %s", ErrUnknown, m.unknown(t.rest.name))
+	return 0, fmt.Errorf("%w: %s", ErrUnknown, m.unknown(t.name))
 }
 
 func (m *Monitor) unknown(name string) string {

@@ -87,7 +87,7 @@ func finite(x float64) *float64 {
 }
 
 // About makes a node a subject of a question.
-func (p place) About() Term { return Term{node: p, rest: &rest{sort: subject}} }
+func (p place) About() Term { return Term{rest: &rest{sort: subject, node: p}} }
 
 // About is that by a node's name.
 func About(name string) Term { return Term{rest: &rest{sort: subject, name: name}} }
@@ -118,15 +118,15 @@ func (m *Monitor) question(terms []Term) (nodes []int, time float64, err error) 
 	m.last, time = relay.Observation{Keys: make(relay.Keys, len(m.last.Keys))}, relay.Now()
 	for i := 0; i < len(terms) && err == nil; i++ {
 		switch t := &terms[i]; {
-		case t.rest == nil || t.rest.sort == reading:
+		case t.rest == nil || t.sort <= numeric:
 			err = fmt.Errorf("%w: a question takes no readings", ErrMalformed)
-		case t.rest.sort == subject:
+		case t.sort == subject:
 			var node int
 			node, err = m.node(t)
 			nodes = append(nodes, node)
-		case t.rest.sort == moment && finite(t.number) == nil:
+		case t.sort == moment && finite(t.number) == nil:
 			err = fmt.Errorf("%w: its time is %v", ErrMalformed, t.number)
-		case t.rest.sort == moment:
+		case t.sort == moment:
 			time = t.number
 		default:
 			err = m.qualify(t.rest)

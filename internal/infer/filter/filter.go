@@ -37,22 +37,31 @@ type Filter struct {
 	tables   map[core.Digest]*table
 	tabled   int // outcomes in them all
 	misses   int
-	lanes    []lane
+	lanes    []lanes
 	grids    []Grid // the first of each parameter
 	recorder recorder
 	source   rand.PCG
 	random   *rand.Rand
 
-	work             workspace
-	prior, posterior normal // of the last Glide
-	leaves           []leaf
-	reading          core.Value // that the leaves are of
-	configs, merged  core.Numbering
+	work    workspace
+	leaves  []leaf
+	reading core.Value // that the leaves are of
+	gliding
+	configs, merged core.Numbering
+}
+
+// gliding is the memory of the last Glide.
+type gliding struct {
+	course           []*lane
+	prior, posterior normal
+	priorCovariance  []float64 // in place of the prior's own, unless it is nil
+	record           steady
+	single           [1]core.Value
 }
 
 // New returns a filter that keeps about so many particles, where it needs any. The context bounds all its work.
 func New(ctx context.Context, nodes []view.Node, particles int) *Filter {
-	f := &Filter{ctx: ctx, nodes: nodes, particles: particles, Effort: 1, tables: map[core.Digest]*table{}, lanes: make([]lane, 2*len(nodes)), grids: make([]Grid, len(nodes))}
+	f := &Filter{ctx: ctx, nodes: nodes, particles: particles, Effort: 1, tables: map[core.Digest]*table{}, lanes: make([]lanes, len(nodes)), grids: make([]Grid, len(nodes))}
 	f.random, f.Timelines = rand.New(&f.source), map[Input]Timeline{}
 	f.recorder.random = f.random
 	return f

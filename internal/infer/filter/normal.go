@@ -82,18 +82,23 @@ func (w *workspace) splice(into, g normal, n int, at []int, a *affine, rows, lo,
 // dot is gain·x, where each column stands for a place in x.
 func (h *form) dot(at []int, x []float64) (sum float64) {
 	for _, e := range h.entries {
-		sum += e.gain * x[at[e.column]]
+		sum += float64(e.gain * x[at[e.column]]) // which is never fused, wherever it is inlined
 	}
 	return sum
 }
 
+func (h *form) mean(at []int, means []float64) float64 { return h.offset + h.dot(at, means) }
+
+func corrected(mean, gain, residual float64) float64 { return mean + float64(gain*residual) }
+
+// gains are those of the last update, of n variables.
+func (w *workspace) gains(n int) []float64 { return w.numbers[n:][:n] }
+
 // combine gives the form's mean, and its covariance with each variable.
 func (h *form) combine(cross []float64, g normal, at []int) float64 {
-	n, mean, keep := len(cross), h.offset, false
+	n, keep := len(cross), false
 	for _, e := range h.entries {
-		place := at[e.column]
-		mean += e.gain * g[place]
-		for j, each := range g[n+place*n:][:n] {
+		for j, each := range g[n+at[e.column]*n:][:n] {
 			if each *= e.gain; keep {
 				each += cross[j]
 			}
@@ -104,7 +109,7 @@ func (h *form) combine(cross []float64, g normal, at []int) float64 {
 	if !keep {
 		clear(cross)
 	}
-	return mean
+	return h.mean(at, g)
 }
 
 // copyAround copies all but k numbers from lo on, and leaves room for others in their place.
@@ -127,10 +132,10 @@ func (w *workspace) project(g normal, n int, at []int, h *form) (mean, variance 
 // below the total, the difference of covariances loses what is left, and Joseph's form puts that back.
 func (w *workspace) update(g normal, n int, at []int, h *form, noise, total, residual float64) {
 	const precise = 1e-3
-	cross, gain, means, covariance := w.numbers[:n], w.numbers[n:][:n], g[:n], g[n:]
+	cross, gain, means, covariance := w.numbers[:n], w.gains(n), g[:n], g[n:]
 	for i, each := range cross {
 		k, row := each/total, covariance[i*n:][:i+1]
-		gain[i], means[i] = k, means[i]+k*residual
+		gain[i], means[i] = k, corrected(means[i], k, residual)
 		for j, other := range cross[:i+1] {
 			both := row[j] - k*other
 			row[j], covariance[j*n+i] = both, both
@@ -226,6 +231,22 @@ func (g normal) root(into []float64, n int, at []int) {
 			}
 		}
 	}
+}
+
+// volume is the product of 2π times some variances, with one logarithm for many.
+type volume struct{ product, rest float64 }
+
+func (v *volume) times(variance float64) {
+	if v.product *= 2 * math.Pi * variance; !(1e-100 < v.product && v.product < 1e100) {
+		v.product, v.rest = 1, v.rest+math.Log(v.product)
+	}
+}
+
+func (v *volume) log() float64 {
+	if v.product == 1 {
+		return v.rest
+	}
+	return v.rest + math.Log(v.product)
 }
 
 func logNormal(residual, variance float64) float64 {

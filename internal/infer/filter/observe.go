@@ -116,7 +116,7 @@ type score struct {
 
 // weigh scores a reading on a copy of the prediction's normal, which it leaves conditioned on the reading if it updates.
 func (f *Filter) weigh(p *prediction, g normal, value core.Value, updates bool) (s score) {
-	never, volume := score{log: math.Inf(-1)}, 1.0
+	never, volume := score{log: math.Inf(-1)}, volume{product: 1}
 	if f.leaves, f.reading = f.leaves[:0], value; !f.match(&p.state.value, &f.reading) {
 		return never
 	}
@@ -141,13 +141,9 @@ func (f *Filter) weigh(p *prediction, g normal, value core.Value, updates bool) 
 			f.work.update(g, p.size(), p.at, &p.rows[row], noise, variance+noise, residual)
 		}
 		s.densities, s.squares = s.densities+1, s.squares+residual*residual/(variance+noise)
-		if volume *= 2 * math.Pi * (variance + noise); !(1e-100 < volume && volume < 1e100) {
-			s.log, volume = s.log-math.Log(volume)/2, 1
-		}
+		volume.times(variance + noise)
 	}
-	if s.log -= s.squares / 2; volume != 1 { // one logarithm serves several leaves
-		s.log -= math.Log(volume) / 2
-	}
+	s.log -= (s.squares + volume.log()) / 2
 	if !(math.Abs(s.log) <= math.MaxFloat64) {
 		return never
 	}

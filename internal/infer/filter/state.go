@@ -43,7 +43,7 @@ func Digest(v core.Value) core.Digest { return digestOf(v, nil) }
 
 // digestOf leaves out the numbers that fail a test, unless that is nil.
 func digestOf(v core.Value, counts func(float64) bool) core.Digest {
-	word := func(kind, w uint64) core.Digest { return core.Digest{}.WithWord(kind).WithWord(w) }
+	word := func(kind, w uint64) core.Digest { return core.Digest{A: kind, B: kind}.WithWord(w) }
 	digest := word(0, 0)
 	switch o := v.Object.(type) {
 	case nil:
