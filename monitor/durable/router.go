@@ -12,6 +12,9 @@ import (
 // routedKey names the record of the last message of the input whose lines are all in the logs.
 const routedKey = "routed"
 
+// mostAhead is how many entries of a log may be unread when more lines are added, beside one from each shard.
+const mostAhead = 16
+
 // router copies lines from the input to the logs, in order. A shard ignores a line unless it comes from after the last
 // that it took, so a router may repeat itself, and two may run at once.
 type router struct {
@@ -20,10 +23,10 @@ type router struct {
 	input   tail
 	outbox  outbox
 
-	marked             uint64    // the last position that it recorded
-	unchecked          int       // bytes since it last saw room in the logs
-	untrimmed          int       // and since it last trimmed the input
-	checkedAt, trimmed time.Time // when those were
+	marked    uint64    // the last position that it recorded
+	unchecked int       // bytes since it last saw room in the logs
+	untrimmed int       // bytes since it last trimmed the input
+	trimmed   time.Time // when that was
 }
 
 // route runs until ctx ends.
@@ -106,24 +109,32 @@ func (r *router) sort(message *stored) {
 	}
 }
 
-// awaitRoom waits while any log is full. A slow shard's may fill with messages alone. Its owner writes a checkpoint, and
-// trims it, whenever it has read half the backlog.
+// awaitRoom looks at every log, since a slow shard's may fill with messages alone.
 func (r *router) awaitRoom(ctx context.Context, size int) error {
-	const checkEvery = 250 * time.Millisecond
-	if r.unchecked += size; r.unchecked < r.options.Backlog/8 && time.Since(r.checkedAt) < checkEvery {
+	if r.unchecked += size; r.unchecked < fullMessage {
 		return nil
 	}
-	err := together(r.options.Shards, func(shard int) error {
+	r.unchecked = 0
+	return together(r.options.Shards, func(shard int) error {
 		for {
-			if log, err := r.extent(ctx, logStream(shard)); err != nil || log.Bytes < uint64(r.options.Backlog) {
+			if room, err := r.hasRoom(ctx, shard); err != nil || room {
 				return err
 			} else if err := pause(ctx, fullWait); err != nil {
 				return err
 			}
 		}
 	})
-	r.unchecked, r.checkedAt = 0, time.Now()
-	return err
+}
+
+// hasRoom comes true in time, since a log's owner trims it whenever it has read half the backlog. Shards that speak are
+// also kept close to the ends of their logs, or a message would wait behind all the lines of the backlog.
+func (r *router) hasRoom(ctx context.Context, shard int) (bool, error) {
+	log, err := r.extent(ctx, logStream(shard))
+	if room := log.Bytes < uint64(r.options.Backlog); err != nil || !room || r.options.Shards == 1 {
+		return room, err
+	}
+	owner, _, err := readRecord[record](ctx, r.store, shardKey(shard))
+	return log.LastSeq <= owner.Delivered+uint64(mostAhead+r.options.Shards), err
 }
 
 func (r *router) trimDue() bool {
