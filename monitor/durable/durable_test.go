@@ -141,7 +141,16 @@ func (p *paddedLines) Read(into []byte) (int, error) {
 
 // A reader of reports that stalls holds the shards up, and they hold the producer up.
 func TestAFastProducerWaitsAndTheShardsMessagesStillPass(t *testing.T) {
-	const backlog, shards = 4 << 20, 2
+	for _, shards := range []int{1, 2} {
+		t.Run(fmt.Sprint(shards), func(t *testing.T) {
+			t.Parallel()
+			flood(t, shards)
+		})
+	}
+}
+
+func flood(t *testing.T, shards int) {
+	const backlog = 4 << 20
 	place, s := onServer(t)
 	options, stalled := sharded(shards), make(chan struct{})
 	options.Backlog, options.Report = backlog, func(*monitor.Report) error { <-stalled; return nil }
@@ -157,7 +166,7 @@ func TestAFastProducerWaitsAndTheShardsMessagesStillPass(t *testing.T) {
 			break
 		}
 	}
-	if read := lines.made.Load() * 4096; read > (shards+2)*backlog {
+	if read := lines.made.Load() * 4096; read > int64(shards+2)*backlog {
 		t.Errorf("it has read %d bytes ahead", read)
 	}
 	close(stalled)
@@ -169,8 +178,22 @@ func TestAFastProducerWaitsAndTheShardsMessagesStillPass(t *testing.T) {
 	if held := must(s.conn.JetStream.AccountInfo(t.Context())).Store; held > 2*backlog {
 		t.Errorf("the store still has %d bytes", held)
 	}
-	if checkpoints := must(s.extent(t.Context(), checkpointStream)); checkpoints.Msgs != 2*shards || checkpoints.LastSeq < 20 {
+	if checkpoints := must(s.extent(t.Context(), checkpointStream)); int(checkpoints.Msgs) != 2*shards || checkpoints.LastSeq < 20 {
 		t.Errorf("%d parts of checkpoints are left, of %d", checkpoints.Msgs, checkpoints.LastSeq)
+	}
+}
+
+func TestLinesAreHeldBackFromALogInWhichMessagesWouldWaitLong(t *testing.T) {
+	t.Parallel()
+	place, s := onServer(t)
+	run(t, place, carts("", true), sharded(2), cartLines(0, 100, 20))
+	r := &router{Process: &Process{store: s, options: sharded(2)}}
+	r.options.Backlog = 4 << 20
+	for unread := range 2 * mostAhead {
+		if room := must(r.hasRoom(t.Context(), 1)); room != (unread <= mostAhead+2) {
+			t.Fatalf("with %d entries unread, room is %t", unread, room)
+		}
+		must(s.publish(t.Context(), &nats.Msg{Subject: s.subject(logStream(1)), Data: new(entry).encode()}))
 	}
 }
 
