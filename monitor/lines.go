@@ -72,10 +72,16 @@ func (m *Monitor) handle(text []byte, reporting bool, emit func(*Report)) {
 			tell(func() (*Report, error) { return m.answer(nodes, l.time) })
 		}
 	case nodes != nil:
+		var given []string
 		m.eachGroup(func() {
 			tell(func() (*Report, error) {
 				if err := m.take(); !m.matters(err) {
+					if err == nil {
+						given, l.warnings = append(given, m.relay.Nodes[m.last.Readings[0].Node].Name), append(l.warnings, m.relay.Doubts()...)
+					}
 					return nil, nil
+				} else if err != nil && given != nil {
+					return nil, fmt.Errorf("%w; the line's value of %s stands", err, strings.Join(given, " and "))
 				} else if err != nil || !reporting {
 					return nil, err
 				}
@@ -91,10 +97,13 @@ func guarded(work func() (*Report, error)) (_ *Report, err error) {
 }
 
 // Route lists the shards that must be given a line. One that cannot be understood goes to the first, which reports it.
-func (m *Monitor) Route(text []byte) (shards []int) {
+//
+// It also names the belief that takes its readings, if that has parents to hear from. One that takes many readings before
+// its messages have gone round learns of the others too late, and may by then have dropped the true hypothesis.
+func (m *Monitor) Route(text []byte) (shards []int, listener string) {
 	l, nodes, err := m.understand(text)
 	if err != nil {
-		return []int{0}
+		return []int{0}, ""
 	}
 	for shard := 0; l.leaves && shard < m.options.Shards; shard++ {
 		shards = append(shards, shard)
@@ -104,10 +113,11 @@ func (m *Monitor) Route(text []byte) (shards []int) {
 			shards = append(shards, m.shard(node))
 		} else {
 			shards = append(shards, m.relay.Shards(node, m.last.Keys, m.options.Shards)...)
+			listener = cmp.Or(listener, m.relay.Listener(node, m.last.Keys))
 		}
 	}
 	slices.Sort(shards)
-	return slices.Compact(shards)
+	return slices.Compact(shards), listener
 }
 
 // understand makes a line the last observation, and lists the nodes that it concerns.

@@ -48,7 +48,8 @@ func (c *cluster) deliver(most int) {
 }
 
 func (c *cluster) say(line string) (report *monitor.Report) {
-	for _, shard := range c.shards[0].Route([]byte(line)) {
+	shards, _ := c.shards[0].Route([]byte(line))
+	for _, shard := range shards {
 		for _, report = range c.shards[shard].Handle([]byte(line)) {
 			if report.SetAside != "" {
 				c.t.Fatalf("%s is set aside: %s", line, report.Reason)
@@ -252,4 +253,17 @@ func TestAParentThatHasLeftStaysGone(t *testing.T) {
 	if must(m.Settle()); !slices.Equal(m.Keys("gate"), []string{"south"}) {
 		t.Errorf("the gates are %q", m.Keys("gate"))
 	}
+}
+
+func TestAChildThatIsAlwaysALittleBehindHearsOfHypotheses(t *testing.T) {
+	m := start(t, parse(t, `const fault = Node({start: 0, step: ({last}) => last, abduce: () => 10})
+		const x = Node({each: 'cart', start: () => gaussian(0, 1), step: ({last, dt}) => gaussian(last, 2 * Math.sqrt(dt))})
+		const gauge = Sensor({parents: {fault}, read: ({fault}) => Gaussian({mu: fault, sigma: 1})})
+		const y = Sensor({parents: {x, fault}, read: ({x, fault}) => Gaussian({mu: x + fault, sigma: 5})})`), monitor.Options{})
+	var last *monitor.Report
+	for time := range 8 {
+		say(t, m, `{"time": %d.5, "gauge": %d}`, time, 10*min(time/3, 1))
+		last = say(t, m, `{"time": %d, "cart": "a", "y": 3}`, time)
+	}
+	near(t, "the fault", last.Beliefs["fault"].Mean, 10, 1e-6)
 }

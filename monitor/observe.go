@@ -254,6 +254,8 @@ func (m *Monitor) unknown(name string) string {
 func (m *Monitor) check(r *relay.Reading) error {
 	if node := &m.relay.Nodes[r.Node]; !node.Initial.IsNil() && (!alike(r.Value, node.Initial) || r.Value.Number*0 != 0) {
 		return fmt.Errorf("%w: %s is %s, but it began as %s", ErrMalformed, node.Name, core.Describe(r.Value), core.Describe(node.Initial))
+	} else if node.Role == view.Tuned && !(node.Lo <= r.Value.Number && r.Value.Number <= node.Hi) {
+		return fmt.Errorf("%w: %s is %s, but must be from %v to %v", ErrMalformed, node.Name, core.Describe(r.Value), node.Lo, node.Hi)
 	}
 	return m.checkKeys(r.Node)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -16,7 +17,9 @@ import (
 // Embed starts a server in this process, with its store in a folder that is made if need be. It opens no port, and
 // syncs each write before it acknowledges it. No other process can use the folder until this one closes it or dies.
 func Embed(folder string) (*Conn, error) {
-	if err := os.MkdirAll(folder, 0o700); err != nil {
+	if files, _ := os.ReadDir(folder); len(files) > 0 && !slices.ContainsFunc(files, isOurs) {
+		return nil, fmt.Errorf("%s holds other files, and is no store; name a folder that is new or empty", folder)
+	} else if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the store: %w", err)
 	}
 	lock := flock.New(filepath.Join(folder, "lock"))
@@ -35,6 +38,11 @@ func Embed(folder string) (*Conn, error) {
 	}
 	conn.release = release
 	return conn, nil
+}
+
+// isOurs also passes what a new file system has at its root.
+func isOurs(file os.DirEntry) bool {
+	return slices.Contains([]string{"lock", "jetstream", "lost+found"}, file.Name())
 }
 
 func serve(folder string) (_ *Conn, stop func(), _ error) {

@@ -342,6 +342,19 @@ func TestALineThatAFailedReadCutShortIsNotStored(t *testing.T) {
 	check(p.Close())
 }
 
+func TestALastLineIsStoredOnlyIfItIsWhole(t *testing.T) {
+	t.Parallel()
+	for last, want := range map[string]int{`{"time": 3`: 3, strings.TrimSpace(cartLine(3, 1)): 4} {
+		p := must(Start(t.Context(), Place{Folder: t.TempDir()}, carts("", false), Options{}))
+		stored := 0
+		err := p.Feed(t.Context(), strings.NewReader(cartLines(0, 3, 1)+last), func(lines int) error { stored = lines; return nil })
+		if status := must(p.Drain(t.Context())); (err == nil) != (want == 4) || stored != want || status.Counts.Failed != 0 {
+			t.Errorf("%s: got %v, with %d stored and %+v", last, err, stored, status)
+		}
+		check(p.Close())
+	}
+}
+
 func TestALargeMessageArrivesWholeAlthoughItsSenderIsReplaced(t *testing.T) {
 	large, out := make([]byte, 3*mostMessage+5), make(outbox, 1)
 	must(rand.NewChaCha8([32]byte{}).Read(large))

@@ -2,8 +2,10 @@ package durable
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -19,6 +21,7 @@ import (
 
 const (
 	countHeader = "Hunch-Lines" // of a message of the input: how many its feed has stored with it
+	keptEnd     = 32
 	// fullWait is the pause before a full stream is tried again.
 	fullWait = 20 * time.Millisecond
 )
@@ -43,6 +46,8 @@ func (p *Process) Feed(ctx context.Context, in io.Reader, stored func(lines int)
 		}
 		if err != nil {
 			return err
+		} else if f.ended && bytes.HasSuffix(f.end, text[max(0, len(text)-keptEnd):]) && !json.Valid(text) {
+			return errors.Join(f.flush(), errors.New("the input ends in the middle of a line, which has not been stored"))
 		}
 		f.batch, f.count = append(append(f.batch, text...), '\n'), f.count+1
 	}
@@ -54,6 +59,10 @@ func (p *Process) Feed(ctx context.Context, in io.Reader, stored func(lines int)
 func (s *store) inputEnd(ctx context.Context) (lines int, _ error) {
 	routed, _, err := readRecord[uint64](ctx, s, routedKey)
 	if err != nil {
+		return 0, err
+	}
+	reached, _, err := readRecord[uint64](ctx, s, reachedKey)
+	if routed = max(routed, reached); err != nil {
 		return 0, err
 	}
 	var end uint64
@@ -86,13 +95,18 @@ type feed struct {
 	batch  []byte
 	count  int
 	failed error
+	end    []byte // the last bytes that it has read
+	ended  bool
 }
 
 func (f *feed) Read(into []byte) (int, error) {
 	if err := f.flush(); err != nil {
 		return 0, err
 	}
-	return f.in.Read(into)
+	count, err := f.in.Read(into)
+	f.end = append(f.end, into[max(0, count-keptEnd):count]...)
+	f.end, f.ended = f.end[max(0, len(f.end)-keptEnd):], errors.Is(err, io.EOF)
+	return count, err
 }
 
 // flush stores nothing after a failure, since the last line may then be cut short.

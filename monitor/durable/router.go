@@ -4,13 +4,16 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"strconv"
 	"time"
+
+	"github.com/nats-io/nats.go"
 
 	"github.com/hunch/hunch/monitor"
 )
 
-// routedKey names the record of the last message of the input whose lines are all in the logs.
-const routedKey = "routed"
+// These name the records of the last message of the input whose lines are all in the logs, and of the last that any may be from.
+const routedKey, reachedKey = "routed", "reached"
 
 // mostAhead is how many entries of a log may be unread when more lines are added, beside one from each shard.
 const mostAhead = 16
@@ -23,6 +26,8 @@ type router struct {
 	input   tail
 	outbox  outbox
 
+	pacer
+	reached   uint64
 	marked    uint64    // the last position that it recorded
 	unchecked int       // bytes since it last saw room in the logs
 	untrimmed int       // bytes since it last trimmed the input
@@ -67,13 +72,15 @@ func (r *router) step(ctx context.Context) error {
 		} else if message == nil {
 			break
 		}
-		r.sort(message)
+		if err := r.sort(ctx, message); err != nil {
+			return err
+		}
 		size += message.size
 	}
 	if size > 0 {
 		if err := r.awaitRoom(ctx, size); err != nil {
 			return err
-		} else if err := r.outbox.send(ctx, r.store); err != nil {
+		} else if err := r.send(ctx); err != nil {
 			return err
 		}
 	}
@@ -93,20 +100,36 @@ func (r *router) explainGap(ctx context.Context, last uint64) error {
 	return err
 }
 
-func (r *router) sort(message *stored) {
+func (r *router) sort(ctx context.Context, message *stored) error {
 	from := origin{message: message.sequence}
 	for text := range bytes.Lines(message.data) {
 		from.index++
 		text = bytes.TrimRight(text, "\r\n")
 		text = text[:min(len(text), monitor.MaxLine+1)] // which is still too long
-		shards := []int{0}
+		shards, listener := []int{0}, ""
 		if r.options.Shards > 1 {
-			shards = r.monitor.Route(text)
+			shards, listener = r.monitor.Route(text)
+		}
+		if err := r.pace(ctx, listener); err != nil {
+			return err
 		}
 		for _, shard := range shards {
 			r.outbox.addLine(shard, line{from, string(text)})
 		}
 	}
+	return nil
+}
+
+// send empties the outbox. In a folder it first records how far the logs will reach, so that an input which has been cut
+// short of that is noticed.
+func (r *router) send(ctx context.Context) error {
+	if r.embedded() && r.reached < r.input.position {
+		r.reached = r.input.position
+		if _, err := r.publish(ctx, &nats.Msg{Subject: r.subject(stateStream, reachedKey), Data: strconv.AppendUint(nil, r.reached, 10)}); err != nil {
+			return err
+		}
+	}
+	return r.outbox.send(ctx, r.store)
 }
 
 // awaitRoom looks at every log, since a slow shard's may fill with messages alone.

@@ -69,23 +69,34 @@ func (s *store) status(ctx context.Context, shards int) (status Status, _ error)
 	if err != nil {
 		return status, err
 	}
-	positions := map[string]uint64{inputStream: routed}
+	status, _, err = s.shardsStatus(ctx, shards)
+	if err != nil {
+		return status, err
+	}
+	input, err := s.extent(ctx, inputStream)
+	status.Waiting += int(max(input.LastSeq, routed) - routed)
+	return status, err
+}
+
+// shardsStatus is that of the logs alone, with the sum of the positions that have been delivered.
+func (s *store) shardsStatus(ctx context.Context, shards int) (status Status, delivered uint64, _ error) {
+	positions := make([]uint64, shards)
 	for shard := range shards {
 		r, _, err := readRecord[record](ctx, s, shardKey(shard))
 		if err != nil {
-			return status, err
+			return status, 0, err
 		}
-		positions[logStream(shard)], status.Owners = r.Delivered, append(status.Owners, r.Owner)
+		positions[shard], delivered, status.Owners = r.Delivered, delivered+r.Delivered, append(status.Owners, r.Owner)
 		status.add(r.Counts)
 	}
-	for stream, position := range positions {
-		extent, err := s.extent(ctx, stream)
+	for shard, position := range positions {
+		log, err := s.extent(ctx, logStream(shard))
 		if err != nil {
-			return status, err
+			return status, 0, err
 		}
-		status.Waiting += int(max(extent.LastSeq, position) - position)
+		status.Waiting += int(max(log.LastSeq, position) - position)
 	}
-	return status, nil
+	return status, delivered, nil
 }
 
 func (s *Status) add(c monitor.Counts) {

@@ -103,7 +103,7 @@ func (f *Filter) Advance(b *Belief, to float64) error {
 			if elapsed := f.elapsed(b.Slots[slot].Node, b.Time, next); elapsed > 0 {
 				if node := &f.nodes[b.Slots[slot].Node]; node.Every > 0 && elapsed > node.Every {
 					b.Exact = false
-					f.note("the gap is so long that each step of " + node.Name + " spans several, which is right only if it heeds the time elapsed")
+					f.Note("the gap is so long that each step of " + node.Name + " spans several, which is right only if it heeds the time elapsed")
 				}
 				if err := f.move(b, slot, f.stepTo(b, slot, next, elapsed)); err != nil {
 					return err
@@ -111,6 +111,18 @@ func (f *Filter) Advance(b *Belief, to float64) error {
 			}
 		}
 		b.Time = next
+	}
+	return nil
+}
+
+// TryStep has each node that moves take one step, with the inputs that hold just after the belief's time.
+func (f *Filter) TryStep(b *Belief) error {
+	for _, slot := range f.moving(b) {
+		c := f.callAt(b, slot, stepping, b.Time)
+		c.elapsed = cmp.Or(f.nodes[c.node].Every, 1)
+		if err := f.move(b, slot, c); err != nil {
+			return err
+		}
 	}
 	return nil
 }

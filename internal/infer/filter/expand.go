@@ -210,7 +210,7 @@ func (f *Filter) expand(b *Belief, c *call, visit visitor) error {
 	if failed.weight > 0.999 {
 		return failed.first
 	} else if failed.first != nil {
-		f.note(fmt.Sprintf("particles for which %s fails count as impossible, as with %s", f.nodes[c.node].Name, strings.SplitN(failed.first.Error(), "\n", 2)[0]))
+		f.Note(fmt.Sprintf("particles for which %s fails count as impossible, as with %s", f.nodes[c.node].Name, strings.SplitN(failed.first.Error(), "\n", 2)[0]))
 	}
 	if weighs && !c.reads() && slices.ContainsFunc(b.Slots, Slot.Borrowed) {
 		return fmt.Errorf("%s has a condition or a factor, which messages do not carry to a parent that is shared or apart; "+

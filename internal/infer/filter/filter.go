@@ -67,7 +67,8 @@ func New(ctx context.Context, nodes []view.Node, particles int) *Filter {
 	return f
 }
 
-func (f *Filter) note(doubt string) {
+// Note adds a doubt to those.
+func (f *Filter) Note(doubt string) {
 	const most = 3
 	if len(f.Notes) < most && !slices.Contains(f.Notes, doubt) {
 		f.Notes = append(f.Notes, doubt)

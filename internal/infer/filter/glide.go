@@ -201,9 +201,7 @@ func (f *Filter) glideWhole(c *component, sensor *lanes, numbers []core.Value, f
 		noise, residual := l.outcome.ownNoise(i), numbers[i].Number-mean
 		f.work.update(f.posterior, n, l.at, row, noise, variance+noise, residual)
 		record.totals, squares = append(record.totals, variance+noise), squares+residual*residual/(variance+noise)
-		for _, gain := range f.work.gains(n) {
-			record.gains = append(record.gains, gain)
-		}
+		record.gains = append(record.gains, f.work.gains(n)...)
 		volume.times(variance + noise)
 	}
 	if record.logVolume = volume.log(); !fit.set(squares, record.logVolume) {

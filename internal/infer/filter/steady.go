@@ -65,9 +65,7 @@ func (f *Filter) glideMeans(c *component, l *lane, s *steady, numbers []core.Val
 	if f.priorCovariance = s.prior; !fit.set(squares, s.logVolume) {
 		return false
 	}
-	for i, mean := range means {
-		c.normal[i] = mean
-	}
+	copy(c.normal, means)
 	copy(c.normal[n:], s.after)
 	return true
 }

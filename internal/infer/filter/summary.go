@@ -100,7 +100,7 @@ func (s *summariser) add(path string, v core.Value, weight float64, moments func
 		p := point{weight, v.Number, 0}
 		if v.Slot != 0 {
 			p.mean, p.sd = moments(int(v.Slot) - 1)
-			p.sd = math.Sqrt(p.sd)
+			p.sd = math.Sqrt(max(p.sd, 0)) // rounding may take a variance of 0 below that
 		}
 		part.points, part.smooth = append(part.points, p), part.smooth || v.Slot != 0 || !isWhole(v.Number)
 	}

@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/hunch/hunch/internal/core"
@@ -41,6 +42,14 @@ func (n *Network) Shards(node int, keys Keys, shards int) []int {
 		}
 	}
 	return all
+}
+
+// Listener names the belief that takes a node's readings, if that takes messages from parents. Otherwise it is "".
+func (n *Network) Listener(node int, keys Keys) string {
+	if g := n.home[node]; len(g.links) > 0 {
+		return fmt.Sprint(g.number, " ", g.address(keys).Key)
+	}
+	return ""
 }
 
 // Shard says which of some shards holds a node.

@@ -92,6 +92,7 @@ func (p *part) seenUpTo(time float64) int {
 
 // remember notes that an observation has been used.
 func (r *Relay) remember(p *part, o *Observation, identity core.Digest) {
+	p.strays.count = 0
 	s, since := sighting{o.Time, identity}, p.now.belief.Time-r.options.Lag
 	if n := len(p.seen); n > 0 && p.seen[n-1].time < since {
 		p.seen = append(p.seen[:0], s)

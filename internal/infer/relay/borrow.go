@@ -86,12 +86,18 @@ func (r *Relay) later(margin *filter.Belief, time float64) *filter.Belief {
 }
 
 // earlier brings a parent's π back to the time of a child's margin, by the child's own view of the steps between. It returns
-// the π as it is if those are random.
+// the π as it is if those are random, or if it has a hypothesis that the child has yet to hear of.
 func (r *Relay) earlier(own, pi *filter.Belief) *filter.Belief {
 	b, now := own.Clone(), make([]int, len(own.Slots))
 	b.Exact = true
 	then := slices.Clone(now)
 	for slot, s := range own.Slots {
+		known := own.Rivals(slot)
+		for _, rival := range pi.Rivals(slot) {
+			if !slices.ContainsFunc(known, func(w filter.Weighed) bool { return w.Rival == rival.Rival }) {
+				return pi
+			}
+		}
 		if now[slot], then[slot] = slot, slot; r.Nodes[s.Node].Step != nil {
 			if then[slot] = len(b.Slots); r.filter.Freeze(b, slot) != nil {
 				return pi

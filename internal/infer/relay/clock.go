@@ -18,9 +18,8 @@ type clock struct {
 	recent [16]float64 // the last times
 	notes  int         // counts them
 
-	held       []Observation // at one time that is far ahead
-	strays     int           // observations in a row that were late
-	firstStray float64
+	held    []Observation // at one time that is far ahead
+	dropped float64       // the last time that was held in vain
 }
 
 func (c *clock) now() float64 {
@@ -36,7 +35,7 @@ func (c *clock) note(time float64) {
 	} else if time > c.latest {
 		c.latest, c.widest = time, max(c.widest, time-c.latest)
 	}
-	c.recent[uint(c.notes)%uint(len(c.recent))], c.notes, c.strays = time, c.notes+1, 0
+	c.recent[uint(c.notes)%uint(len(c.recent))], c.notes = time, c.notes+1
 }
 
 // agreed is a time that all the last observations have reached, so that one key's fast clock cannot move it.
@@ -58,7 +57,7 @@ func (r *Relay) screen(o *Observation) error {
 	c := &r.clock
 	held := c.held
 	if c.held = nil; held != nil && o.Time != held[0].Time {
-		confirmed := o.Time > (held[0].Time+c.latest)/2
+		confirmed := o.Time > (held[0].Time+c.latest)/2 && o.Time-held[0].Time <= leap*(held[0].Time-c.latest)
 		for i := range held {
 			err := errors.New("its time was not confirmed")
 			if confirmed {
@@ -66,9 +65,10 @@ func (r *Relay) screen(o *Observation) error {
 			}
 			r.count(&held[i], err)
 		}
-		held = nil
+		c.dropped, held = held[0].Time, nil
 	}
-	if !c.doubts(o.Time) || len(held) == mostHeld {
+	steady := o.Time > c.dropped && o.Time-c.dropped <= leap*c.widest // as one key's clock that is fast
+	if !c.doubts(o.Time) || steady || len(held) == mostHeld {
 		for i := range held { // so many cannot be wrong
 			_, _, err := r.take(&held[i])
 			r.count(&held[i], err)
@@ -90,22 +90,34 @@ func (r *Relay) Held() (count int) {
 	return count
 }
 
-// recover forgets the first few observations if those that follow are all far behind them, since then the first had the
-// wrong time. It reports whether it has.
-func (r *Relay) recover(time float64) bool {
+// strays counts the observations in a row that were late for a part.
+type strays struct {
+	count int
+	first float64 // the time of the first
+}
+
+// recover forgets a part's first few observations if those that follow are all far behind them, since then the first had
+// the wrong time. If the shard has had no other times, its parents have been misled too, and it forgets everything. It
+// reports whether it has forgotten anything.
+func (r *Relay) recover(o *Observation) bool {
 	const few, enough = 2, 3
-	c := &r.clock
-	if c.strays++; c.strays == 1 {
-		c.firstStray = time
+	c, p := &r.clock, r.part(r.home[o.Readings[0].Node].address(o.Keys))
+	if !p.born() {
+		return false
+	} else if p.strays.count++; p.strays.count == 1 {
+		p.strays.first = o.Time
 	}
-	if span := time - c.firstStray; c.notes > few || c.strays < enough || span <= 0 || c.latest-time < leap*span {
+	if span := o.Time - p.strays.first; p.now.evidence > few || p.strays.count < enough || span <= 0 || p.now.belief.Time-o.Time < leap*span {
 		return false
 	}
-	for _, p := range r.all() {
-		r.dismiss(p)
+	forgotten := []*part{p}
+	if times := slices.Compact(slices.Sorted(slices.Values(c.recent[:min(c.notes, len(c.recent))]))); len(times) <= few && c.notes <= len(c.recent) {
+		forgotten, r.ids = r.all(), recent{}
 	}
-	clear(r.single)
-	clear(r.filter.Timelines)
+	for _, p := range forgotten {
+		r.dismiss(p)
+		r.single[p.number-1] = nil
+	}
 	r.clock = clock{latest: math.NaN()}
 	return true
 }

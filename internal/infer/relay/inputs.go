@@ -2,6 +2,7 @@ package relay
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 
@@ -49,27 +50,37 @@ func (r *Relay) give(o *Observation) error {
 		}
 	}
 	for _, g := range r.groups {
-		if address := g.address(o.Keys); g.kind == r.home[in.Node].kind && slices.Contains(g.inputs, in.Node) && r.holds(address) && !r.part(address).born() {
-			if _, err := r.refresh(r.part(address), o.Time); err != nil {
-				r.Counts.Dropped++
-			}
+		address := g.address(o.Keys)
+		if g.kind != r.home[in.Node].kind || !slices.Contains(g.inputs, in.Node) || !r.holds(address) || r.part(address).born() || r.clock.doubts(o.Time) {
+			continue
+		} else if _, err := r.refresh(r.part(address), o.Time); err != nil {
+			r.Counts.Dropped++
 		}
 	}
-	for _, p := range r.users(in, r.options.Lag > 0 && o.Time < r.clock.latest) {
-		if o.Time < p.now.belief.Time && r.withinLag(p, o.Time) {
-			e := &event{time: o.Time}
-			if h := &p.history; h.base.belief == nil && p.kind != r.home[in.Node].kind { // whose birth it must not move
-				e.time = max(e.time, h.events[0].time)
-			}
-			if _, _, err := r.observeLate(p, e); err != nil {
-				r.Counts.Dropped++
-			}
-		}
+	for _, p := range r.users(in, o.Time < r.clock.latest || o.Time == r.clock.latest && r.options.Lag > 0) {
+		r.reconsider(p, in, o.Time)
 	}
 	r.trim(in)
 	return nil
 }
 
+// reconsider replays a part from the time at which an input has changed, if it has come that far.
+func (r *Relay) reconsider(p *part, in filter.Input, time float64) {
+	if now := p.now.belief.Time; time > now || time == now && r.options.Lag == 0 {
+		return
+	} else if h := &p.history; r.withinLag(p, time) {
+		if h.base.belief == nil && p.kind != r.home[in.Node].kind { // whose birth it must not move
+			time = max(time, h.events[0].time)
+		}
+		if _, _, err := r.observeLate(p, &event{time: time}); err == nil {
+			return
+		}
+	}
+	p.missed = true
+	r.filter.Note("some keys had passed this time by more than the lag, and take the new " + r.Nodes[in.Node].Name + " only from where they are")
+}
+
+// admitInput refuses a shared input only for what every shard knows of it, so that they all hold the same timeline.
 func (r *Relay) admitInput(in filter.Input, t filter.Timeline, known bool, o *Observation) error {
 	kind := r.home[in.Node].kind
 	switch left, has := r.departed.times[r.keyDigest(kind, in.Key)]; {
@@ -79,8 +90,8 @@ func (r *Relay) admitInput(in filter.Input, t filter.Timeline, known bool, o *Ob
 		return r.full(kind)
 	case o.ID == "" && t.Has(o.Time, o.Readings[0].Value):
 		return ErrDuplicate
-	case known && o.Time < t.Time(t.Len()-1)-r.options.Lag:
-		return r.tooLate(t.Time(t.Len() - 1))
+	case r.isShared(in.Node):
+		return nil
 	}
 	for _, p := range r.users(in, false) {
 		if !r.withinLag(p, o.Time) {
@@ -88,6 +99,26 @@ func (r *Relay) admitInput(in filter.Input, t filter.Timeline, known bool, o *Ob
 		}
 	}
 	return nil
+}
+
+// forget drops the inputs of a key that leaves. Other keys may yet replay the past, so one that they share goes back to how
+// it began, and is dropped at a later farewell.
+func (r *Relay) forget(kind int, key string, time float64) {
+	for node := range r.Nodes {
+		in := filter.Input{Node: node, Key: key}
+		t, known := r.filter.Timelines[in]
+		if !known || r.home[node].kind != kind {
+			continue
+		} else if r.options.Lag == 0 || !r.isShared(node) {
+			delete(r.filter.Timelines, in)
+			continue
+		}
+		r.filter.Timelines[in] = t.With(math.Nextafter(time, math.Inf(1)), r.Nodes[node].Initial)
+		maps.DeleteFunc(r.filter.Timelines, func(other filter.Input, t filter.Timeline) bool {
+			left, has := r.departed.times[r.keyDigest(kind, other.Key)]
+			return other.Node == node && has && t.Time(t.Len()-1) <= math.Nextafter(left, math.Inf(1)) && left < time-3*r.options.Lag
+		})
+	}
 }
 
 // trim drops the changes that no belief can need.
@@ -129,6 +160,9 @@ func (r *Relay) estimateInput(node int, keys Keys, time float64) Estimate {
 	in := filter.Input{Node: node, Key: r.home[node].address(keys).Key}
 	if math.IsNaN(time) {
 		time = r.clock.now()
+		if t := r.filter.Timelines[in]; t.Len() > 0 {
+			time = max(time, t.Time(t.Len()-1))
+		}
 	}
 	return Estimate{Node: node, Key: in.Key, Time: time, Exact: true, Parts: r.filter.SummariseInput(in, time)}
 }

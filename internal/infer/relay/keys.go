@@ -33,6 +33,14 @@ func (r *Relay) hasLeft(address filter.Link) bool {
 // Leave forgets the nodes of one key, unless they have had evidence since. What they told their parents stands. Every shard
 // must be told.
 func (r *Relay) Leave(kind int, key string, time float64) {
+	if r.clock.doubts(time) { // or the key could never come back
+		time = r.clock.latest
+	}
+	for node := range r.Nodes {
+		if t, known := r.filter.Timelines[filter.Input{Node: node, Key: key}]; known && r.home[node].kind == kind && t.Time(t.Len()-1) > time {
+			return
+		}
+	}
 	var parts []*part
 	for _, g := range r.groups {
 		if p := r.parts[g.number-1][key]; g.kind == kind && p != nil {
@@ -44,11 +52,7 @@ func (r *Relay) Leave(kind int, key string, time float64) {
 	for _, p := range parts {
 		r.dismiss(p)
 	}
-	for node := range r.Nodes {
-		if r.home[node].kind == kind {
-			delete(r.filter.Timelines, filter.Input{Node: node, Key: key})
-		}
-	}
+	r.forget(kind, key, time)
 	r.departed.add(r.keyDigest(kind, key), time)
 }
 

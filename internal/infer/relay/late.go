@@ -1,6 +1,7 @@
 package relay
 
 import (
+	"math"
 	"slices"
 
 	"github.com/hunch/hunch/internal/infer/filter"
@@ -17,6 +18,9 @@ func (r *Relay) withinLag(p *part, time float64) bool {
 func (r *Relay) observeLate(p *part, e *event) (after standing, out effect, err error) {
 	h, before := p.history, p.now.belief
 	place := h.upTo(e.time)
+	if e.readings == nil { // an input comes before the readings at its time
+		place = h.upTo(math.Nextafter(e.time, math.Inf(-1)))
+	}
 	then, err := r.rewind(p, place)
 	if err != nil {
 		return after, out, err

@@ -32,6 +32,7 @@ type group struct {
 	links  []*link
 	inputs []int // that it, its sensors or what it borrows depend on
 	rough  bool  // its beliefs rest on grids, or on messages that are not exact
+	speaks bool  // it has a parent or a child
 	moves  bool  // some node that it holds or borrows takes steps
 	plain  bool  // it has no links and no inputs, and does not adapt
 }
@@ -242,20 +243,17 @@ func (n *Network) finish(g *group) error {
 }
 
 // judge finds the groups whose messages are not exact, and all that they speak to. Those are exact on a tree, where each
-// parent is constant or has one child.
+// parent is constant. Evidence crosses a child of two parents only when the messages are settled.
 func (n *Network) judge() {
-	trees, children := make([]int, len(n.groups)), make([]int, len(n.groups))
-	for i, g := range n.groups {
+	trees := make([]int, len(n.groups))
+	for i := range trees {
 		trees[i] = i
-		for _, l := range g.links {
-			children[l.to.number-1]++
-		}
 	}
 	for i, g := range n.groups {
 		for _, l := range g.links {
 			own, other := trees[i], trees[l.to.number-1]
-			shared := l.to.kind != g.kind || children[l.to.number-1] > 1
-			g.rough = g.rough || own == other || !l.lifelong || l.moves && shared
+			g.rough = g.rough || own == other || !l.lifelong || l.moves || len(g.links) > 1
+			g.speaks, l.to.speaks = true, true
 			for j := range trees {
 				if trees[j] == other {
 					trees[j] = own

@@ -35,13 +35,13 @@ type latest struct {
 // Observe uses an observation, and returns how well its readings were predicted, together. If it fails, the observation
 // has taught nothing.
 func (r *Relay) Observe(o *Observation) (logLikelihood, surprise float64, err error) {
-	if r.clock.held != nil || r.clock.doubts(o.Time) {
+	if (r.clock.held != nil || r.clock.doubts(o.Time)) && r.Nodes[o.Readings[0].Node].Role != view.Input { // which waits for its time
 		err = r.screen(o)
 	}
 	if err == nil {
-		if logLikelihood, surprise, err = r.take(o); err != nil && errors.Is(err, ErrLate) && r.recover(o.Time) {
+		if logLikelihood, surprise, err = r.take(o); err != nil && errors.Is(err, ErrLate) && r.recover(o) {
 			logLikelihood, surprise, err = r.take(o)
-			r.filter.Notes = append(r.filter.Notes, "the first observations were far ahead of those since, and have been forgotten")
+			r.filter.Note("the first observations were far ahead of those since, and have been forgotten")
 		}
 	}
 	r.count(o, err)
@@ -72,7 +72,9 @@ func (r *Relay) take(o *Observation) (logLikelihood, surprise float64, err error
 	} else if l.observation = o; o.ID != "" {
 		r.ids.add(identity, o.Time)
 	}
-	if r.clock.note(o.Time); r.options.Idle > 0 && r.clock.agreed()-r.clock.swept > r.options.Idle/2 {
+	if l.part == nil {
+		return 0, 0, nil
+	} else if r.clock.note(o.Time); r.options.Idle > 0 && r.clock.agreed()-r.clock.swept > r.options.Idle/2 {
 		r.clock.swept = r.clock.agreed()
 		r.sweep(r.clock.swept - r.options.Idle)
 	}

@@ -67,7 +67,7 @@ func (r *Relay) Estimate(nodes []int, keys Keys, time float64) (all []Estimate, 
 			all = append(all, r.estimate(p, b, b.Nearest(nodes[i])))
 			continue
 		}
-		e := Estimate{Node: nodes[i], Key: p.key, Time: time, Exact: b.Exact && !p.rough}
+		e := Estimate{Node: nodes[i], Key: p.key, Time: time, Exact: r.exact(p, b)}
 		e.Parts, err = r.filter.Expect(b, r.source(b, nodes[i], &event{keys: keys, links: links}))
 		all = append(all, e)
 	}
@@ -124,13 +124,13 @@ func (r *Relay) smooth(p *part, node int, time float64) (Estimate, error) {
 		return Estimate{}, err
 	}
 	slot := slices.IndexFunc(b.Slots, func(s filter.Slot) bool { return s.Node == node && s.Frozen == frozen })
-	return Estimate{Node: node, Key: p.key, Time: then, Exact: b.Exact && !p.rough && !r.lends(p.group), Parts: r.filter.Summarise(b, slot, true)}, nil
+	return Estimate{Node: node, Key: p.key, Time: then, Exact: r.exact(p, b) && !r.lends(p.group), Parts: r.filter.Summarise(b, slot, true)}, nil
 }
 
 func (r *Relay) estimate(p *part, b *filter.Belief, slot int) Estimate {
 	s := b.Slots[slot]
 	node := &r.Nodes[s.Node]
-	e := Estimate{Node: s.Node, Key: p.key, Time: b.Time, Exact: b.Exact && !p.rough, Parts: r.filter.Summarise(b, slot, true)}
+	e := Estimate{Node: s.Node, Key: p.key, Time: b.Time, Exact: r.exact(p, b), Parts: r.filter.Summarise(b, slot, true)}
 	if e.Exhausted = node.Step == nil && b.Exhausted(slot); s.Borrowed() {
 		e.Key = s.Link.Key
 	}
@@ -143,6 +143,11 @@ func (r *Relay) estimate(p *part, b *filter.Belief, slot int) Estimate {
 		}
 	}
 	return e
+}
+
+// exact reports whether a part's belief is. A message from another shard may always be on its way.
+func (r *Relay) exact(p *part, b *filter.Belief) bool {
+	return b.Exact && !p.rough && !p.missed && (!p.speaks || r.options.Shards == 1)
 }
 
 // lends reports whether a group has children, which tell it only of its present.

@@ -59,6 +59,8 @@ type part struct {
 	*group
 	key      string
 	used     float64 // the last time that anything needed it
+	missed   bool    // an input has changed too far in its past
+	strays   strays
 	now      standing
 	history  history
 	seen     []sighting // in order of time
@@ -95,20 +97,11 @@ func (r *Relay) Rehearse() error {
 	return nil
 }
 
-// tryStep advances a group's sample from a time, until its quickest node has stepped.
+// tryStep steps each node of a group's sample, with a key's inputs at a time.
 func (r *Relay) tryStep(g *group, key string, time float64) error {
-	span := math.Inf(1)
-	for _, node := range g.nodes {
-		if every := r.Nodes[node].Every; every > 0 {
-			span = min(span, every)
-		}
-	}
-	if math.IsInf(span, 1) {
-		span = 1
-	}
 	b := r.samples[g.number-1].Clone()
 	b.Key, b.Time = key, time
-	return r.filter.Advance(b, time+span)
+	return r.filter.TryStep(b)
 }
 
 // part returns the one at an address. A new one is held only once it is born.

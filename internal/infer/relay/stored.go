@@ -96,7 +96,7 @@ func (r *Relay) readLinks(in *wire.Reader) []filter.Link {
 
 func (p *part) write(w *wire.Writer) {
 	writeLink(w, p.address())
-	w.Float(p.used)
+	w.Float(p.used).Bool(p.missed).Int(p.strays.count).Float(p.strays.first)
 	h := &p.history
 	for _, s := range []*standing{&p.now, &h.base, &h.middle} {
 		s.belief.Write(w)
@@ -114,7 +114,7 @@ func (p *part) write(w *wire.Writer) {
 
 func (r *Relay) readPart(in *wire.Reader) *part {
 	address := r.readLink(in)
-	p := &part{group: r.groups[address.Group-1], key: address.Key, used: in.Float()}
+	p := &part{group: r.groups[address.Group-1], key: address.Key, used: in.Float(), missed: in.Bool(), strays: strays{in.Int(), in.Float()}}
 	h := &p.history
 	for _, s := range []*standing{&p.now, &h.base, &h.middle} {
 		*s = standing{belief: r.filter.Read(in), evidence: int64(in.Int()), abduced: int64(in.Int()), spent: in.Int(), unease: in.Float(), heard: in.Float(), links: r.readLinks(in)}
@@ -163,14 +163,14 @@ func (r *Relay) readReadings(in *wire.Reader) (Keys, []Reading) {
 }
 
 func (c *clock) write(w *wire.Writer) {
-	w.Float(c.latest).Float(c.widest).Float(c.swept).Floats(c.recent[:]).Int(c.notes).Int(c.strays).Float(c.firstStray)
+	w.Float(c.latest).Float(c.widest).Float(c.swept).Floats(c.recent[:]).Int(c.notes).Float(c.dropped)
 	each(w, c.held, func(o Observation) { writeReadings(w.Float(o.Time).Text(o.ID).Bool(o.Copy), o.Keys, o.Readings) })
 }
 
 func (r *Relay) readClock(in *wire.Reader) clock {
 	c := clock{latest: in.Float(), widest: in.Float(), swept: in.Float()}
 	copy(c.recent[:], in.Floats(len(c.recent)))
-	c.notes, c.strays, c.firstStray = in.Below(math.MaxInt), in.Int(), in.Float()
+	c.notes, c.dropped = in.Below(math.MaxInt), in.Float()
 	c.held = wire.Slice(in, func(int) (o Observation) {
 		o.Time, o.ID, o.Copy = in.Float(), in.Text(), in.Bool()
 		o.Keys, o.Readings = r.readReadings(in)
