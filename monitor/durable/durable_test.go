@@ -348,7 +348,7 @@ func TestALastLineIsStoredOnlyIfItIsWhole(t *testing.T) {
 		p := must(Start(t.Context(), Place{Folder: t.TempDir()}, carts("", false), Options{}))
 		stored := 0
 		err := p.Feed(t.Context(), strings.NewReader(cartLines(0, 3, 1)+last), func(lines int) error { stored = lines; return nil })
-		if status := must(p.Drain(t.Context())); (err == nil) != (want == 4) || stored != want || status.Counts.Failed != 0 {
+		if status := must(p.Drain(t.Context())); (err == nil) != (want == 4) || stored != want || status.Failed != 0 {
 			t.Errorf("%s: got %v, with %d stored and %+v", last, err, stored, status)
 		}
 		check(p.Close())
