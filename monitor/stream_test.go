@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"reflect"
 	"runtime"
 	"slices"
 	"strings"
@@ -99,6 +100,24 @@ func TestOneWrongTimeDoesNotMakeTheRestLate(t *testing.T) {
 		if counts := m.Counts(); err != nil || counts.Used != c.used || counts.Used+counts.Late+counts.Failed != len(c.times) {
 			t.Errorf("%v ends with %v and %+v", c.times, err, counts)
 		}
+	}
+}
+
+func TestAnImpossibleLineCannotMakeTheFirstObservationBeForgotten(t *testing.T) {
+	network, volume := river()
+	m := start(t, network, monitor.Options{})
+	for _, time := range []float64{2e12, 2e9, 2e9 + 1} {
+		_, _ = m.Observe(time, volume.Is(1000)) // all but the first are late
+	}
+	before := m.Handle([]byte(`{"ask": "level"}`))
+	if _, err := m.Observe(2e9+2, volume.Is(1e200)); err == nil {
+		t.Error("an impossible reading was used")
+	}
+	if after := m.Handle([]byte(`{"ask": "level"}`)); before[0].SetAside != "" || !reflect.DeepEqual(before, after) {
+		t.Errorf("the answer was %+v, and is %+v", before[0], after[0])
+	}
+	if _, err := m.Observe(2e9+3, volume.Is(1000)); err != nil {
+		t.Errorf("the next good reading gave %v", err)
 	}
 }
 

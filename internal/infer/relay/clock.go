@@ -98,19 +98,19 @@ type strays struct {
 
 // recover forgets a part's first few observations if those that follow are all far behind them, since then the first had
 // the wrong time. If the shard has had no other times, its parents have been misled too, and it forgets everything. It
-// reports whether it has forgotten anything.
-func (r *Relay) recover(o *Observation) bool {
+// returns a way to take that back, or nil if it has forgotten nothing.
+func (r *Relay) recover(o *Observation) (undo func()) {
 	const few, enough = 2, 3
 	c, p := &r.clock, r.part(r.home[o.Readings[0].Node].address(o.Keys))
 	if !p.born() {
-		return false
+		return nil
 	} else if p.strays.count++; p.strays.count == 1 {
 		p.strays.first = o.Time
 	}
 	if span := o.Time - p.strays.first; p.now.evidence > few || p.strays.count < enough || span <= 0 || p.now.belief.Time-o.Time < leap*span {
-		return false
+		return nil
 	}
-	forgotten := []*part{p}
+	forgotten, ids, was := []*part{p}, r.ids, r.clock
 	if times := slices.Compact(slices.Sorted(slices.Values(c.recent[:min(c.notes, len(c.recent))]))); len(times) <= few && c.notes <= len(c.recent) {
 		forgotten, r.ids = r.all(), recent{}
 	}
@@ -119,5 +119,10 @@ func (r *Relay) recover(o *Observation) bool {
 		r.single[p.number-1] = nil
 	}
 	r.clock = clock{latest: math.NaN()}
-	return true
+	return func() {
+		for _, p := range forgotten {
+			r.hold(p)
+		}
+		r.ids, r.clock = ids, was
+	}
 }

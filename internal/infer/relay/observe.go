@@ -39,13 +39,26 @@ func (r *Relay) Observe(o *Observation) (logLikelihood, surprise float64, err er
 		err = r.screen(o)
 	}
 	if err == nil {
-		if logLikelihood, surprise, err = r.take(o); err != nil && errors.Is(err, ErrLate) && r.recover(o) {
-			logLikelihood, surprise, err = r.take(o)
-			r.filter.Note("the first observations were far ahead of those since, and have been forgotten")
+		if logLikelihood, surprise, err = r.take(o); err != nil && errors.Is(err, ErrLate) {
+			logLikelihood, surprise, err = r.retake(o, err)
 		}
 	}
 	r.count(o, err)
 	return logLikelihood, surprise, err
+}
+
+// retake tries a late observation again, if it shows that the first ones had the wrong time.
+func (r *Relay) retake(o *Observation, late error) (logLikelihood, surprise float64, err error) {
+	undo := r.recover(o)
+	if undo == nil {
+		return 0, 0, late
+	}
+	if logLikelihood, surprise, err = r.take(o); err != nil {
+		undo()
+		return 0, 0, err
+	}
+	r.filter.Note("the first observations were far ahead of those since, and have been forgotten")
+	return logLikelihood, surprise, nil
 }
 
 func (r *Relay) take(o *Observation) (logLikelihood, surprise float64, err error) {
